@@ -1,0 +1,3 @@
+add_subdirectory(pssa)
+add_subdirectory(simd)
+add_subdirectory(ripple)

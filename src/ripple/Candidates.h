@@ -1,0 +1,70 @@
+/// \file
+/// Vector candidates: functions over native vectors that stand in for a scalar
+/// function.
+
+#ifndef LANEWISE_RIPPLE_CANDIDATES_H
+#define LANEWISE_RIPPLE_CANDIDATES_H
+
+#include "ripple/Diagnostics.h"
+#include "simd/Shape.h"
+#include "llvm/IR/Module.h"
+
+namespace lanewise::ripple {
+
+struct Candidate {
+  /// A parameter or the result as the source declares it, whatever the ABI
+  /// makes of it.
+  struct Operand {
+    llvm::Type *Element;
+    simd::Shape Lanes;
+    bool IsVector;
+  };
+
+  llvm::Function *Fn;
+  /// Of the scalar function, with its namespace.
+  std::string ScalarName;
+  bool ElementWise;
+  /// By name or by inference.
+  bool Pure;
+  /// Without the mask.
+  llvm::SmallVector<Operand, 4> Params;
+  std::optional<Operand> Mask;
+  std::optional<Operand> Result;
+};
+
+/// A call, or an operation that goes by a function's name, as matching sees it.
+struct CandidateQuery {
+  const llvm::Instruction &Call;
+  /// The arguments or operands, without a leading block.
+  llvm::ArrayRef<llvm::Value *> Args;
+  llvm::ArrayRef<simd::Shape> ArgShapes;
+  /// The shape of a leading block argument.
+  std::optional<simd::Shape> Block;
+  /// The highest rank among the blocks of the calling function.
+  unsigned Rank;
+  /// The function whose body holds the call.
+  const llvm::Function &Caller;
+  bool Masked;
+};
+
+class Candidates {
+public:
+  /// Finds the candidates of \p M and of the bitcode files \p Libraries.
+  Candidates(llvm::Module &M, llvm::ArrayRef<std::string> Libraries,
+             Diagnostics &Diags);
+
+  /// Whether some candidate has the name of what \p Call calls.
+  bool anyNamedFor(const llvm::Instruction &Call) const;
+
+  /// The best candidate, or null. Under a mask, one that is neither masked nor
+  /// pure is returned only if nothing else fits, for the caller to refuse.
+  const Candidate *match(const CandidateQuery &Query) const;
+
+  /// Links in the library candidates that are now called, if \p LinkBodies,
+  /// and removes what was in the module only to be found here.
+  void finish(bool LinkBodies);
+};
+
+} // namespace lanewise::ripple
+
+#endif
