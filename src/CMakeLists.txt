@@ -1,3 +1,5 @@
 add_subdirectory(pssa)
 add_subdirectory(simd)
 add_subdirectory(ripple)
+add_subdirectory(plugin)
+add_subdirectory(driver)

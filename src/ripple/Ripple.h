@@ -13,6 +13,8 @@ struct Options {
   /// Bitcode files of vector candidates.
   std::vector<std::string> Libraries;
   bool LinkLibraries = true;
+  /// Run the verifiers of LLVM and of Predicated SSA after every stage.
+  bool Verify = false;
   DiagnosticSink Sink;
 };
 

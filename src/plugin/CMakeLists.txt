@@ -1,0 +1,30 @@
+# The part that needs only LLVM.
+set(pipeline_sources Options.cpp Pipeline.cpp)
+add_library(lanewise-pipeline OBJECT ${pipeline_sources})
+target_link_libraries(lanewise-pipeline PUBLIC lanewise-ripple)
+target_precompile_headers(lanewise-pipeline REUSE_FROM lanewise-pch)
+set_source_files_properties(Pipeline.cpp PROPERTIES
+  COMPILE_DEFINITIONS LANEWISE_VERSION="${PROJECT_VERSION}")
+
+# A module takes the symbols of LLVM and Clang from the program that loads it.
+function(add_module target name)
+  add_library(${target} MODULE ${ARGN})
+  target_link_libraries(${target} PRIVATE lanewise-pipeline)
+  target_precompile_headers(${target} REUSE_FROM lanewise-pch)
+  set_target_properties(${target} PROPERTIES
+    PREFIX ""
+    OUTPUT_NAME ${name}-${LLVM_VERSION_MAJOR}
+    LIBRARY_OUTPUT_DIRECTORY ${LANEWISE_LIB_DIR})
+  add_dependencies(lanewise ${target})
+  install(TARGETS ${target} DESTINATION lib/lanewise)
+endfunction()
+
+file(GLOB clang_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+list(REMOVE_ITEM clang_sources ${pipeline_sources})
+add_module(lanewise-plugin Lanewise ${clang_sources})
+
+# opt cannot load that one: it has no Clang in it, and Clang's library defines
+# some of the same command-line options as opt does.
+add_module(lanewise-opt-plugin LanewiseOpt)
+
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/include DESTINATION lib/lanewise)

@@ -1,0 +1,40 @@
+/// \file
+/// Reads the plugin's arguments.
+
+#include "plugin/Options.h"
+
+#include <cstdlib>
+
+using namespace llvm;
+
+namespace lanewise::plugin {
+
+Options::Options() {
+  Ripple.Verify = std::getenv("LANEWISE_VERIFY") != nullptr;
+}
+
+bool Options::apply(StringRef Arg) {
+  if (Arg.consume_front("ripple-lib="))
+    Ripple.Libraries.push_back(Arg.str());
+  else if (Arg == "ripple-disable-link")
+    Ripple.LinkLibraries = false;
+  else if (Arg == "verify")
+    Ripple.Verify = true;
+  else if (Arg == "pssa-roundtrip")
+    PSSARoundTrip = true;
+  else if (Arg == "emit-pssa")
+    EmitPSSA = true;
+  else if (Arg == "Wripple")
+    ShowWarnings = true;
+  else if (Arg == "Wno-ripple")
+    ShowWarnings = false;
+  else if (Arg == "Werror=ripple")
+    WarningsAreErrors = ShowWarnings = true;
+  else if (Arg == "Wno-error=ripple")
+    WarningsAreErrors = false;
+  else
+    return false;
+  return true;
+}
+
+} // namespace lanewise::plugin

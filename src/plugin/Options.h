@@ -1,0 +1,36 @@
+/// \file
+/// The plugin's settings.
+
+#ifndef LANEWISE_PLUGIN_OPTIONS_H
+#define LANEWISE_PLUGIN_OPTIONS_H
+
+#include "ripple/Ripple.h"
+
+#include <memory>
+
+namespace lanewise::plugin {
+
+struct Options {
+  /// The defaults, with verifiers on if LANEWISE_VERIFY is in the environment.
+  Options();
+
+  /// Applies the ARG of `-fplugin-arg-lanewise-ARG`. False if it is unknown.
+  bool apply(llvm::StringRef Arg);
+
+  ripple::Options Ripple;
+  bool ShowWarnings = true;
+  /// Overrides -Werror for Ripple's warnings.
+  std::optional<bool> WarningsAreErrors;
+
+  bool PSSARoundTrip = false;
+  bool EmitPSSA = false;
+  /// Opens the output file of the compilation, for EmitPSSA.
+  std::function<std::unique_ptr<llvm::raw_ostream>()> OpenOutput;
+
+  /// The module has source locations only because our diagnostics need them.
+  bool StripLocations = false;
+};
+
+} // namespace lanewise::plugin
+
+#endif

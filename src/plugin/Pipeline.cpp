@@ -1,0 +1,91 @@
+/// \file
+/// The pipeline, and the names by which `opt` runs each pass alone.
+
+#include "plugin/Pipeline.h"
+
+#include "llvm/IR/DebugInfo.h"
+#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Plugins/PassPlugin.h"
+
+using namespace llvm;
+
+namespace lanewise::plugin {
+namespace {
+
+/// Leaves the module as Clang would have emitted it without tracking locations.
+struct StripLocationsPass : PassInfoMixin<StripLocationsPass> {
+  static PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
+    StripDebugInfo(M);
+    if (NamedMDNode *Flags = M.getModuleFlagsMetadata()) {
+      SmallVector<MDNode *> All(Flags->operands());
+      Flags->clearOperands();
+      for (MDNode *Flag : All)
+        if (!Flag->getOperand(1).equalsStr("Debug Info Version"))
+          Flags->addOperand(Flag);
+    }
+    return PreservedAnalyses::none();
+  }
+  static bool isRequired() { return true; }
+};
+
+/// RipplePass where there is no front end to show its diagnostics.
+struct StandaloneRipplePass : PassInfoMixin<StandaloneRipplePass> {
+  static PreservedAnalyses run(Module &M, ModuleAnalysisManager &AM) {
+    ripple::Options Opts = Options().Ripple;
+    Opts.Sink = [&](const ripple::Diagnostic &D) {
+      std::string Text = describe(D.Main, "");
+      for (const ripple::Message &Note : D.Notes)
+        Text += "\n" + describe(Note, "note: ");
+      bool IsError = D.Level == ripple::Diagnostic::Severity::Error;
+      M.getContext().diagnose(
+          DiagnosticInfoGeneric(Text, IsError ? DS_Error : DS_Warning));
+    };
+    return ripple::RipplePass(Opts).run(M, AM);
+  }
+  static bool isRequired() { return true; }
+
+private:
+  static std::string describe(const ripple::Message &M, StringRef Label) {
+    std::string Text;
+    raw_string_ostream OS(Text);
+    M.Where.print(OS);
+    OS << (M.Where ? ": " : "") << Label << M.Text;
+    return Text;
+  }
+};
+
+} // namespace
+
+void extendPipelines(PassBuilder &Builder, const Options &Opts) {
+  // Ripple comes before any optimizer, at every level: merging two stores or
+  // folding a lane's index would change shapes.
+  Builder.registerPipelineStartEPCallback(
+      [Opts](ModulePassManager &Passes, OptimizationLevel) {
+        Passes.addPass(ripple::RipplePass(Opts.Ripple));
+        if (Opts.StripLocations)
+          Passes.addPass(StripLocationsPass());
+      });
+}
+
+static bool addModulePass(StringRef Name, ModulePassManager &Passes,
+                          ArrayRef<PassBuilder::PipelineElement>) {
+  if (Name == "ripple")
+    Passes.addPass(StandaloneRipplePass());
+  else
+    return false;
+  return true;
+}
+
+static void registerPassNames(PassBuilder &Builder) {
+  Builder.registerPipelineParsingCallback(addModulePass);
+}
+
+} // namespace lanewise::plugin
+
+extern "C" PassPluginLibraryInfo llvmGetPassPluginInfo() {
+  return {.APIVersion = LLVM_PLUGIN_API_VERSION,
+          .PluginName = "Lanewise",
+          .PluginVersion = LANEWISE_VERSION,
+          .RegisterPassBuilderCallbacks = lanewise::plugin::registerPassNames};
+}

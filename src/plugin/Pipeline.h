@@ -1,0 +1,20 @@
+/// \file
+/// Where Lanewise's passes run.
+
+#ifndef LANEWISE_PLUGIN_PIPELINE_H
+#define LANEWISE_PLUGIN_PIPELINE_H
+
+#include "plugin/Options.h"
+
+namespace llvm {
+class PassBuilder;
+} // namespace llvm
+
+namespace lanewise::plugin {
+
+/// Adds our passes to the standard pipelines that \p Builder makes.
+void extendPipelines(llvm::PassBuilder &Builder, const Options &Opts);
+
+} // namespace lanewise::plugin
+
+#endif

@@ -1,0 +1,85 @@
+/// \file
+/// What `-fplugin=` loads: an action that runs before Clang's own, and sets up
+/// the front end and the pipeline for it.
+
+#include "plugin/ClangDiagnostics.h"
+#include "plugin/Pipeline.h"
+#include "clang/AST/ASTConsumer.h"
+#include "clang/Frontend/CompilerInstance.h"
+#include "clang/Frontend/FrontendPluginRegistry.h"
+#include "clang/Lex/Preprocessor.h"
+
+using namespace clang;
+
+namespace lanewise::plugin {
+
+static void controlWarnings(DiagnosticsEngine &Engine, const Options &Opts) {
+  unsigned ID = rippleWarningID(Engine);
+  if (!Opts.ShowWarnings)
+    Engine.setSeverity(ID, diag::Severity::Ignored, {});
+  else if (Opts.WarningsAreErrors.value_or(false))
+    Engine.setSeverity(ID, diag::Severity::Error, {});
+}
+
+/// Makes Clang attach a source location to each instruction, if it would not.
+static bool trackLocations(CodeGenOptions &CodeGen) {
+  if (CodeGen.getDebugInfo() != llvm::codegenoptions::NoDebugInfo ||
+      CodeGen.DisableLLVMPasses)
+    return false;
+  CodeGen.setDebugInfo(llvm::codegenoptions::LocTrackingOnly);
+  return true;
+}
+
+static void setUp(CompilerInstance &CI, Options Opts) {
+  Preprocessor &PP = CI.getPreprocessor();
+  PP.setPredefines("#define __RIPPLE__ 1\n" + PP.getPredefines());
+
+  controlWarnings(CI.getDiagnostics(), Opts);
+  Opts.Ripple.Sink = sinkInto(CI.getDiagnostics());
+  Opts.OpenOutput = [&CI] { return CI.createDefaultOutputFile(false); };
+
+  CodeGenOptions &CodeGen = CI.getCodeGenOpts();
+  Opts.StripLocations = trackLocations(CodeGen);
+  CodeGen.PassBuilderCallbacks.emplace_back(
+      [Opts, &CodeGen](llvm::PassBuilder &Builder) {
+        // The IR exists by now, and the back end must see what the user chose.
+        if (Opts.StripLocations)
+          CodeGen.setDebugInfo(llvm::codegenoptions::NoDebugInfo);
+        extendPipelines(Builder, Opts);
+      });
+}
+
+namespace {
+
+class LanewiseAction : public PluginASTAction {
+public:
+  ActionType getActionType() override { return AddBeforeMainAction; }
+
+  bool ParseArgs(const CompilerInstance &CI,
+                 const std::vector<std::string> &Args) override {
+    DiagnosticsEngine &Engine = CI.getDiagnostics();
+    for (const std::string &Arg : Args)
+      if (!Opts.apply(Arg))
+        Engine.Report(Engine.getCustomDiagID(
+            DiagnosticsEngine::Error, "unknown Lanewise plugin argument '%0'"))
+            << Arg;
+    return true;
+  }
+
+protected:
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &CI,
+                                                 StringRef) override {
+    setUp(CI, Opts);
+    return std::make_unique<ASTConsumer>();
+  }
+
+private:
+  Options Opts;
+};
+
+} // namespace
+
+static const FrontendPluginRegistry::Add<LanewiseAction>
+    Registration("lanewise", "vectorizes C and C++");
+
+} // namespace lanewise::plugin

@@ -1,0 +1,10 @@
+find_package(GTest REQUIRED)
+
+file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
+add_executable(lanewise-unit ${unit_sources})
+target_include_directories(lanewise-unit PRIVATE support)
+target_link_libraries(lanewise-unit PRIVATE lanewise-ripple LLVM GTest::gtest_main)
+target_precompile_headers(lanewise-unit REUSE_FROM lanewise-pch)
+set_target_properties(lanewise-unit PROPERTIES
+  EXCLUDE_FROM_ALL ON
+  RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/unit)

@@ -1,0 +1,94 @@
+/// \file
+/// What a self-checking program needs, in C or C++: checks, memory next to
+/// guard pages, seeded random numbers, and a way to mark a kernel.
+
+#ifndef LANEWISE_TEST_CHECK_H
+#define LANEWISE_TEST_CHECK_H
+
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/// Comes first in the definition of a function under test, which then stays a
+/// function, and runs in streaming mode on the `sme` target.
+#ifdef __ARM_FEATURE_SME
+#define KERNEL __arm_locally_streaming __attribute__((noinline))
+#else
+#define KERNEL __attribute__((noinline))
+#endif
+
+/// Ends the program with a message in the style of printf.
+#define CHECK_FAIL(...)                                                        \
+  (fprintf(stderr, "%s:%d: ", __FILE__, __LINE__),                             \
+   fprintf(stderr, __VA_ARGS__), fputc('\n', stderr), exit(1))
+
+#define CHECK(Cond) ((Cond) ? (void)0 : CHECK_FAIL("failed: %s", #Cond))
+
+/// For numbers of any type. A NaN equals a NaN.
+#define CHECK_EQ(Got, Want) CHECK_NEAR(Got, Want, 0)
+
+/// Allows a difference of Tolerance times the larger of 1 and |Want|.
+#define CHECK_NEAR(Got, Want, Tolerance)                                       \
+  checkNear(Got, Want, Tolerance, #Got, -1, __FILE__, __LINE__)
+
+#define CHECK_ARRAY_EQ(Got, Want, Count) CHECK_ARRAY_NEAR(Got, Want, Count, 0)
+
+#define CHECK_ARRAY_NEAR(Got, Want, Count, Tolerance)                          \
+  do {                                                                         \
+    for (long At_ = 0, End_ = (long)(Count); At_ < End_; ++At_)                \
+      checkNear((Got)[At_], (Want)[At_], Tolerance, #Got, At_, __FILE__,       \
+                __LINE__);                                                     \
+  } while (0)
+
+/// Count zeroed elements that end where an inaccessible page begins. They last
+/// as long as the program.
+#define GUARDED(Type, Count) ((Type *)mapGuarded(sizeof(Type) * (Count), 0))
+
+/// Likewise, beginning where an inaccessible page ends.
+#define GUARDED_FRONT(Type, Count)                                             \
+  ((Type *)mapGuarded(sizeof(Type) * (Count), 1))
+
+// A long double holds every 64-bit integer on all our targets.
+static inline void checkNear(long double Got, long double Want,
+                             long double Tolerance, const char *What,
+                             long Index, const char *File, int Line) {
+  if (Got == Want || (__builtin_isnan(Got) && __builtin_isnan(Want)))
+    return;
+  long double Scale = __builtin_fabsl(Want) > 1 ? __builtin_fabsl(Want) : 1;
+  if (!__builtin_isinf(Want) &&
+      __builtin_fabsl(Got - Want) <= Tolerance * Scale)
+    return;
+  fprintf(stderr, "%s:%d: %s", File, Line, What);
+  if (Index >= 0)
+    fprintf(stderr, "[%ld]", Index);
+  fprintf(stderr, " is %.20Lg, not %.20Lg\n", Got, Want);
+  exit(1);
+}
+
+static inline void *mapGuarded(size_t Bytes, int AtFront) {
+  size_t Page = (size_t)sysconf(_SC_PAGESIZE);
+  size_t Usable = (Bytes + Page - 1) / Page * Page;
+  // Wide enough that a block of lanes cannot reach across.
+  size_t Guard = 16 * Page;
+  char *Map = (char *)mmap(NULL, Usable + (2 * Guard), PROT_NONE,
+                           MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  CHECK(Map != MAP_FAILED);
+  CHECK(mprotect(Map + Guard, Usable, PROT_READ | PROT_WRITE) == 0);
+  return Map + Guard + (AtFront ? 0 : Usable - Bytes);
+}
+
+/// The next number of a sequence that is the same in every run.
+static inline uint32_t randomBits(void) {
+  static uint64_t State = 1;
+  State = (State * 6364136223846793005U) + 1442695040888963407U;
+  return (uint32_t)(State >> 32);
+}
+
+/// From Low to High, both included.
+static inline int randomInt(int Low, int High) {
+  return (int)(Low + (randomBits() % ((int64_t)High - Low + 1)));
+}
+
+#endif

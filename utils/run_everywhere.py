@@ -1,0 +1,78 @@
+"""Builds a self-checking program for each target and level, and runs it.
+
+Arguments that are not listed here go to the compiler.
+"""
+
+import argparse
+import shlex
+import subprocess
+import sys
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from targets import IN_CI, Argument, Target, select
+
+TIME_LIMIT_SECONDS = 300
+
+
+class Failure(Exception):
+    """A command failed. The text has the command and what it printed."""
+
+
+def execute(command: Sequence[Argument]) -> str:
+    """Returns what the command prints, or raises Failure."""
+    line = shlex.join(map(str, command))
+    try:
+        done = subprocess.run(command, capture_output=True, text=True,
+                              errors="replace", timeout=TIME_LIMIT_SECONDS)
+    except subprocess.TimeoutExpired:
+        raise Failure(f"{line}\ndid not end in time") from None
+    if done.returncode:
+        raise Failure(f"{line}\n{done.stdout}{done.stderr}"
+                      f"exit status {done.returncode}")
+    return done.stdout
+
+
+def build_and_run(target: Target, sources: Sequence[Argument],
+                  flags: Sequence[Argument] = ()) -> list[str]:
+    """Returns the output of each run, or raises Failure.
+
+    A program that this machine cannot run is still built.
+    """
+    with tempfile.TemporaryDirectory() as directory:
+        program = Path(directory) / target.name
+        execute(target.build_command(sources, program, flags))
+        if not (reason := target.why_not_runnable()):
+            return [execute(run) for run in target.run_commands(program)]
+    # CI can install an emulator, but it cannot choose its CPU.
+    if IN_CI and target.emulated:
+        raise Failure(f"CI may not skip {target.name}: {reason}")
+    print(f"SKIP {target.name}: {reason}", file=sys.stderr)
+    return []
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
+    parser.add_argument("source", type=Path)
+    parser.add_argument("--targets", default="all",
+                        help="names or groups, such as x86,neon,sme")
+    parser.add_argument("--levels", default="0,2", help="such as 0,2,s")
+    options, flags = parser.parse_known_args()
+
+    status = 0
+    for target in select(options.targets.split(",")):
+        for level in options.levels.split(","):
+            try:
+                outputs = build_and_run(target, [options.source],
+                                        [f"-O{level}", *flags])
+                print("".join(outputs), end="")
+            except Failure as failure:
+                print(f"FAIL {target.name} -O{level}: {failure}\n",
+                      file=sys.stderr)
+                status = 1
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(main())

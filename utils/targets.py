@@ -1,0 +1,131 @@
+"""The targets that Lanewise is tested on, and how to build and run for each.
+
+Tests, fuzzers, the demo and the benchmarks all use this one table.
+"""
+
+import functools
+import os
+import re
+import shutil
+import subprocess
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = Path(os.environ.get("LANEWISE_BUILD", ROOT / "build"))
+SUPPORT = ROOT / "test" / "support"
+IN_CI = os.environ.get("CI") == "true"
+
+# Older ones compute 8-bit outer products wrongly or have no SME2.
+RECENT_QEMU = (10, 1)
+
+Argument = str | Path
+
+
+@dataclass(frozen=True)
+class Qemu:
+    path: str
+    version: tuple[int, int]
+
+
+@functools.cache
+def find_qemu() -> Qemu | None:
+    """The newest AArch64 emulator on the PATH or in the build tree."""
+    found = []
+    for name in ("qemu-aarch64", "qemu-execve-aarch64",
+                 str(BUILD / "qemu/bin/qemu-execve-aarch64")):
+        if path := shutil.which(name):
+            banner = subprocess.check_output([path, "--version"], text=True)
+            major, minor = re.findall(r"version (\d+)\.(\d+)", banner)[0]
+            found.append(Qemu(path, (int(major), int(minor))))
+    return max(found, key=lambda qemu: qemu.version, default=None)
+
+
+def has_recent_qemu() -> bool:
+    qemu = find_qemu()
+    return qemu is not None and qemu.version >= RECENT_QEMU
+
+
+@functools.cache
+def host_features() -> frozenset[str]:
+    return frozenset(Path("/proc/cpuinfo").read_text().split())
+
+
+@dataclass(frozen=True)
+class Target:
+    name: str
+    flags: tuple[str, ...]
+    # What the host's CPU needs, for a target that runs natively.
+    features: tuple[str, ...] = ()
+    # QEMU's models, for one that is emulated. A program runs on each.
+    cpus: tuple[str, ...] = ()
+
+    @property
+    def emulated(self) -> bool:
+        return bool(self.cpus)
+
+    def why_not_runnable(self) -> str | None:
+        if self.emulated:
+            return None if find_qemu() else "no qemu-aarch64 is installed"
+        missing = sorted(set(self.features) - host_features())
+        return f"this CPU lacks {', '.join(missing)}" if missing else None
+
+    def build_command(self, sources: Sequence[Argument], output: Path,
+                      flags: Sequence[Argument] = ()) -> list[Argument]:
+        """Compiles and links a program, which may include check.h."""
+        cxx = any(Path(source).suffix == ".cpp" for source in sources)
+        driver = BUILD / "bin" / ("lanewise-c++" if cxx else "lanewise-cc")
+        static = ["-static"] if self.emulated else []
+        return [driver, *self.flags, *static, "-fuse-ld=lld", "-I", SUPPORT,
+                *sources, *flags, "-lm", "-o", output]
+
+    def run_commands(self, program: Path,
+                     qemu_flags: Sequence[str] = ()) -> list[list[Argument]]:
+        """One command for each machine that the program should run on."""
+        if not self.emulated:
+            return [[program]]
+        qemu = find_qemu()
+        assert qemu, self.why_not_runnable()
+        return [[qemu.path, "-cpu", cpu, *qemu_flags, program]
+                for cpu in self.cpus]
+
+
+def _x86(name: str, level: str, features: str) -> Target:
+    return Target(name, (f"-march={level}",), features=tuple(features.split()))
+
+
+def _arm(name: str, flags: str, *cpus: str) -> Target:
+    return Target(name, ("--target=aarch64-linux-gnu", *flags.split()),
+                  cpus=cpus)
+
+
+def _sve_cpu(bits: int) -> str:
+    return f"max,sve-default-vector-length={bits // 8}"
+
+
+TARGETS = {target.name: target for target in (
+    _x86("sse2", "x86-64", "sse2"),
+    _x86("avx2", "x86-64-v3", "avx2 fma bmi2"),
+    _x86("avx512", "x86-64-v4", "avx512f avx512bw avx512dq avx512vl"),
+    _arm("neon", "", "cortex-a72"),
+    *(_arm(f"sve{bits}", f"-march=armv9-a -msve-vector-bits={bits}",
+           _sve_cpu(bits)) for bits in (128, 256, 512)),
+    _arm("sve", "-march=armv9-a", _sve_cpu(128), _sve_cpu(512)),
+    # The two lengths differ so that confusing them shows, and without FA64 an
+    # instruction that is illegal in streaming mode traps.
+    _arm("sme", "-march=armv9.2-a+sve2+sme -msve-streaming-vector-bits=512",
+         _sve_cpu(256) + ",sme-default-vector-length=64,sme_fa64=off"),
+)}
+
+GROUPS = {
+    "all": list(TARGETS),
+    "x86": [name for name in TARGETS if not TARGETS[name].emulated],
+    "arm": [name for name in TARGETS if TARGETS[name].emulated],
+}
+
+
+def select(names: Iterable[str]) -> list[Target]:
+    """The targets with these names, or in the groups with these names."""
+    return [TARGETS[member] for name in names
+            for member in GROUPS.get(name, [name])]
