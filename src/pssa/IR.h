@@ -36,7 +36,10 @@ private:
 using ItemList = llvm::simple_ilist<Item>;
 
 /// Any instruction but a phi or a branch. A `ret`, `resume` or `unreachable`
-/// ends the walk.
+/// ends the walk, as does the `br` that leaves a region.
+///
+/// An `invoke` is a call that catches what it throws, and the walk goes on
+/// either way. Two later items tell what happened: see unwoundFlag().
 class Operation : public Item {
 public:
   Operation(const Predicate *Pred, llvm::Instruction *Inst)
@@ -45,6 +48,12 @@ public:
 
   llvm::Instruction *Inst;
 };
+
+/// The Boolean that is true if \p Call threw. The exception is the value of the
+/// landing pad, which no other invoke shares.
+inline llvm::Instruction *unwoundFlag(const llvm::InvokeInst &Call) {
+  return Call.getLandingPadInst()->getNextNode();
+}
 
 /// Yields incoming value i of its node where gate i holds. At most one gate
 /// holds; with none, the result is poison.
@@ -90,7 +99,7 @@ public:
   llvm::MDNode *Metadata = nullptr;
 };
 
-/// The body of an LLVM function. Owns its items and predicates.
+/// The body of an LLVM function, or one region of it. Owns its items and predicates.
 class Function {
 public:
   explicit Function(llvm::Function &Source) : Source(Source) {}
@@ -105,6 +114,9 @@ public:
 
   PredicatePool Predicates;
   ItemList Items;
+  /// The blocks that the items stand for, entry first. Empty if they stand for
+  /// the whole function.
+  std::vector<llvm::BasicBlock *> Region;
 
 private:
   llvm::Function &Source;

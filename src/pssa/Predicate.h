@@ -5,8 +5,11 @@
 #ifndef LANEWISE_PSSA_PREDICATE_H
 #define LANEWISE_PSSA_PREDICATE_H
 
+#include "pssa/Tree.h"
 #include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/FoldingSet.h"
+#include "llvm/ADT/SmallPtrSet.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/Support/Allocator.h"
 
@@ -18,23 +21,25 @@ struct Literal {
   llvm::Value *Condition = nullptr;
   bool Negated = false;
   llvm::ArrayRef<llvm::ConstantInt *> Cases = {};
+  /// The branch that made this test, if any, for its location and weights. It
+  /// plays no part in telling predicates apart.
+  const llvm::Instruction *Origin = nullptr;
 };
 
-/// `true`, `parent and literal`, or an `or` of terms. Evaluation goes from
-/// left to right and short-circuits, so a literal is read only if its parent
-/// holds. Predicates are uniqued: compare them by address.
-class Predicate : public llvm::FoldingSetNode {
+/// `true`, `parent and literal`, or an `or` of terms. A literal is read only if
+/// its parent holds; terms are read in any order. Predicates are uniqued:
+/// compare them by address.
+///
+/// The parent of a predicate is a weaker one that it implies: the left side of
+/// an `and`, or the common ancestor of the terms of an `or`. The root is `true`.
+class Predicate : public llvm::FoldingSetNode, public TreeNode<Predicate> {
 public:
   enum class Kind : uint8_t { True, And, Or };
 
   Kind kind() const { return TheKind; }
   bool isTrue() const { return TheKind == Kind::True; }
+  bool isFalse() const { return TheKind == Kind::Or && Terms.empty(); }
 
-  /// A weaker predicate that this one implies: the left side of an `and`, or
-  /// the common ancestor of the terms of an `or`. Null for `true`.
-  const Predicate *parent() const { return Parent; }
-  /// The number of parents up to `true`.
-  unsigned depth() const { return Depth; }
   /// The order of creation. Unlike an address, it is the same in every run.
   unsigned id() const { return Id; }
 
@@ -48,9 +53,7 @@ private:
   Predicate() = default;
 
   Kind TheKind = Kind::True;
-  unsigned Depth = 0;
   unsigned Id = 0;
-  const Predicate *Parent = nullptr;
   Literal Test;
   llvm::ArrayRef<const Predicate *> Terms;
 };
@@ -65,15 +68,35 @@ public:
   /// outcomes of one test are merged: `(p and c) or (p and not c)` is `p`.
   const Predicate *getOr(llvm::ArrayRef<const Predicate *> Terms);
 
+  /// Divides the parent of \p P, an `and`, by the value that \p P tests: the
+  /// outcomes are disjoint, cover the parent and include \p P. The last is the
+  /// only negated one. Known tests of the same value get outcomes of their own,
+  /// so that one switch serves them all.
+  llvm::SmallVector<const Predicate *, 2> getOutcomes(const Predicate *P);
+
 private:
+  const Predicate *intern(Predicate Wanted);
+
   Predicate True;
   llvm::BumpPtrAllocator Arena;
   llvm::FoldingSet<Predicate> Uniqued;
+  /// The predicates that test for cases, by parent and condition.
+  llvm::DenseMap<std::pair<const Predicate *, llvm::Value *>,
+                 llvm::SmallVector<const Predicate *, 2>>
+      CaseTests;
 };
 
 /// The deepest predicate that is \p A or one of its parents, and also \p B or
 /// one of its parents.
-const Predicate *commonAncestor(const Predicate *A, const Predicate *B);
+inline const Predicate *commonAncestor(const Predicate *A, const Predicate *B) {
+  return Predicate::meet(A, B);
+}
+
+/// Calls \p Visit on \p Root and the predicates that it is made of, parts
+/// first. Skips those in \p Seen, and adds the rest to it.
+void visitParts(const Predicate *Root,
+                llvm::SmallPtrSetImpl<const Predicate *> &Seen,
+                llvm::function_ref<void(const Predicate *)> Visit);
 
 } // namespace lanewise::pssa
 

@@ -1,0 +1,113 @@
+/// \file
+/// Removes the two things that predicates cannot describe: a landing pad shared
+/// by several invokes, and a cycle with several entries. LLVM's FixIrreducible
+/// does not take switches or invokes, so the second is done here too.
+
+#include "pssa/Canonicalize.h"
+#include "llvm/ADT/DepthFirstIterator.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/IR/CycleInfo.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+
+using namespace llvm;
+
+namespace lanewise::pssa {
+
+BasicBlock *splitEdges(BasicBlock *From, BasicBlock *To) {
+  auto *Middle = BasicBlock::Create(To->getContext(), "", To->getParent(), To);
+  BranchInst::Create(To, Middle);
+  From->getTerminator()->replaceSuccessorWith(To, Middle);
+  for (PHINode &Phi : To->phis()) {
+    Phi.setIncomingBlock(Phi.getBasicBlockIndex(From), Middle);
+    Phi.removeIncomingValueIf(
+        [&](unsigned I) { return Phi.getIncomingBlock(I) == From; });
+  }
+  return Middle;
+}
+
+/// Gives each invoke that unwinds to \p Shared a copy of its landing pad.
+static void separateLandingPads(BasicBlock &Shared) {
+  LandingPadInst *Pad = Shared.getLandingPadInst();
+  IRBuilder<> Builder(Pad);
+  PHINode *Exception = Builder.CreatePHI(Pad->getType(), pred_size(&Shared));
+  DenseMap<BasicBlock *, BasicBlock *> OwnPads;
+  for (BasicBlock *From : to_vector(predecessors(&Shared))) {
+    auto *Own = BasicBlock::Create(Shared.getContext(), "", Shared.getParent(),
+                                   From->getNextNode());
+    cast<InvokeInst>(From->getTerminator())->setUnwindDest(Own);
+    OwnPads[From] = Own;
+    Builder.SetInsertPoint(Own);
+    Exception->addIncoming(Builder.Insert(Pad->clone(), "pad"), From);
+    // Lowering the invoke overrides the constant.
+    Builder.Insert(new FreezeInst(Builder.getFalse()), "unwound");
+    Builder.CreateBr(&Shared);
+  }
+  for (PHINode &Phi : Shared.phis())
+    for (unsigned I : seq(Phi.getNumIncomingValues()))
+      Phi.setIncomingBlock(I, OwnPads.lookup(Phi.getIncomingBlock(I)));
+  Exception->takeName(Pad);
+  Pad->replaceAllUsesWith(Exception);
+  Pad->eraseFromParent();
+}
+
+/// Sends the edges that enter \p C, and those back to its header, through one
+/// new header that switches on where they were going.
+static void unifyEntries(const Cycle &C) {
+  SmallSetVector<std::pair<BasicBlock *, unsigned>, 8> Edges;
+  for (auto [Number, Entry] : enumerate(C.entries()))
+    for (BasicBlock *From : predecessors(Entry))
+      if (Entry == C.getHeader() || !C.contains(From))
+        Edges.insert({From, Number});
+  if (any_of(make_first_range(Edges), [](const BasicBlock *From) {
+        return isa<IndirectBrInst, CallBrInst>(From->getTerminator());
+      }))
+    return;
+
+  BasicBlock *Header = C.getHeader();
+  auto *Hub = BasicBlock::Create(Header->getContext(), "", Header->getParent(),
+                                 Header);
+  IRBuilder<> Builder(Hub);
+  PHINode *Wanted =
+      Builder.CreatePHI(Builder.getInt32Ty(), Edges.size(), "entry");
+  for (auto [From, Number] : Edges) {
+    BasicBlock *Middle = splitEdges(From, C.getEntries()[Number]);
+    Middle->getTerminator()->setSuccessor(0, Hub);
+    Wanted->addIncoming(Builder.getInt32(Number), Middle);
+  }
+
+  // Whatever else is live into one entry dominates them all, so only the phis
+  // need to be carried through the hub.
+  for (BasicBlock *Entry : C.entries()) {
+    for (PHINode &Phi : Entry->phis()) {
+      PHINode *Carried =
+          Builder.CreatePHI(Phi.getType(), Edges.size(), Phi.getName());
+      for (auto [Middle, Edge] : zip(Wanted->blocks(), Edges))
+        Carried->addIncoming(C.getEntries()[Edge.second] == Entry
+                                 ? Phi.removeIncomingValue(Middle, false)
+                                 : PoisonValue::get(Phi.getType()),
+                             Middle);
+      Phi.addIncoming(Carried, Hub);
+    }
+  }
+  SwitchInst *Dispatch = Builder.CreateSwitch(Wanted, Header);
+  for (auto [Number, Entry] : drop_begin(enumerate(C.entries())))
+    Dispatch->addCase(Builder.getInt32(Number), Entry);
+}
+
+void canonicalize(Function &F) {
+  EliminateUnreachableBlocks(F);
+  for (BasicBlock *Block : to_vector(make_pointer_range(F)))
+    if (Block->isLandingPad())
+      separateLandingPads(*Block);
+
+  // Outer cycles go first: their hubs lie outside the inner ones.
+  CycleInfo Cycles;
+  Cycles.compute(F);
+  for (const Cycle *Outermost : Cycles.toplevel_cycles())
+    for (const Cycle *C : depth_first(Outermost))
+      if (!C->isReducible())
+        unifyEntries(*C);
+}
+
+} // namespace lanewise::pssa
