@@ -3,6 +3,7 @@
 
 #include "plugin/Pipeline.h"
 
+#include "pssa/Passes.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -63,9 +64,22 @@ void extendPipelines(PassBuilder &Builder, const Options &Opts) {
   Builder.registerPipelineStartEPCallback(
       [Opts](ModulePassManager &Passes, OptimizationLevel) {
         Passes.addPass(ripple::RipplePass(Opts.Ripple));
-        if (Opts.StripLocations)
+        if (Opts.StripLocations && !Opts.EmitPSSA)
           Passes.addPass(StripLocationsPass());
       });
+
+  // The round trip sees the code much as a vectorizer would: inlined and
+  // simplified, but not yet vectorized or unrolled.
+  if (Opts.PSSARoundTrip || Opts.EmitPSSA)
+    Builder.registerOptimizerEarlyEPCallback(
+        [Opts](ModulePassManager &Passes, OptimizationLevel,
+               ThinOrFullLTOPhase) {
+          pssa::RoundTripPass Pass;
+          Pass.Verify = Opts.Ripple.Verify;
+          if (Opts.EmitPSSA)
+            Pass.OpenListing = Opts.OpenOutput;
+          Passes.addPass(std::move(Pass));
+        });
 }
 
 static bool addModulePass(StringRef Name, ModulePassManager &Passes,
@@ -73,7 +87,7 @@ static bool addModulePass(StringRef Name, ModulePassManager &Passes,
   if (Name == "ripple")
     Passes.addPass(StandaloneRipplePass());
   else
-    return false;
+    return pssa::addPassByName(Name, Passes);
   return true;
 }
 

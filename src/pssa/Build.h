@@ -16,7 +16,8 @@ namespace lanewise::pssa {
 /// Converts all of \p F, first putting its graph in a canonical form.
 ///
 /// Requires: findObstacle(F) finds nothing.
-/// Ensures:  the use lists of the instructions are intact. The blocks only store
+/// Ensures:  the use lists of the instructions are intact. The blocks only
+/// store
 ///           them: \p F is not valid LLVM IR again until it is lowered.
 std::unique_ptr<Function> build(llvm::Function &F);
 

@@ -65,8 +65,8 @@ static void unifyEntries(const Cycle &C) {
     return;
 
   BasicBlock *Header = C.getHeader();
-  auto *Hub = BasicBlock::Create(Header->getContext(), "", Header->getParent(),
-                                 Header);
+  auto *Hub =
+      BasicBlock::Create(Header->getContext(), "", Header->getParent(), Header);
   IRBuilder<> Builder(Hub);
   PHINode *Wanted =
       Builder.CreatePHI(Builder.getInt32Ty(), Edges.size(), "entry");

@@ -99,7 +99,8 @@ public:
   llvm::MDNode *Metadata = nullptr;
 };
 
-/// The body of an LLVM function, or one region of it. Owns its items and predicates.
+/// The body of an LLVM function, or one region of it. Owns its items and
+/// predicates.
 class Function {
 public:
   explicit Function(llvm::Function &Source) : Source(Source) {}

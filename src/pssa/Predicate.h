@@ -31,7 +31,8 @@ struct Literal {
 /// compare them by address.
 ///
 /// The parent of a predicate is a weaker one that it implies: the left side of
-/// an `and`, or the common ancestor of the terms of an `or`. The root is `true`.
+/// an `and`, or the common ancestor of the terms of an `or`. The root is
+/// `true`.
 class Predicate : public llvm::FoldingSetNode, public TreeNode<Predicate> {
 public:
   enum class Kind : uint8_t { True, And, Or };

@@ -130,8 +130,7 @@ void Printer::printOperation(const Operation &Op) {
     Lines.pop_back(); // The labels.
   }
   startLine(Op.Pred);
-  interleave(
-      Lines, OS, [&](StringRef Line) { OS << Line.trim(); }, " ");
+  interleave(Lines, OS, [&](StringRef Line) { OS << Line.trim(); }, " ");
   OS << '\n';
 }
 

@@ -66,8 +66,8 @@ static Detours shareLandingPad(BasicBlock &Join) {
     auto *Pad = dyn_cast<LandingPadInst>(&Middle->front());
     if (!Pad || !isJump(*Pad->getNextNode()) || !Middle->hasNPredecessors(1))
       return {};
-    if (Model && (!Pad->isIdenticalTo(Model) ||
-                  Pad->isCleanup() != Model->isCleanup()))
+    if (Model &&
+        (!Pad->isIdenticalTo(Model) || Pad->isCleanup() != Model->isCleanup()))
       return {};
     Model = Pad;
     Pads[Middle] = Middle->getSinglePredecessor();

@@ -92,8 +92,9 @@ void Verifier::checkPredicate(const Predicate *Root) {
 void Verifier::checkOperation(const Instruction &Inst) {
   bool LeavesRegion = isa<BranchInst>(Inst) && Inst.getNumSuccessors() == 1 &&
                       !Region.empty() && !Region.contains(Inst.getSuccessor(0));
-  require(LeavesRegion || !isa<PHINode, BranchInst, SwitchInst, IndirectBrInst,
-                               CallBrInst>(Inst),
+  require(LeavesRegion ||
+              !isa<PHINode, BranchInst, SwitchInst, IndirectBrInst, CallBrInst>(
+                  Inst),
           "operation is a phi or a branch", &Inst);
   for (const Value *Operand : Inst.operand_values())
     checkUse(Operand, &Inst);

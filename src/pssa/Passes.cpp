@@ -1,0 +1,102 @@
+/// \file
+/// Every pass but the first stage is a round trip, since a function that has
+/// been built is not LLVM IR again until it is lowered.
+
+#include "pssa/Passes.h"
+#include "pssa/Canonicalize.h"
+#include "pssa/Obstacles.h"
+#include "pssa/Print.h"
+#include "pssa/Regions.h"
+#include "pssa/Verify.h"
+#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/Module.h"
+#include "llvm/IR/Verifier.h"
+
+using namespace llvm;
+
+namespace lanewise::pssa {
+
+constexpr const char *RemarkName = "pssa";
+
+static void remarkOn(const llvm::Function &F,
+                     const std::optional<Refusal> &Obstacle, bool IsSkipped) {
+  using Argument = DiagnosticInfoOptimizationBase::Argument;
+  if (!Obstacle) {
+    F.getContext().diagnose(OptimizationRemark(RemarkName, "Converted", &F)
+                            << "converted '" << Argument("Function", &F)
+                            << "' to Predicated SSA and back");
+    return;
+  }
+  const DebugLoc &Loc = Obstacle->At->getDebugLoc();
+  F.getContext().diagnose(
+      OptimizationRemarkMissed(RemarkName, "Obstacle",
+                               Loc ? DiagnosticLocation(Loc)
+                                   : DiagnosticLocation(F.getSubprogram()),
+                               Obstacle->At->getParent())
+      << (IsSkipped ? "did not convert '" : "converted only part of '")
+      << Argument("Function", &F) << "' because of "
+      << Argument("Reason", Obstacle->Reason));
+}
+
+PreservedAnalyses RoundTripPass::run(Module &M, ModuleAnalysisManager &) const {
+  std::unique_ptr<raw_ostream> Listing = OpenListing ? OpenListing() : nullptr;
+  for (llvm::Function &F : M) {
+    if (F.isDeclaration())
+      continue;
+    std::optional<Refusal> Obstacle = findObstacle(F);
+    bool IsSkipped = Obstacle && findFunctionWideObstacle(F);
+    remarkOn(F, Obstacle, IsSkipped);
+    if (Listing && Obstacle)
+      *Listing << "; @" << F.getName() << " is not converted whole because of "
+               << Obstacle->Reason << "\n\n";
+    if (IsSkipped)
+      continue;
+
+    transformRegions(F, [&](Function &Body) {
+      if (Verify && verify(Body, &errs()))
+        reportFatalInternalError("broken Predicated SSA in " + F.getName());
+      if (Listing) {
+        print(Body, *Listing);
+        *Listing << '\n';
+      }
+    });
+    if (Verify && verifyFunction(F, &errs()))
+      reportFatalInternalError("broken LLVM IR after lowering " + F.getName());
+  }
+  return PreservedAnalyses::none();
+}
+
+namespace {
+
+struct CanonicalizePass : PassInfoMixin<CanonicalizePass> {
+  static PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
+    for (llvm::Function &F : M)
+      if (!F.isDeclaration() && !findFunctionWideObstacle(F))
+        canonicalize(F);
+    return PreservedAnalyses::none();
+  }
+  static bool isRequired() { return true; }
+};
+
+} // namespace
+
+bool addPassByName(StringRef Name, ModulePassManager &Passes) {
+  if (Name == "pssa-canonicalize") {
+    Passes.addPass(CanonicalizePass());
+    return true;
+  }
+
+  RoundTripPass Pass;
+  if (Name == "print<pssa>")
+    Pass.OpenListing = [] {
+      return std::make_unique<raw_fd_ostream>(fileno(stdout), false);
+    };
+  else if (Name == "verify<pssa>")
+    Pass.Verify = true;
+  else if (Name != "pssa-roundtrip")
+    return false;
+  Passes.addPass(std::move(Pass));
+  return true;
+}
+
+} // namespace lanewise::pssa
