@@ -24,5 +24,10 @@ add_custom_target(lanewise ALL)
 include(cmake/Layers.cmake)
 
 add_subdirectory(src)
+add_subdirectory(runtime)
 
-add_subdirectory(test)
+option(LANEWISE_TESTS "Build what the tests and benchmarks need" ${PROJECT_IS_TOP_LEVEL})
+if(LANEWISE_TESTS)
+  add_subdirectory(test)
+  add_subdirectory(utils)
+endif()

@@ -91,11 +91,11 @@ void Command::add(ArrayRef<const char *> Args) {
   while (!Args.empty() && StringRef(Args.front()) != "--") {
     if (takeOwnFlag(Args))
       continue;
-    StringRef Arg = Args.consume_front();
-    if (Arg.starts_with("@")) {
-      addResponseFile(Arg.data());
+    if (Args.front()[0] == '@') {
+      addResponseFile(Args.consume_front());
       continue;
     }
+    StringRef Arg = Args.consume_front();
     ForClang.push_back(Arg.str());
     if (Arg.consume_front("--target="))
       Triple = Arg;
@@ -105,15 +105,38 @@ void Command::add(ArrayRef<const char *> Args) {
   append_range(ForClang, Args);
 }
 
+static bool needsRuntime(const Command &User) {
+  // Precompiling a header takes no -c, and a library would make it a link.
+  auto NamesHeader = [](StringRef Arg) {
+    return Arg.ends_with("c-header") || Arg.ends_with("c++-header") ||
+           Arg.ends_with(".gch") || Arg.ends_with(".pch");
+  };
+  StringRef Triple = User.Triple;
+  return Triple.starts_with("aarch64-") && Triple.contains("linux") &&
+         none_of(User.ForClang, NamesHeader);
+}
+
+/// Clang optimizes such input with no front end, so -fplugin= has no effect.
+static bool compilesIR(const Command &User) {
+  return any_of(User.ForClang, [](StringRef Arg) {
+    return Arg.ltrim('-').starts_with("save-temps") || Arg.ends_with(".ll") ||
+           Arg.ends_with(".bc");
+  });
+}
+
 /// What makes Clang into Lanewise. None of it is needed by every kind of run.
 static Arguments setUpFlags(const Command &User, const std::string &Home) {
+  std::string Plugin = Home + "/" LANEWISE_PLUGIN;
   // The plugin defines the macro too, but Clang does not ask it under -E.
-  Arguments Flags = {"--start-no-unused-arguments",
-                     "-fplugin=" + Home + "/" LANEWISE_PLUGIN,
+  Arguments Flags = {"--start-no-unused-arguments", "-fplugin=" + Plugin,
                      "-isystem" + Home + "/include", "-D__RIPPLE__=1"};
   for (const std::string &Arg : User.ForPlugin)
     Flags.push_back("-fplugin-arg-lanewise-" + Arg);
+  if (compilesIR(User))
+    Flags.push_back("-fpass-plugin=" + Plugin);
   Flags.emplace_back("--end-no-unused-arguments");
+  if (needsRuntime(User))
+    Flags.push_back("--config=" + Home + "/aarch64/runtime.cfg");
   return Flags;
 }
 
@@ -126,6 +149,11 @@ int main(int Argc, char **Argv) {
 
   Command User;
   User.add(ArrayRef<const char *>(Argv + 1, Argv + Argc));
+
+  if (is_contained(User.ForClang, "--version")) {
+    outs() << "Lanewise " LANEWISE_VERSION "\n";
+    outs().flush();
+  }
 
   StringRef Name = sys::path::filename(Argv[0]);
   Arguments Line = {Name.contains("++") ? LANEWISE_CLANG "++" : LANEWISE_CLANG};

@@ -58,12 +58,17 @@ private:
 
 } // namespace
 
+bool FrontEndExtendsPipelines = false;
+
 void extendPipelines(PassBuilder &Builder, const Options &Opts) {
   // Ripple comes before any optimizer, at every level: merging two stores or
   // folding a lane's index would change shapes.
   Builder.registerPipelineStartEPCallback(
       [Opts](ModulePassManager &Passes, OptimizationLevel) {
-        Passes.addPass(ripple::RipplePass(Opts.Ripple));
+        if (Opts.Ripple.Sink)
+          Passes.addPass(ripple::RipplePass(Opts.Ripple));
+        else
+          Passes.addPass(StandaloneRipplePass());
         if (Opts.StripLocations && !Opts.EmitPSSA)
           Passes.addPass(StripLocationsPass());
       });
@@ -91,7 +96,9 @@ static bool addModulePass(StringRef Name, ModulePassManager &Passes,
   return true;
 }
 
-static void registerPassNames(PassBuilder &Builder) {
+static void registerPasses(PassBuilder &Builder) {
+  if (!FrontEndExtendsPipelines)
+    extendPipelines(Builder, Options());
   Builder.registerPipelineParsingCallback(addModulePass);
 }
 
@@ -101,5 +108,5 @@ extern "C" PassPluginLibraryInfo llvmGetPassPluginInfo() {
   return {.APIVersion = LLVM_PLUGIN_API_VERSION,
           .PluginName = "Lanewise",
           .PluginVersion = LANEWISE_VERSION,
-          .RegisterPassBuilderCallbacks = lanewise::plugin::registerPassNames};
+          .RegisterPassBuilderCallbacks = lanewise::plugin::registerPasses};
 }

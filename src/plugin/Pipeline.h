@@ -12,6 +12,10 @@ class PassBuilder;
 
 namespace lanewise::plugin {
 
+/// Set once the front end has taken on calling extendPipelines. Until then,
+/// loading the library as a pass plugin does so, with the default options.
+extern bool FrontEndExtendsPipelines;
+
 /// Adds our passes to the standard pipelines that \p Builder makes.
 void extendPipelines(llvm::PassBuilder &Builder, const Options &Opts);
 

@@ -40,6 +40,7 @@ static void setUp(CompilerInstance &CI, Options Opts) {
 
   CodeGenOptions &CodeGen = CI.getCodeGenOpts();
   Opts.StripLocations = trackLocations(CodeGen);
+  FrontEndExtendsPipelines = true;
   CodeGen.PassBuilderCallbacks.emplace_back(
       [Opts, &CodeGen](llvm::PassBuilder &Builder) {
         // The IR exists by now, and the back end must see what the user chose.

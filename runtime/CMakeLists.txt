@@ -1,0 +1,25 @@
+# The runtime is built by the Clang that Lanewise drives, for the machines that
+# programs run on. It includes no header of the C library, so needs no sysroot.
+set(directory ${LANEWISE_LIB_DIR}/aarch64)
+set(archive ${directory}/liblanewise-rt.a)
+
+foreach(source sme_abi.S sme_features.c sme_memory.c)
+  add_custom_command(OUTPUT ${source}.o
+    COMMAND ${LANEWISE_CLANG} --target=aarch64-linux-gnu -O2 -fPIC -ffreestanding
+            -mgeneral-regs-only -mbranch-protection=bti -fvisibility=hidden
+            -Wall -Wextra -Werror
+            -c ${CMAKE_CURRENT_SOURCE_DIR}/aarch64/${source} -o ${source}.o
+    DEPENDS aarch64/${source}
+    VERBATIM)
+  list(APPEND objects ${source}.o)
+endforeach()
+
+add_custom_command(OUTPUT ${archive}
+  COMMAND ${LLVM_TOOLS_BINARY_DIR}/llvm-ar rcs ${archive} ${objects}
+  DEPENDS ${objects}
+  VERBATIM)
+configure_file(aarch64/runtime.cfg ${directory}/runtime.cfg COPYONLY)
+
+add_custom_target(lanewise-runtime DEPENDS ${archive})
+add_dependencies(lanewise lanewise-runtime)
+install(DIRECTORY ${directory} DESTINATION lib/lanewise)

@@ -1,0 +1,33 @@
+// Upstream Ripple's flags are accepted, and ours reach the plugin.
+// RUN: %cc -Werror -c %s -o %t.o -fenable-ripple -Wripple -fdisable-ripple-lib \
+// RUN:   -mllvm -ripple-pad-to-target-simd -mllvm -ripple-vectorize-analyze
+// RUN: %cc -### -c %s -fripple-lib=a.bc -fripple-lib "b c.bc" -fpssa-roundtrip \
+// RUN:   -mllvm -ripple-disable-link -mllvm -other 2>&1 | FileCheck %s
+
+// Likewise in nested response files, as Windows editors save them.
+// RUN: %python -c "import sys; open(sys.argv[1], 'wb').write( \
+// RUN:   b'\xef\xbb\xbf-fripple-lib=a.bc\r\n-fripple-lib \'b c.bc\'\r\n')" %t.inner
+// RUN: echo "@%t.inner -fpssa-roundtrip -mllvm -ripple-disable-link -mllvm -other" > %t.outer
+// RUN: %cc -### -c %s @%t.outer 2>&1 | FileCheck %s
+
+// CHECK: "ripple-lib=a.bc"
+// CHECK-SAME: "ripple-lib=b c.bc"
+// CHECK-SAME: "pssa-roundtrip"
+// CHECK-SAME: "ripple-disable-link"
+// CHECK-SAME: "-mllvm" "-other"
+
+// A response file may be longer than a command line.
+// RUN: %python -c "print('-DUNUSED_MACRO=1 ' * 200000)" > %t.long
+// RUN: %cc -E %s @%t.long -o %t.i
+
+// RUN: not %cc -c %s @%t.missing 2>&1 | FileCheck %s --check-prefix=MISSING
+// MISSING: no such file or directory: '@
+
+// RUN: not %cc -c %s -o %t.o -fplugin-arg-lanewise-bogus 2>&1 | FileCheck %s --check-prefix=BOGUS
+// BOGUS: error: unknown Lanewise plugin argument 'bogus'
+
+// RUN: %cc --version | FileCheck %s --check-prefix=VERSION
+// VERSION: Lanewise {{[0-9.]+}}
+// VERSION-NEXT: clang version 22
+
+int main(void) {}
