@@ -4,6 +4,8 @@ file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(lanewise-unit ${unit_sources})
 target_include_directories(lanewise-unit PRIVATE support)
 target_link_libraries(lanewise-unit PRIVATE lanewise-ripple LLVM GTest::gtest_main)
+# The precompiled header is for -fPIC, where CMake would choose -fPIE.
+target_compile_options(lanewise-unit PRIVATE -fPIC)
 target_precompile_headers(lanewise-unit REUSE_FROM lanewise-pch)
 set_target_properties(lanewise-unit PROPERTIES
   EXCLUDE_FROM_ALL ON

@@ -23,10 +23,10 @@ RECENT_QEMU = (10, 1)
 Argument = str | Path
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, order=True)
 class Qemu:
-    path: str
     version: tuple[int, int]
+    path: str
 
 
 @functools.cache
@@ -38,8 +38,8 @@ def find_qemu() -> Qemu | None:
         if path := shutil.which(name):
             banner = subprocess.check_output([path, "--version"], text=True)
             major, minor = re.findall(r"version (\d+)\.(\d+)", banner)[0]
-            found.append(Qemu(path, (int(major), int(minor))))
-    return max(found, key=lambda qemu: qemu.version, default=None)
+            found.append(Qemu((int(major), int(minor)), path))
+    return max(found, default=None)
 
 
 def has_recent_qemu() -> bool:

@@ -1,0 +1,32 @@
+"""Counts the instructions of AArch64 code under QEMU."""
+
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from run_everywhere import execute
+from targets import BUILD, Argument, Target, find_qemu
+
+
+@dataclass(frozen=True)
+class Count:
+    instructions: int
+    outer_products: int
+    stack_accesses: int
+
+
+def count(target: Target, sources: Sequence[Argument],
+          flags: Sequence[Argument] = ()) -> list[Count]:
+    """Builds and runs a program. One count for each COUNTED that it passes."""
+    qemu = find_qemu()
+    assert qemu and target.emulated
+    plugin = BUILD / f"utils/libicount-{2 if qemu.version >= (9, 0) else 1}.so"
+    # A comma would end the value of QEMU's option.
+    qemu_flags = ["-plugin", "file=" + str(plugin).replace(",", ",,")]
+    with tempfile.TemporaryDirectory() as directory:
+        program = Path(directory) / target.name
+        execute(target.build_command(sources, program, flags))
+        output = execute(target.run_commands(program, qemu_flags)[0])
+    return [Count(*map(int, line.split()[1:]))
+            for line in output.splitlines() if line.startswith("icount:")]
