@@ -1,0 +1,114 @@
+/// \file
+/// The math library for Ripple code: that of C, without `errno`, and with forms
+/// for the 16-bit types, such as `sqrtf16` and `sqrtbf16`.
+///
+/// Every name but those of the three tests is a function, so `std::sqrt` and
+/// the standard headers are unaffected.
+
+#ifndef LANEWISE_RIPPLE_MATH_H
+#define LANEWISE_RIPPLE_MATH_H
+
+#include "ripple/internal/declare.h"
+
+#ifdef __cplusplus
+#include <cmath>
+#define __RIPPLE_LIBM(declaration)                                             \
+  extern "C" __attribute__((__const__)) declaration noexcept;
+#else
+#include <math.h>
+#define __RIPPLE_LIBM(declaration) __attribute__((__const__)) declaration;
+#endif
+
+// The signatures, as `(parameters)` and as `(arguments)` widened to float.
+#define __RIPPLE_UNARY(T) (T x)
+#define __RIPPLE_UNARY_WIDE ((float)x)
+#define __RIPPLE_BINARY(T) (T x, T y)
+#define __RIPPLE_BINARY_WIDE ((float)x, (float)y)
+#define __RIPPLE_SCALING(T) (T x, int exponent)
+#define __RIPPLE_SCALING_WIDE ((float)x, exponent)
+
+#define __RIPPLE_THROUGH_FLOAT(T, name, wide, signature)                       \
+  static __RIPPLE_WRAPPER T name signature(T) __RIPPLE_ANY_MODE {              \
+    return (T)(wide)signature##_WIDE;                                          \
+  }
+
+#if __has_Float16__
+#define __RIPPLE_MATH_F16(...) __RIPPLE_THROUGH_FLOAT(_Float16, __VA_ARGS__)
+#else
+#define __RIPPLE_MATH_F16(...)
+#endif
+
+#if __has_bf16__
+#define __RIPPLE_MATH_BF16(...) __RIPPLE_THROUGH_FLOAT(__bf16, __VA_ARGS__)
+#else
+#define __RIPPLE_MATH_BF16(...)
+#endif
+
+/// Declares `name` for double, and with the suffixes f, l, f16 and bf16.
+#define __RIPPLE_MATH(name, signature)                                         \
+  __RIPPLE_LIBM(double(name) signature(double))                                \
+  __RIPPLE_LIBM(float(name##f) signature(float))                               \
+  __RIPPLE_LIBM(long double(name##l) signature(long double))                   \
+  __RIPPLE_MATH_F16(name##f16, name##f, signature)                             \
+  __RIPPLE_MATH_BF16(name##bf16, name##f, signature)
+
+__RIPPLE_MATH(sqrt, __RIPPLE_UNARY)
+__RIPPLE_MATH(sin, __RIPPLE_UNARY)
+__RIPPLE_MATH(cos, __RIPPLE_UNARY)
+__RIPPLE_MATH(tan, __RIPPLE_UNARY)
+__RIPPLE_MATH(asin, __RIPPLE_UNARY)
+__RIPPLE_MATH(acos, __RIPPLE_UNARY)
+__RIPPLE_MATH(atan, __RIPPLE_UNARY)
+__RIPPLE_MATH(atan2, __RIPPLE_BINARY)
+__RIPPLE_MATH(sinh, __RIPPLE_UNARY)
+__RIPPLE_MATH(cosh, __RIPPLE_UNARY)
+__RIPPLE_MATH(tanh, __RIPPLE_UNARY)
+__RIPPLE_MATH(exp, __RIPPLE_UNARY)
+__RIPPLE_MATH(exp2, __RIPPLE_UNARY)
+__RIPPLE_MATH(exp10, __RIPPLE_UNARY)
+__RIPPLE_MATH(log, __RIPPLE_UNARY)
+__RIPPLE_MATH(log2, __RIPPLE_UNARY)
+__RIPPLE_MATH(log10, __RIPPLE_UNARY)
+__RIPPLE_MATH(pow, __RIPPLE_BINARY)
+__RIPPLE_MATH(ldexp, __RIPPLE_SCALING)
+__RIPPLE_MATH(fabs, __RIPPLE_UNARY)
+__RIPPLE_MATH(copysign, __RIPPLE_BINARY)
+__RIPPLE_MATH(floor, __RIPPLE_UNARY)
+__RIPPLE_MATH(ceil, __RIPPLE_UNARY)
+__RIPPLE_MATH(trunc, __RIPPLE_UNARY)
+__RIPPLE_MATH(rint, __RIPPLE_UNARY)
+__RIPPLE_MATH(nearbyint, __RIPPLE_UNARY)
+__RIPPLE_MATH(round, __RIPPLE_UNARY)
+__RIPPLE_MATH(roundeven, __RIPPLE_UNARY)
+
+// isnan, isinf and isfinite take any element type, integers included.
+#ifdef __cplusplus
+
+using std::isfinite;
+using std::isinf;
+using std::isnan;
+
+#define __RIPPLE_CLASSIFY(T, suffix, name)                                     \
+  extern "C++" __RIPPLE_WRAPPER bool name(T x) __RIPPLE_ANY_MODE {             \
+    return __builtin_##name(static_cast<float>(x));                            \
+  }
+__RIPPLE_F16(__RIPPLE_CLASSIFY, isnan)
+__RIPPLE_F16(__RIPPLE_CLASSIFY, isinf)
+__RIPPLE_F16(__RIPPLE_CLASSIFY, isfinite)
+__RIPPLE_BF16(__RIPPLE_CLASSIFY, isnan)
+__RIPPLE_BF16(__RIPPLE_CLASSIFY, isinf)
+__RIPPLE_BF16(__RIPPLE_CLASSIFY, isfinite)
+
+#else
+
+#undef isnan
+#undef isinf
+#undef isfinite
+#define __RIPPLE_AT_LEAST_FLOAT(x) ((__typeof__((x) + 0.0f))(x))
+#define isnan(x) __builtin_isnan(__RIPPLE_AT_LEAST_FLOAT(x))
+#define isinf(x) __builtin_isinf(__RIPPLE_AT_LEAST_FLOAT(x))
+#define isfinite(x) __builtin_isfinite(__RIPPLE_AT_LEAST_FLOAT(x))
+
+#endif
+
+#endif
