@@ -15,10 +15,13 @@ namespace lanewise::plugin {
 
 static void controlWarnings(DiagnosticsEngine &Engine, const Options &Opts) {
   unsigned ID = rippleWarningID(Engine);
-  if (!Opts.ShowWarnings)
-    Engine.setSeverity(ID, diag::Severity::Ignored, {});
-  else if (Opts.WarningsAreErrors.value_or(false))
-    Engine.setSeverity(ID, diag::Severity::Error, {});
+  using enum diag::Severity;
+  diag::Severity Shown = Opts.WarningsAreErrors == true ? Error : Warning;
+  Engine.setSeverity(ID, Opts.ShowWarnings ? Shown : Ignored, {});
+  // Clang's own way to exempt a warning from -Werror needs it in a group.
+  for (const auto &[Mapped, Mapping] : Engine.getDiagnosticMappings())
+    if (Mapped == ID && Opts.WarningsAreErrors == false)
+      const_cast<DiagnosticMapping &>(Mapping).setNoWarningAsError(true);
 }
 
 /// Makes Clang attach a source location to each instruction, if it would not.
