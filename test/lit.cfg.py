@@ -1,8 +1,11 @@
 """Configures lit. docs/contributing.md lists substitutions and features."""
 
+import atexit
 import os
+import re
 import shlex
 import sys
+import tempfile
 
 import lit.formats
 
@@ -45,6 +48,17 @@ substitute("%root", ROOT)
 substitute("%build", targets.BUILD)
 substitute("%run-everywhere", sys.executable,
            os.path.join(UTILS, "run_everywhere.py"))
+
+# lit does not quote %s or %t, so a path with a space in it would come apart,
+# even after `rm -rf`. Such a path is replaced by a link once it has expanded.
+for directory in map(str, (targets.BUILD, targets.ROOT)):
+    if shlex.quote(directory) != directory:
+        holder = tempfile.TemporaryDirectory()
+        atexit.register(holder.cleanup)
+        link = os.path.join(holder.name, "link")
+        os.symlink(directory, link)
+        config.substitutions.append((re.escape(directory), link))
+        config.recursiveExpansionLimit = 10
 
 for target in targets.TARGETS.values():
     substitute(f"%{{{target.name}}}", *target.flags)

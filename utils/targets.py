@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-BUILD = Path(os.environ.get("LANEWISE_BUILD", ROOT / "build"))
+BUILD = Path(os.environ.get("LANEWISE_BUILD", ROOT / "build")).resolve()
 SUPPORT = ROOT / "test" / "support"
 IN_CI = os.environ.get("CI") == "true"
 
