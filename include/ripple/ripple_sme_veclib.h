@@ -1,0 +1,4 @@
+/// \file
+/// Another name for <ripple_sme_veclib.h>.
+
+#include "../ripple_sme_veclib.h"

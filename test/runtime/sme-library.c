@@ -1,0 +1,82 @@
+// Each function of the SME library against its definition, in C and in C++.
+// REQUIRES: recent-qemu
+// RUN: %run-everywhere %s --targets=sme -Wall -Wextra -Werror
+// RUN: cp %s %t.cpp
+// RUN: %run-everywhere %t.cpp --targets=sme --levels=2 -Wall -Wextra -Werror
+
+// RUN: not %cc %{neon} -fsyntax-only %s 2>&1 | FileCheck %s
+// CHECK: error: "<ripple_sme_veclib.h> needs a target with SME
+
+#include "check.h"
+#include <ripple/ripple_sme_veclib.h>
+
+/// An operand of 32 lanes, a scalar, a short one and a long one.
+__arm_new("za") KERNEL
+    static void floats(const float *L, const float *R, float *Out) {
+  ripple_block_t Tile = ripple_set_block_shape(0, 32, 32);
+  size_t Lane = ripple_id(Tile, 0);
+  size_t Short = ripple_id(ripple_set_block_shape(0, 5), 0);
+  size_t Long = ripple_id(ripple_set_block_shape(0, 64), 0);
+  outerProductAccumulate_f32(L[Lane], L[Lane]);
+  zeroAccumulator_f32(Tile);
+  outerProductAccumulate_f32(L[Lane], R[Lane]);
+  outerProductAccumulate_f32(3, R[Lane]);
+  outerProductAccumulate_f32(L[Short], R[Short]);
+  outerProductAccumulate_f32(L[Long], R[Long]);
+  for (unsigned Row = 0; Row < 32; ++Row)
+    if (Lane != Row)
+      Out[32 * Row + Lane] = getAccumHorizSlice_f32(Tile, Row);
+}
+
+__arm_new("za") KERNEL static void integers(const int8_t *L, const int8_t *R,
+                                            const int32_t *Bias, int32_t *Out) {
+  ripple_block_t Tile = ripple_set_block_shape(0, 32, 32);
+  size_t Lane = ripple_id(Tile, 0);
+  size_t Byte = ripple_id(ripple_set_block_shape(0, 128), 0);
+  addHorizToAccumulator_i32(Bias[Lane]);
+  zeroAccumulator_i32(Tile);
+  addHorizToAccumulator_i32(Bias[Lane]);
+  outerProductAccumulate_i8(L[Byte], R[Byte]);
+  for (unsigned Row = 0; Row < 32; ++Row)
+    Out[32 * Row + Lane] = getAccumHorizSlice_i32(Tile, Row);
+}
+
+static void checkFloats(void) {
+  float *L = GUARDED(float, 64), *R = GUARDED(float, 64);
+  float *Out = GUARDED(float, 1024);
+  for (int I = 0; I < 64; ++I) {
+    L[I] = randomInt(-99, 99);
+    R[I] = randomInt(-99, 99);
+  }
+  floats(L, R, Out);
+  for (int Row = 0; Row < 32; ++Row)
+    for (int Col = 0; Col < 32; ++Col) {
+      int Times = Row < 5 && Col < 5 ? 3 : 2;
+      float Want = (Times * L[Row] + 3) * R[Col] + L[32 + Row] * R[32 + Col];
+      CHECK_EQ(Out[32 * Row + Col], Row == Col ? 0 : Want);
+    }
+}
+
+static void checkIntegers(void) {
+  int8_t *L = GUARDED(int8_t, 128), *R = GUARDED(int8_t, 128);
+  int32_t *Bias = GUARDED(int32_t, 32), *Out = GUARDED(int32_t, 1024);
+  for (int I = 0; I < 128; ++I) {
+    L[I] = randomInt(-128, 127);
+    R[I] = randomInt(-128, 127);
+    Bias[I / 4] = randomInt(-99999, 99999);
+  }
+  integers(L, R, Bias, Out);
+  for (int Row = 0; Row < 32; ++Row)
+    for (int Col = 0; Col < 32; ++Col) {
+      int32_t Want = Bias[Col];
+      for (int J = 0; J < 4; ++J)
+        Want += L[4 * Row + J] * R[4 * Col + J];
+      CHECK_EQ(Out[32 * Row + Col], Want);
+    }
+}
+
+int main(void) {
+  CHECK(verify_ripple_sme_api_fixed_vscale());
+  checkFloats();
+  checkIntegers();
+}
