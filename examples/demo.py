@@ -1,0 +1,27 @@
+"""Runs the examples on every target, checks them, and prints how they do."""
+
+from icount import count
+from measure import versus_plain
+from run_everywhere import build_and_run
+from targets import TARGETS, Target
+
+
+def describe(target: Target, example: str, m: int, n: int, k: int) -> str:
+    if reason := target.why_not_runnable():
+        return f"skipped: {reason}"
+    program = versus_plain(example, m, n, k)
+    if not target.emulated:
+        speedup = float(build_and_run(target, *program)[0])
+        return f"correct {speedup:6.1f}x faster"
+    ours, plain = (each.instructions for each in count(target, *program))
+    return (f"correct {plain / ours:6.1f}x fewer instructions: "
+            f"{ours:,} for {plain:,}")
+
+
+print("\nRipple against the same job as plain loops, both at -O3.\n"
+      "x86 is timed. Arm is emulated, so its instructions are counted.")
+print("\nexamples/gemv.c, 250 x 250")
+for name, target in TARGETS.items():
+    print(f"  {name:8}{describe(target, 'GEMV', 1, 250, 250)}", flush=True)
+print("\nexamples/sme_gemm.c, 100 x 100 x 100")
+print(f"  {'sme':8}{describe(TARGETS['sme'], 'GEMM', 100, 100, 100)}")

@@ -1,0 +1,24 @@
+/// \file
+/// A vector times a packed matrix, with bias and clamp. Each lane is a column.
+
+#include "kernels.h"
+#include <math.h>
+#include <ripple.h>
+
+#ifdef __ARM_FEATURE_SME
+__arm_locally_streaming
+#endif
+    void gemv(size_t N, size_t K, const float *X, const float *Right,
+              float *Out, float Min, float Max) {
+  ripple_block_t Block = ripple_set_block_shape(0, 32, 4);
+  size_t Lane = ripple_id(Block, 0);
+  ripple_parallel(Block, 1); // Four panels at a time.
+  for (size_t Column = 0; Column < N; Column += 32) {
+    const float *Panel = Right + Column * (K + 1);
+    float Sum = Panel[Lane];
+    for (size_t I = 0; I < K; ++I)
+      Sum += X[I] * Panel[32 * (I + 1) + Lane];
+    if (Column + Lane < N)
+      Out[Column + Lane] = fminf(fmaxf(Sum, Min), Max);
+  }
+}
