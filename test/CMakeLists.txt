@@ -1,6 +1,6 @@
 find_package(GTest REQUIRED)
 
-file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
+file(GLOB_RECURSE unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(lanewise-unit ${unit_sources})
 target_include_directories(lanewise-unit PRIVATE support)
 target_link_libraries(lanewise-unit PRIVATE lanewise-ripple LLVM GTest::gtest_main)

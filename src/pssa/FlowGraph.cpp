@@ -15,8 +15,9 @@ void Block::append(Instruction *Inst) {
   else
     Inst->insertInto(Code, Code->end());
 
-  if (const Instruction *Old = std::exchange(OldBranch, nullptr)) {
+  if (Instruction *Old = std::exchange(OldBranch, nullptr)) {
     Inst->cloneDebugInfoFrom(Old, std::nullopt, /*InsertAtHead=*/true);
+    Old->dropDbgRecords();
     if (isa<BranchInst>(Inst) && !Inst->getDebugLoc())
       Inst->setDebugLoc(Old->getDebugLoc());
   }

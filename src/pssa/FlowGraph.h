@@ -27,9 +27,9 @@ struct Block : TreeNode<Block> {
   /// The order of creation.
   unsigned Order;
   llvm::SmallVector<Block *, 2> Predecessors;
-  /// The old branch that came after the last instruction appended, if one did.
-  /// What is appended next inherits its debug information.
-  const llvm::Instruction *OldBranch = nullptr;
+  /// The old branch that stood at this point, if one did. What is appended next
+  /// inherits its debug information.
+  llvm::Instruction *OldBranch = nullptr;
 };
 
 /// A value that is set in some blocks. All are set before the first is read.

@@ -161,6 +161,8 @@ void Frontier::branch(Node &Parent, const Variable &Condition,
     Branch->copyMetadata(*Test.Origin,
                          {LLVMContext::MD_dbg, LLVMContext::MD_unpredictable,
                           LLVMContext::MD_nosanitize});
+  if (!From.OldBranch)
+    From.OldBranch = Test.Origin;
   From.append(Branch);
 }
 

@@ -24,8 +24,9 @@ public:
   explicit Lowering(Function &Body)
       : Body(Body), Graph(Body.source()), Root(Graph.createBlock("", {})) {}
 
-  /// Returns the new blocks, entry first.
-  SmallVector<BasicBlock *> run();
+  /// Empties \p Old of all that is needed, and returns the new blocks in
+  /// topological order.
+  SmallVector<BasicBlock *> run(ArrayRef<BasicBlock *> Old);
 
 private:
   void lowerList(ItemList &Items, Frontier &Open);
@@ -34,6 +35,7 @@ private:
                    Frontier &Open);
   void lowerPhi(const GatedPhi &Phi, Frontier &Open);
   void lowerLoop(Loop &L, Frontier &Open);
+  void keepDeclarations(BasicBlock &Old);
   void updateDebugRecords(const Block &In);
   Variable &declare(Instruction &Inst);
 
@@ -45,6 +47,11 @@ private:
 };
 
 } // namespace
+
+static Instruction *branchAfter(Instruction &Inst) {
+  Instruction *Next = Inst.getParent() ? Inst.getNextNode() : nullptr;
+  return isa_and_present<BranchInst, SwitchInst>(Next) ? Next : nullptr;
+}
 
 Variable &Lowering::declare(Instruction &Inst) {
   Variable &Var = Graph.createVariable(PoisonValue::get(Inst.getType()), &Inst);
@@ -90,10 +97,9 @@ void Lowering::lowerOperation(const Operation &Op, Frontier &Open) {
     if (V != Operand)
       Operand = V;
   }
-  const Instruction *Next = Inst.getParent() ? Inst.getNextNode() : nullptr;
+  Instruction *OldBranch = branchAfter(Inst);
   In->append(&Inst);
-  if (isa_and_present<BranchInst, SwitchInst>(Next))
-    In->OldBranch = Next;
+  In->OldBranch = OldBranch;
 
   if (auto *Call = dyn_cast<InvokeInst>(&Inst))
     lowerInvoke(*Call, *In, Op.Pred, Open);
@@ -149,6 +155,7 @@ void Lowering::lowerLoop(Loop &L, Frontier &Open) {
     Phi->addIncoming(Graph.read(M.initial(), *Before), Before->Code);
     declare(*M.Node).set(Header, Phi);
     Phis.push_back(Phi);
+    Header.OldBranch = branchAfter(*M.Node);
   }
 
   Frontier Inner(Graph, Body.Predicates, Header);
@@ -167,6 +174,17 @@ void Lowering::lowerLoop(Loop &L, Frontier &Open) {
   Open.advance(L.Pred, Inner.rest());
 }
 
+/// A variable stays declared even if the instruction next to its declaration
+/// has no item.
+void Lowering::keepDeclarations(BasicBlock &Old) {
+  for (Instruction &Dead : Old) {
+    for (DbgVariableRecord &Record : filterDbgVars(Dead.getDbgRecordRange()))
+      if (Record.isDbgDeclare())
+        Root.Code->insertDbgRecordBefore(
+            Record.clone(), Root.Code->getTerminator()->getIterator());
+  }
+}
+
 /// Places no phi, so that debug information does not change the code.
 void Lowering::updateDebugRecords(const Block &In) {
   for (Instruction &Inst : *In.Code) {
@@ -182,7 +200,7 @@ void Lowering::updateDebugRecords(const Block &In) {
   }
 }
 
-SmallVector<BasicBlock *> Lowering::run() {
+SmallVector<BasicBlock *> Lowering::run(ArrayRef<BasicBlock *> Old) {
   Frontier Open(Graph, Body.Predicates, Root);
   lowerList(Body.Items, Open);
   for (Block *FallsOff : Open.rest())
@@ -193,6 +211,8 @@ SmallVector<BasicBlock *> Lowering::run() {
       if (isa<LifetimeIntrinsic>(U.getUser()))
         U = PoisonValue::get(Slot->getType());
 
+  for (BasicBlock *Emptied : Old)
+    keepDeclarations(*Emptied);
   SmallVector<BasicBlock *> Blocks;
   for (const Block &B : Graph.blocks()) {
     updateDebugRecords(B);
@@ -206,7 +226,7 @@ void lower(std::unique_ptr<Function> Body) {
   if (Old.empty())
     append_range(Old, make_pointer_range(Body->source()));
 
-  SmallVector<BasicBlock *> New = Lowering(*Body).run();
+  SmallVector<BasicBlock *> New = Lowering(*Body).run(Old);
   New.front()->takeName(Old.front());
   New.front()->moveBefore(Old.front());
   if (BasicBlock *Before = Old.front()->getSinglePredecessor())

@@ -4,10 +4,12 @@
 
 #include "pssa/Passes.h"
 #include "pssa/Canonicalize.h"
+#include "pssa/Motion.h"
 #include "pssa/Obstacles.h"
 #include "pssa/Print.h"
 #include "pssa/Regions.h"
 #include "pssa/Verify.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Verifier.h"
@@ -38,7 +40,10 @@ static void remarkOn(const llvm::Function &F,
       << Argument("Reason", Obstacle->Reason));
 }
 
-PreservedAnalyses RoundTripPass::run(Module &M, ModuleAnalysisManager &) const {
+PreservedAnalyses RoundTripPass::run(Module &M,
+                                     ModuleAnalysisManager &AM) const {
+  auto &Analyses =
+      AM.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
   std::unique_ptr<raw_ostream> Listing = OpenListing ? OpenListing() : nullptr;
   for (llvm::Function &F : M) {
     if (F.isDeclaration())
@@ -53,6 +58,11 @@ PreservedAnalyses RoundTripPass::run(Module &M, ModuleAnalysisManager &) const {
       continue;
 
     transformRegions(F, [&](Function &Body) {
+      if (ShuffleSeed) {
+        Dependences Query(M.getDataLayout(),
+                          Analyses.getResult<TargetLibraryAnalysis>(F));
+        shuffle(Body.Items, Query, *ShuffleSeed);
+      }
       if (Verify && verify(Body, &errs()))
         reportFatalInternalError("broken Predicated SSA in " + F.getName());
       if (Listing) {
@@ -87,14 +97,20 @@ bool addPassByName(StringRef Name, ModulePassManager &Passes) {
   }
 
   RoundTripPass Pass;
-  if (Name == "print<pssa>")
+  if (unsigned Seed = 0; Name.consume_front("pssa-shuffle<")) {
+    if (Name.consumeInteger(10, Seed) || Name != ">")
+      return false;
+    Pass.ShuffleSeed = Seed;
+    Pass.Verify = true;
+  } else if (Name == "print<pssa>") {
     Pass.OpenListing = [] {
       return std::make_unique<raw_fd_ostream>(fileno(stdout), false);
     };
-  else if (Name == "verify<pssa>")
+  } else if (Name == "verify<pssa>") {
     Pass.Verify = true;
-  else if (Name != "pssa-roundtrip")
+  } else if (Name != "pssa-roundtrip") {
     return false;
+  }
   Passes.addPass(std::move(Pass));
   return true;
 }

@@ -17,6 +17,8 @@ struct RoundTripPass : llvm::PassInfoMixin<RoundTripPass> {
 
   /// Whether to run the verifiers, and stop the compiler if one fails.
   bool Verify = false;
+  /// If set, the seed from which to move items at random on the way.
+  std::optional<unsigned> ShuffleSeed;
   /// If set, opens the stream on which to print what was built.
   std::function<std::unique_ptr<llvm::raw_ostream>()> OpenListing;
 };

@@ -38,11 +38,14 @@ const Predicate *PredicatePool::intern(Predicate Wanted) {
   return New;
 }
 
+/// The order in which a literal keeps its cases.
+static bool comesBefore(const ConstantInt *A, const ConstantInt *B) {
+  return A->getValue().slt(B->getValue());
+}
+
 const Predicate *PredicatePool::getAnd(const Predicate *Parent, Literal Test) {
   SmallVector<ConstantInt *> Cases(Test.Cases);
-  sort(Cases, [](const ConstantInt *A, const ConstantInt *B) {
-    return A->getValue().slt(B->getValue());
-  });
+  sort(Cases, comesBefore);
   Cases.erase(llvm::unique(Cases), Cases.end());
 
   Predicate Wanted;
@@ -149,6 +152,53 @@ PredicatePool::getOutcomes(const Predicate *P) {
         GetOutcome(false, Taken.getArrayRef().drop_front(Claimed)));
   Outcomes.push_back(GetOutcome(true, Taken.getArrayRef()));
   return Outcomes;
+}
+
+static bool areExclusive(const Literal &A, const Literal &B) {
+  if (A.Condition != B.Condition || A.Cases.empty() != B.Cases.empty())
+    return false;
+  if (A.Cases.empty())
+    return A.Negated != B.Negated;
+  if (A.Negated)
+    return !B.Negated && areExclusive(B, A);
+  return all_of(A.Cases, [&](const ConstantInt *Case) {
+    return binary_search(B.Cases, Case, comesBefore) == B.Negated;
+  });
+}
+
+/// Looks at the point where the chains of parents of \p A and \p B part.
+static bool areExclusive(const Predicate *A, const Predicate *B,
+                         unsigned &Budget) {
+  if (A->isFalse() || B->isFalse())
+    return true;
+  const Predicate *Common = commonAncestor(A, B);
+  if (Common == A || Common == B || Budget == 0)
+    return false;
+  --Budget;
+
+  auto IsBelow = [&](const Predicate &P) {
+    return P.depth() > Common->depth();
+  };
+  const Predicate *ForkA = A->climbWhile(IsBelow);
+  const Predicate *ForkB = B->climbWhile(IsBelow);
+  auto TermsExclude = [&](const Predicate *Or, const Predicate *Other) {
+    return all_of(Or->terms(), [&](const Predicate *Term) {
+      return areExclusive(Term, Other, Budget);
+    });
+  };
+  // The later `or` may be made of the earlier, but not the other way round.
+  bool IsOrA = ForkA->kind() == Predicate::Kind::Or;
+  bool IsOrB = ForkB->kind() == Predicate::Kind::Or;
+  if (IsOrA && (!IsOrB || ForkA->id() > ForkB->id()))
+    return TermsExclude(ForkA, B);
+  if (IsOrB)
+    return TermsExclude(ForkB, A);
+  return areExclusive(ForkA->literal(), ForkB->literal());
+}
+
+bool areExclusive(const Predicate *A, const Predicate *B) {
+  unsigned Budget = 64;
+  return areExclusive(A, B, Budget);
 }
 
 void visitParts(const Predicate *Root, SmallPtrSetImpl<const Predicate *> &Seen,

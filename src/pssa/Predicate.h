@@ -23,7 +23,7 @@ struct Literal {
   llvm::ArrayRef<llvm::ConstantInt *> Cases = {};
   /// The branch that made this test, if any, for its location and weights. It
   /// plays no part in telling predicates apart.
-  const llvm::Instruction *Origin = nullptr;
+  llvm::Instruction *Origin = nullptr;
 };
 
 /// `true`, `parent and literal`, or an `or` of terms. A literal is read only if
@@ -92,6 +92,9 @@ private:
 inline const Predicate *commonAncestor(const Predicate *A, const Predicate *B) {
   return Predicate::meet(A, B);
 }
+
+/// Whether \p A and \p B never hold together. False if that is not evident.
+bool areExclusive(const Predicate *A, const Predicate *B);
 
 /// Calls \p Visit on \p Root and the predicates that it is made of, parts
 /// first. Skips those in \p Seen, and adds the rest to it.

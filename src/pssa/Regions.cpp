@@ -14,6 +14,7 @@
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/PromoteMemToReg.h"
 
 using namespace llvm;
@@ -162,6 +163,8 @@ void transformRegions(llvm::Function &F,
   for (ArrayRef<BasicBlock *> Blocks : Regions.values())
     Finish(build(Blocks, Loops));
 
+  // A branch on a constant may have cut off a way out of its region.
+  EliminateUnreachableBlocks(F);
   DominatorTree Dominators(F);
   PromoteMemToReg(Slots, Dominators);
 }

@@ -13,6 +13,7 @@ namespace lanewise::pssa {
 
 /// Blocks that lead only to one join, and the block that leads to each.
 using Detours = SmallMapVector<BasicBlock *, BasicBlock *, 4>;
+using BlockSet = SmallPtrSet<BasicBlock *, 4>;
 
 static bool isJump(const Instruction &Inst) {
   const auto *Branch = dyn_cast<BranchInst>(&Inst);
@@ -41,17 +42,21 @@ static void bypass(const Detours &Skipped, BasicBlock &Join) {
   }
 }
 
-static Detours findEmptyEdges(BasicBlock &Join) {
+/// \p Earlier has the blocks before \p Join, and \p Latches those that were
+/// given a back edge.
+static Detours findEmptyEdges(BasicBlock &Join, const BlockSet &Earlier,
+                              BlockSet &Latches) {
   Detours Found;
   // A phi cannot tell two edges from one block apart.
-  SmallPtrSet<BasicBlock *, 4> Sources(from_range, predecessors(&Join));
+  BlockSet Sources(from_range, predecessors(&Join));
   for (BasicBlock *Middle : predecessors(&Join)) {
     if (!isJump(Middle->front()))
       continue;
     BasicBlock *From = Middle->getUniquePredecessor();
-    if (!From || From->getTerminator()->hasMetadata(LLVMContext::MD_loop))
+    if (!From || !Sources.insert(From).second)
       continue;
-    if (Sources.insert(From).second)
+    // Two loops with one latch would share its metadata.
+    if (Earlier.contains(Middle) || Latches.insert(From).second)
       Found[Middle] = From;
   }
   return Found;
@@ -98,12 +103,14 @@ static Detours shareLandingPad(BasicBlock &Join) {
 
 void tidy(ArrayRef<BasicBlock *> Blocks) {
   SmallVector<BasicBlock *> Dead;
+  BlockSet Earlier, Latches;
   for (BasicBlock *Join : Blocks) {
     Detours Skipped = shareLandingPad(*Join);
     if (Skipped.empty())
-      Skipped = findEmptyEdges(*Join);
+      Skipped = findEmptyEdges(*Join, Earlier, Latches);
     bypass(Skipped, *Join);
     append_range(Dead, Skipped.keys());
+    Earlier.insert(Join);
   }
   for (BasicBlock *Block : Dead)
     Block->eraseFromParent();
