@@ -17,8 +17,8 @@
 namespace rzip {
 
 /// An index function for `Streams` interleaved streams. With `Chunk` and
-/// `Offset` zero it gathers each stream into one run. `Chunk` is the number of
-/// blocks that precede this one, and `Offset` the stream that is to come first.
+/// `Offset` zero it gathers each stream into one run. The other values turn the
+/// order of the runs, for blocks whose size is no multiple of `Streams`.
 template <size_t Streams, size_t Chunk, size_t Offset>
 size_t shuffle_unzip(size_t k, size_t n) {
   size_t run = (n + Streams - 1) / Streams;

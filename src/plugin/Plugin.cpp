@@ -2,11 +2,14 @@
 /// What `-fplugin=` loads: an action that runs before Clang's own, and sets up
 /// the front end and the pipeline for it.
 
+#include "plugin/BodyLocals.h"
+#include "plugin/CandidateDecls.h"
 #include "plugin/ClangDiagnostics.h"
 #include "plugin/Pipeline.h"
 #include "clang/AST/ASTConsumer.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/FrontendPluginRegistry.h"
+#include "clang/Frontend/MultiplexConsumer.h"
 #include "clang/Lex/Preprocessor.h"
 
 using namespace clang;
@@ -74,7 +77,10 @@ protected:
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &CI,
                                                  StringRef) override {
     setUp(CI, Opts);
-    return std::make_unique<ASTConsumer>();
+    std::vector<std::unique_ptr<ASTConsumer>> Consumers;
+    Consumers.push_back(createBodyLocalTagger());
+    Consumers.push_back(createCandidateKeeper(CI));
+    return std::make_unique<MultiplexConsumer>(std::move(Consumers));
   }
 
 private:

@@ -7,9 +7,12 @@
 
 #include "ripple/Diagnostics.h"
 #include "simd/Shape.h"
+#include "llvm/ADT/StringMap.h"
 #include "llvm/IR/Module.h"
 
 namespace lanewise::ripple {
+
+struct Signature;
 
 struct Candidate {
   /// A parameter or the result as the source declares it, whatever the ABI
@@ -61,8 +64,24 @@ public:
   const Candidate *match(const CandidateQuery &Query) const;
 
   /// Links in the library candidates that are now called, if \p LinkBodies,
-  /// and removes what was in the module only to be found here.
-  void finish(bool LinkBodies);
+  /// and removes what was in the module only to be found here. Every module
+  /// needs this, with or without constructs. Returns whether it has changed.
+  bool finish(bool LinkBodies);
+
+private:
+  void readLibrary(const std::string &Path);
+  /// \p Body is \p Fn, or its definition in a library.
+  void add(llvm::Function &Fn, const llvm::Function &Body,
+           const Signature &Declared);
+  void link(std::unique_ptr<llvm::Module> Library);
+
+  llvm::Module &M;
+  Diagnostics &Diags;
+  /// By the name of the scalar function, in the order of declaration.
+  llvm::StringMap<std::vector<Candidate>> ByName;
+  /// Until finish(), these keep each candidate from looking dead.
+  llvm::SmallVector<llvm::GlobalVariable *> Keepers;
+  std::vector<std::unique_ptr<llvm::Module>> LibraryModules;
 };
 
 } // namespace lanewise::ripple

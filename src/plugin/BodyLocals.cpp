@@ -1,0 +1,85 @@
+/// \file
+/// Finds annotated loops in the AST by the marker in their increment.
+
+#include "plugin/BodyLocals.h"
+
+#include "ripple/Constructs.h"
+#include "clang/AST/ASTConsumer.h"
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/Attr.h"
+#include "clang/AST/DynamicRecursiveASTVisitor.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace clang;
+
+namespace lanewise::plugin {
+namespace {
+
+class LoopVisitor : public DynamicRecursiveASTVisitor {
+public:
+  explicit LoopVisitor(const Decl &StepMarker) : StepMarker(StepMarker) {}
+
+  bool TraverseForStmt(ForStmt *Loop) override {
+    if (!isAnnotated(*Loop))
+      return DynamicRecursiveASTVisitor::TraverseForStmt(Loop);
+    TraverseStmt(Loop->getInit());
+    llvm::SaveAndRestore Inside(InBody, true);
+    return TraverseStmt(Loop->getBody());
+  }
+
+  bool VisitVarDecl(VarDecl *Var) override {
+    auto IsTag = [](const AnnotateAttr *A) {
+      return A->getAnnotation() == ripple::BodyLocalTag;
+    };
+    // An instance of a template has the tag already if its pattern did.
+    if (InBody && Var->isLocalVarDecl() && Var->hasLocalStorage() &&
+        !Var->getType()->isReferenceType() &&
+        llvm::none_of(Var->specific_attrs<AnnotateAttr>(), IsTag))
+      Var->addAttr(AnnotateAttr::CreateImplicit(
+          Var->getASTContext(), ripple::BodyLocalTag, nullptr, 0));
+    return true;
+  }
+
+private:
+  bool isAnnotated(const ForStmt &Loop) const {
+    const auto *Comma = dyn_cast_if_present<BinaryOperator>(
+        Loop.getInc() ? Loop.getInc()->IgnoreImplicit() : nullptr);
+    const auto *Call = Comma ? dyn_cast<CallExpr>(Comma->getLHS()) : nullptr;
+    return Call && declaresSameEntity(Call->getCalleeDecl(), &StepMarker);
+  }
+
+  const Decl &StepMarker;
+  bool InBody = false;
+};
+
+class BodyLocalTagger : public ASTConsumer {
+public:
+  bool HandleTopLevelDecl(DeclGroupRef Group) override {
+    for (Decl *D : Group)
+      visit(*D);
+    return true;
+  }
+  void HandleInlineFunctionDefinition(FunctionDecl *F) override { visit(*F); }
+
+private:
+  void visit(Decl &D) {
+    ASTContext &Context = D.getASTContext();
+    if (!StepMarker)
+      StepMarker = Context.getTranslationUnitDecl()
+                       ->lookup(&Context.Idents.get("__ripple_loop_step"))
+                       .find_first<FunctionDecl>();
+    // Nothing is walked until the file has had an annotated loop.
+    if (StepMarker && StepMarker->isReferenced())
+      LoopVisitor(*StepMarker).TraverseDecl(&D);
+  }
+
+  const FunctionDecl *StepMarker = nullptr;
+};
+
+} // namespace
+
+std::unique_ptr<ASTConsumer> createBodyLocalTagger() {
+  return std::make_unique<BodyLocalTagger>();
+}
+
+} // namespace lanewise::plugin
