@@ -15,6 +15,7 @@ void Predicate::Profile(FoldingSetNodeID &ID) const {
   ID.AddPointer(parent());
   ID.AddPointer(Test.Condition);
   ID.AddBoolean(Test.Negated);
+  ID.AddPointer(Test.Cases.empty() ? nullptr : Test.Origin);
   for (const ConstantInt *Case : Test.Cases)
     ID.AddPointer(Case);
   for (const Predicate *Term : Terms)
@@ -33,8 +34,8 @@ const Predicate *PredicatePool::intern(Predicate Wanted) {
   New->Terms = Wanted.Terms.copy(Arena);
   New->Test.Cases = Wanted.Test.Cases.copy(Arena);
   Uniqued.InsertNode(New, Position);
-  if (!New->Test.Cases.empty() && !New->Test.Negated)
-    CaseTests[{New->parent(), New->Test.Condition}].push_back(New);
+  if (const Literal &Test = New->Test; !Test.Cases.empty() && !Test.Negated)
+    CaseTests[{New->parent(), Test.Condition, Test.Origin}].push_back(New);
   return New;
 }
 
@@ -135,7 +136,7 @@ PredicatePool::getOutcomes(const Predicate *P) {
   SetVector<ConstantInt *> Taken;
   SmallVector<const Predicate *, 2> Outcomes;
   for (const Predicate *Sibling :
-       CaseTests.lookup({P->parent(), Test.Condition})) {
+       CaseTests.lookup({P->parent(), Test.Condition, Test.Origin})) {
     auto Fits = [&](ConstantInt *Case) {
       return Own.contains(Case) == Test.Negated && !Taken.contains(Case);
     };

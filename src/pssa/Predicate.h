@@ -21,8 +21,9 @@ struct Literal {
   llvm::Value *Condition = nullptr;
   bool Negated = false;
   llvm::ArrayRef<llvm::ConstantInt *> Cases = {};
-  /// The branch that made this test, if any, for its location and weights. It
-  /// plays no part in telling predicates apart.
+  /// The branch that made this test, if any, for its location and weights.
+  /// Tests of cases from two switches are two predicates, so that each switch
+  /// can be put together again; tests of one Boolean are one.
   llvm::Instruction *Origin = nullptr;
 };
 
@@ -71,8 +72,8 @@ public:
 
   /// Divides the parent of \p P, an `and`, by the value that \p P tests: the
   /// outcomes are disjoint, cover the parent and include \p P. The last is the
-  /// only negated one. Known tests of the same value get outcomes of their own,
-  /// so that one switch serves them all.
+  /// only negated one. Other known tests from the same switch get outcomes of
+  /// their own, so that one switch serves them all.
   llvm::SmallVector<const Predicate *, 2> getOutcomes(const Predicate *P);
 
 private:
@@ -81,8 +82,8 @@ private:
   Predicate True;
   llvm::BumpPtrAllocator Arena;
   llvm::FoldingSet<Predicate> Uniqued;
-  /// The predicates that test for cases, by parent and condition.
-  llvm::DenseMap<std::pair<const Predicate *, llvm::Value *>,
+  /// The predicates that test for cases, by parent, condition and origin.
+  llvm::DenseMap<std::tuple<const Predicate *, llvm::Value *, llvm::Value *>,
                  llvm::SmallVector<const Predicate *, 2>>
       CaseTests;
 };

@@ -64,12 +64,17 @@ static Detours findEmptyEdges(BasicBlock &Join, const BlockSet &Earlier,
 
 /// If only bare landing pads of one kind lead to \p Join, puts one there in
 /// their stead and returns them.
-static Detours shareLandingPad(BasicBlock &Join) {
+static Detours shareLandingPad(BasicBlock &Join, const BlockSet &Earlier) {
+  // Of two earlier blocks neither dominates the join, so only its phis can use
+  // their pads.
+  if (!Join.hasNPredecessorsOrMore(2))
+    return {};
   Detours Pads;
   LandingPadInst *Model = nullptr;
   for (BasicBlock *Middle : predecessors(&Join)) {
     auto *Pad = dyn_cast<LandingPadInst>(&Middle->front());
-    if (!Pad || !isJump(*Pad->getNextNode()) || !Middle->hasNPredecessors(1))
+    if (!Pad || !isJump(*Pad->getNextNode()) || !Earlier.contains(Middle) ||
+        !Middle->hasNPredecessors(1))
       return {};
     if (Model &&
         (!Pad->isIdenticalTo(Model) || Pad->isCleanup() != Model->isCleanup()))
@@ -88,8 +93,6 @@ static Detours shareLandingPad(BasicBlock &Join) {
     else if (any_of(Phi.incoming_values(), IsOwnPad))
       return {};
   }
-  if (!Model)
-    return {};
 
   Instruction *Shared = Model->clone();
   Shared->insertBefore(Join.getFirstNonPHIIt());
@@ -105,7 +108,7 @@ void tidy(ArrayRef<BasicBlock *> Blocks) {
   SmallVector<BasicBlock *> Dead;
   BlockSet Earlier, Latches;
   for (BasicBlock *Join : Blocks) {
-    Detours Skipped = shareLandingPad(*Join);
+    Detours Skipped = shareLandingPad(*Join, Earlier);
     if (Skipped.empty())
       Skipped = findEmptyEdges(*Join, Earlier, Latches);
     bypass(Skipped, *Join);
