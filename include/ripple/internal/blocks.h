@@ -11,8 +11,8 @@ typedef struct ripple_block_shape *ripple_block_t;
 
 /// `ripple_set_block_shape(0, sizes...)` declares a block with up to ten
 /// constant sizes, dimension 0 first.
-#define ripple_set_block_shape(...) __ripple_block(__RIPPLE_PAD(1, __VA_ARGS__))
-ripple_block_t __ripple_block(uint64_t pe, __RIPPLE_PER_DIMENSION(uint64_t, 1))
+#define ripple_set_block_shape(...) __ripple_block(__RIPPLE_PAD(0, __VA_ARGS__))
+ripple_block_t __ripple_block(uint64_t pe, __RIPPLE_PER_DIMENSION(uint64_t, 0))
     __RIPPLE_CONSTRUCT("block");
 
 ripple_block_t ripple_set_block_size(int pe, ...)

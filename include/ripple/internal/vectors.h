@@ -33,8 +33,8 @@ __RIPPLE_NUMBERS(__RIPPLE_CONVERT, __ripple_from_vec, __ripple_to_vec)
 /// The first `rank` dimensions of `block`.
 #define __RIPPLE_LEADING(rank, block)                                          \
   ripple_set_block_shape(0, ripple_get_block_size(block, 0),                   \
-                         (rank) > 1 ? ripple_get_block_size(block, 1) : 1,     \
-                         (rank) > 2 ? ripple_get_block_size(block, 2) : 1)
+                         (rank) > 1 ? ripple_get_block_size(block, 1) : 0,     \
+                         (rank) > 2 ? ripple_get_block_size(block, 2) : 0)
 
 #ifdef __cplusplus
 
