@@ -5,8 +5,12 @@
 
 #include "pssa/Canonicalize.h"
 #include "llvm/ADT/DepthFirstIterator.h"
+#include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/ADT/SetVector.h"
+#include "llvm/Analysis/CFG.h"
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/CycleInfo.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
@@ -95,12 +99,22 @@ static void unifyEntries(const Cycle &C) {
     Dispatch->addCase(Builder.getInt32(Number), Entry);
 }
 
+/// Spares most functions CycleInfo, whose time is quadratic in the number of
+/// loops within one loop.
+static bool isReducible(Function &F) {
+  LoopInfo Loops((DominatorTree(F)));
+  ReversePostOrderTraversal<const Function *> Order(&F);
+  return !containsIrreducibleCFG<const BasicBlock *>(Order, Loops);
+}
+
 void canonicalize(Function &F) {
   EliminateUnreachableBlocks(F);
   for (BasicBlock *Block : to_vector(make_pointer_range(F)))
     if (Block->isLandingPad())
       separateLandingPads(*Block);
 
+  if (isReducible(F))
+    return;
   // Outer cycles go first: their hubs lie outside the inner ones.
   CycleInfo Cycles;
   Cycles.compute(F);
