@@ -73,11 +73,19 @@ def invokes(n: int) -> str:
         f"b{n}: ret i32 0\n out: {merge(n)} landingpad i32 cleanup ret i32 %r")
 
 
+def loop_entries(n: int) -> str:
+    cases = " ".join(f"i32 {i}, label %b{i}" for i in range(2, n + 1))
+    return f"{test(0)} switch i32 %v0, label %b1 [{cases}]\n" + "".join(
+        f"b{i}: %p{i} = phi i32 [0, %b0], [%v{i - 1 or n}, %b{i - 1 or n}]\n"
+        f"%v{i} = call i32 @g(i32 %p{i}) br label %b{i % n + 1}\n"
+        for i in range(1, n + 1))
+
+
 SHAPES: dict[str, Callable[[int], str]] = {
     "ifs in sequence": sequence, "nested ifs": nested,
     "early exits": early_exits, "exits from a loop": loop_exits,
     "loops in a loop": inner_loops, "cases of a switch": switch,
-    "invokes": invokes}
+    "invokes": invokes, "entries to a loop": loop_entries}
 
 
 def run_opt(passes: str, source: Path) -> tuple[str, float]:

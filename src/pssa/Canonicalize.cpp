@@ -55,6 +55,35 @@ static void separateLandingPads(BasicBlock &Shared) {
   Pad->eraseFromParent();
 }
 
+/// Passes the phis of \p Entries through the block of \p Model, whose incoming
+/// edges \p EdgesTo lists by entry. Whatever else is live into one entry
+/// dominates them all.
+static void carryPhis(ArrayRef<BasicBlock *> Entries,
+                      ArrayRef<SmallVector<unsigned, 2>> EdgesTo,
+                      PHINode &Model) {
+  // A carrier has an operand for every edge, so many entries must share them.
+  // A few need not, and their variables are easier to analyze apart.
+  constexpr unsigned Groups = 8;
+  DenseMap<std::tuple<unsigned, Type *, unsigned>, PHINode *> Carriers;
+  for (auto [Number, Entry, Edges] : enumerate(Entries, EdgesTo)) {
+    SmallDenseMap<Type *, unsigned> Used;
+    for (PHINode &Phi : Entry->phis()) {
+      Type *Ty = Phi.getType();
+      PHINode *&Carrier = Carriers[{Number % Groups, Ty, Used[Ty]++}];
+      if (!Carrier) {
+        Carrier = PHINode::Create(Ty, Model.getNumIncomingValues(),
+                                  Phi.getName(), Model.getIterator());
+        for (BasicBlock *From : Model.blocks())
+          Carrier->addIncoming(PoisonValue::get(Ty), From);
+      }
+      for (unsigned I : Edges)
+        Carrier->setIncomingValue(
+            I, Phi.removeIncomingValue(Model.getIncomingBlock(I), false));
+      Phi.addIncoming(Carrier, Model.getParent());
+    }
+  }
+}
+
 /// Sends the edges that enter \p C, and those back to its header, through one
 /// new header that switches on where they were going.
 static void unifyEntries(const Cycle &C) {
@@ -74,26 +103,15 @@ static void unifyEntries(const Cycle &C) {
   IRBuilder<> Builder(Hub);
   PHINode *Wanted =
       Builder.CreatePHI(Builder.getInt32Ty(), Edges.size(), "entry");
+  SmallVector<SmallVector<unsigned, 2>> EdgesTo(C.getEntries().size());
   for (auto [From, Number] : Edges) {
     BasicBlock *Middle = splitEdges(From, C.getEntries()[Number]);
     Middle->getTerminator()->setSuccessor(0, Hub);
+    EdgesTo[Number].push_back(Wanted->getNumIncomingValues());
     Wanted->addIncoming(Builder.getInt32(Number), Middle);
   }
+  carryPhis(C.getEntries(), EdgesTo, *Wanted);
 
-  // Whatever else is live into one entry dominates them all, so only the phis
-  // need to be carried through the hub.
-  for (BasicBlock *Entry : C.entries()) {
-    for (PHINode &Phi : Entry->phis()) {
-      PHINode *Carried =
-          Builder.CreatePHI(Phi.getType(), Edges.size(), Phi.getName());
-      for (auto [Middle, Edge] : zip(Wanted->blocks(), Edges))
-        Carried->addIncoming(C.getEntries()[Edge.second] == Entry
-                                 ? Phi.removeIncomingValue(Middle, false)
-                                 : PoisonValue::get(Phi.getType()),
-                             Middle);
-      Phi.addIncoming(Carried, Hub);
-    }
-  }
   SwitchInst *Dispatch = Builder.CreateSwitch(Wanted, Header);
   for (auto [Number, Entry] : drop_begin(enumerate(C.entries())))
     Dispatch->addCase(Builder.getInt32(Number), Entry);
