@@ -16,15 +16,14 @@ using namespace clang;
 
 namespace lanewise::plugin {
 
+/// Clang applies neither -w nor -Werror to a plugin's warnings.
 static void controlWarnings(DiagnosticsEngine &Engine, const Options &Opts) {
-  unsigned ID = rippleWarningID(Engine);
-  using enum diag::Severity;
-  diag::Severity Shown = Opts.WarningsAreErrors == true ? Error : Warning;
-  Engine.setSeverity(ID, Opts.ShowWarnings ? Shown : Ignored, {});
-  // Clang's own way to exempt a warning from -Werror needs it in a group.
-  for (const auto &[Mapped, Mapping] : Engine.getDiagnosticMappings())
-    if (Mapped == ID && Opts.WarningsAreErrors == false)
-      const_cast<DiagnosticMapping &>(Mapping).setNoWarningAsError(true);
+  diag::Severity Level = diag::Severity::Warning;
+  if (!Opts.ShowWarnings || Engine.getIgnoreAllWarnings())
+    Level = diag::Severity::Ignored;
+  else if (Opts.WarningsAreErrors.value_or(Engine.getWarningsAsErrors()))
+    Level = diag::Severity::Error;
+  Engine.setSeverity(rippleWarningID(Engine), Level, {});
 }
 
 /// Makes Clang attach a source location to each instruction, if it would not.
