@@ -21,7 +21,14 @@ namespace lanewise::pssa {
 BasicBlock *splitEdges(BasicBlock *From, BasicBlock *To) {
   auto *Middle = BasicBlock::Create(To->getContext(), "", To->getParent(), To);
   BranchInst::Create(To, Middle);
-  From->getTerminator()->replaceSuccessorWith(To, Middle);
+  // Search from the narrower end: either may have thousands of edges.
+  Instruction *Branch = From->getTerminator();
+  if (To->hasNUsesOrMore(Branch->getNumSuccessors()))
+    Branch->replaceSuccessorWith(To, Middle);
+  else
+    for (Use &U : make_early_inc_range(To->uses()))
+      if (U.getUser() == Branch)
+        U.set(Middle);
   for (PHINode &Phi : To->phis()) {
     Phi.setIncomingBlock(Phi.getBasicBlockIndex(From), Middle);
     Phi.removeIncomingValueIf(
