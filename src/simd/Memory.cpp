@@ -1,0 +1,362 @@
+#include "simd/Memory.h"
+
+#include "llvm/ADT/Sequence.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+
+using namespace llvm;
+
+namespace lanewise::simd {
+
+namespace {
+
+/// The widest stride, in elements, that is cheaper as whole registers and a
+/// shuffle than lane by lane.
+constexpr int MaxShuffledStride = 4;
+/// The most lanes that are also loaded singly, in case they are broadcast.
+constexpr unsigned MaxScalarCopies = 64;
+
+/// Whether a vector of \p Element lies in memory as an array of it does.
+bool packsDensely(const DataLayout &DL, Type *Element) {
+  return VectorType::isValidElementType(Element) &&
+         DL.getTypeSizeInBits(Element) == DL.getTypeAllocSizeInBits(Element);
+}
+
+/// How many elements a tile spans, if its lanes are distinct elements at
+/// constant distances.
+std::optional<int64_t> spanOf(const DataLayout &DL, const Access &Where,
+                              const Affine &Form, const Layout &Lanes) {
+  auto Size = static_cast<int>(DL.getTypeAllocSize(Where.Element));
+  SmallVector<std::pair<int64_t, unsigned>, 2> Steps;
+  for (unsigned Dim : seq(MaxRank)) {
+    if (Lanes.tile()[Dim] == 1)
+      continue;
+    std::optional<int> Stride = Form.constantStride(Dim);
+    if (!Stride || *Stride % Size != 0 || Form.Rows[Dim] != 1)
+      return std::nullopt;
+    Steps.emplace_back(std::abs(int64_t{*Stride} / Size),
+                       std::min(Lanes.tile()[Dim], Where.Whole[Dim]));
+  }
+  sort(Steps);
+  int64_t Span = 1;
+  for (auto [Stride, Extent] : Steps) {
+    if (Stride < Span)
+      return std::nullopt;
+    Span += Stride * (Extent - 1);
+  }
+  return Span;
+}
+
+/// The widest layout in which each register comes from one short range of
+/// memory, if there is one.
+std::optional<Layout> compactLayout(const Emitter &E, const Access &Where,
+                                    bool IsLoad) {
+  const DataLayout &DL = E.dataLayout();
+  if (!Where.Form)
+    return std::nullopt;
+  if (!packsDensely(DL, Where.Element))
+    return Layout(Where.Whole, 1);
+
+  Layout Lanes(Where.Whole, E.target().lanesOf(Where.Element));
+  while (Lanes.width() > 1) {
+    const Shape &Tile = Lanes.tile();
+    bool OneRow = has_single_bit(Tile.dims());
+    int64_t Limit = Lanes.lanes(0).size() - count(Lanes.lanes(0), std::nullopt);
+    // The gaps between lanes may be read, but not written.
+    if (IsLoad || E.target().masksMemory(
+                      FixedVectorType::get(Where.Element, Lanes.width())))
+      Limit *= OneRow ? MaxShuffledStride : 2;
+    if (std::optional<int64_t> Span = spanOf(DL, Where, *Where.Form, Lanes);
+        Span && *Span <= Limit)
+      return Lanes;
+    if (OneRow)
+      return std::nullopt;
+    Lanes = Layout(Where.Whole, Lanes.width() / Tile[Tile.rank() - 1]);
+  }
+  return Lanes;
+}
+
+/// Adjacent elements that one instruction loads or stores.
+struct Piece {
+  Value *Address;
+  /// For each element, the register lane that it belongs to, or -1.
+  SmallVector<int, 16> Lanes;
+  /// Whether some of its elements are off limits even with all lanes active.
+  bool Partial;
+};
+
+class MemoryEmitter {
+public:
+  MemoryEmitter(Emitter &E, const Access &Where, const Mask &Active)
+      : E(E), Where(Where), Active(Active.fit(E, Where.Whole)) {}
+
+  Block load();
+  void store(const Block &Value);
+
+private:
+  Block loadCompact(const Layout &Lanes);
+  Block gather();
+  void storeCompact(const Block &Value, const Layout &Lanes);
+  void scatter(const Block &Value);
+
+  SmallVector<Piece, 1> cut(const Layout &Lanes, unsigned Register, bool Masked,
+                            bool IsLoad);
+  Value *access(const Piece &Part, const RegisterMask &M, Value *Stored);
+  Value *plain(Type *Ty, Value *Address, Value *Stored);
+  Value *tagged(Instruction *I) const;
+
+  Emitter &E;
+  const Access &Where;
+  Mask Active;
+};
+
+Value *MemoryEmitter::tagged(Instruction *I) const {
+  // Scoped no-alias facts hold within one lane only, so they are left behind.
+  if (Where.Original)
+    I->copyMetadata(*Where.Original,
+                    {LLVMContext::MD_tbaa, LLVMContext::MD_nontemporal,
+                     LLVMContext::MD_nosanitize});
+  return I->getType()->isVoidTy() ? nullptr : I;
+}
+
+Value *MemoryEmitter::plain(Type *Ty, Value *Address, Value *Stored) {
+  if (Stored)
+    return tagged(E.CreateAlignedStore(Stored, Address, Where.Alignment));
+  return tagged(E.CreateAlignedLoad(Ty, Address, Where.Alignment));
+}
+
+/// Covers the memory of one register with pieces no wider than it.
+SmallVector<Piece, 1> MemoryEmitter::cut(const Layout &Lanes, unsigned Register,
+                                         bool Masked, bool IsLoad) {
+  const Affine &Form = *Where.Form; // NOLINT(*-unchecked-optional-access)
+  auto Size = static_cast<int>(E.dataLayout().getTypeAllocSize(Where.Element));
+  SmallDenseMap<int, int, 16> LaneAt;
+  int Low = 0;
+  int End = 1;
+  for (auto [Lane, At] : enumerate(Lanes.lanes(Register))) {
+    if (!At)
+      continue;
+    int Offset = 0;
+    for (auto [Dim, Index] : enumerate(Lanes.tile().coordOf(Lane)))
+      Offset += static_cast<int>(Index) *
+                (Form.constantStride(Dim).value_or(0) / Size);
+    LaneAt[Offset] = static_cast<int>(Lane);
+    Low = std::min(Low, Offset);
+    End = std::max(End, Offset + 1);
+  }
+
+  int Width = static_cast<int>(Lanes.width());
+  int Span = End - Low;
+  bool HasGaps = Span != static_cast<int>(LaneAt.size());
+  // Without masks, a ragged end is covered by a piece that overlaps the rest.
+  bool Overlap =
+      !Masked && (HasGaps ? IsLoad
+                          : has_single_bit(LaneAt.size()) ||
+                                !E.target().masksMemory(FixedVectorType::get(
+                                    Where.Element, Width)));
+  if (Overlap)
+    Width = std::min(Width, static_cast<int>(bit_floor<unsigned>(Span)));
+
+  Value *Origin = Form.at(E, Lanes.origin(Register));
+  SmallVector<Piece, 1> Pieces;
+  for (int Next = Low; Next < End; Next += Width) {
+    int Start = Overlap ? std::min(Next, End - Width) : Next;
+    Piece &Part = Pieces.emplace_back();
+    Part.Address =
+        Start == 0 ? Origin
+                   : E.CreatePtrAdd(Origin, E.getInt64(int64_t{Start} * Size));
+    for (int Offset : seq(Start, Start + Width))
+      Part.Lanes.push_back(LaneAt.lookup_or(Offset, -1));
+    Part.Partial = !Overlap && is_contained(Part.Lanes, -1);
+  }
+  return Pieces;
+}
+
+/// Stores \p Stored to a piece or, if that is null, loads it.
+Value *MemoryEmitter::access(const Piece &Part, const RegisterMask &M,
+                             Value *Stored) {
+  if (Part.Lanes.size() == 1)
+    return plain(Where.Element, Part.Address, Stored);
+  auto *Ty = FixedVectorType::get(Where.Element, Part.Lanes.size());
+  auto Plain = [&] { return plain(Ty, Part.Address, Stored); };
+  if (!M.Active && !Part.Partial)
+    return Plain();
+
+  Value *Enabled = E.assemble(
+      map_to_vector<16>(Part.Lanes,
+                        [&](int Lane) {
+                          return Lane >= 0 && M.Active
+                                     ? LaneRef{.Source = M.Active, .Lane = Lane}
+                                     : LaneRef{.Source = E.getInt1(Lane >= 0)};
+                        }),
+      E.getInt1Ty());
+  auto Masked = [&] {
+    return tagged(Stored ? E.CreateMaskedStore(Stored, Part.Address,
+                                               Where.Alignment, Enabled)
+                         : E.CreateMaskedLoad(Ty, Part.Address, Where.Alignment,
+                                              Enabled,
+                                              Constant::getNullValue(Ty)));
+  };
+  if (Part.Partial || E.target().masksMemory(Ty))
+    return Masked();
+  // The masked form is a branch per lane, so keep full registers away from it.
+  return E.createIfElse(M.Full ? M.Full : E.CreateAndReduce(Enabled), Plain,
+                        Masked);
+}
+
+Block MemoryEmitter::loadCompact(const Layout &Lanes) {
+  Block Result(Lanes, Where.Element);
+  for (auto [Register, M] : enumerate(Active.split(E, Lanes))) {
+    auto Scope = E.under(E.where(M.Guard));
+    SmallVector<LaneRef, 16> Refs(Lanes.width());
+    for (const Piece &Part : cut(Lanes, Register, M.Active, /*IsLoad=*/true)) {
+      Value *Loaded = access(Part, M, nullptr);
+      for (auto [Element, Lane] : enumerate(Part.Lanes))
+        if (Lane >= 0 && !Refs[Lane].Source)
+          Refs[Lane] = {.Source = Loaded,
+                        .Lane = Part.Lanes.size() == 1
+                                    ? LaneRef::Whole
+                                    : static_cast<int>(Element)};
+    }
+    Result.Registers.push_back(E.assemble(Refs, Where.Element));
+  }
+  return E.broadcast(Result, Where.Whole);
+}
+
+void MemoryEmitter::storeCompact(const Block &Value, const Layout &Lanes) {
+  Block Spread = E.spread(Value, Lanes);
+  for (auto [Register, M] : enumerate(Active.split(E, Lanes))) {
+    auto Scope = E.under(E.where(M.Guard));
+    llvm::Value *Source = Spread.Registers[Register];
+    for (const Piece &Part : cut(Lanes, Register, M.Active, /*IsLoad=*/false)) {
+      auto Refs = map_to_vector<16>(Part.Lanes, [&](int Lane) {
+        return LaneRef{.Source = Lane >= 0 ? Source : nullptr,
+                       .Lane = Lanes.width() == 1 ? LaneRef::Whole : Lane};
+      });
+      access(Part, M, E.assemble(Refs, Where.Element));
+    }
+  }
+}
+
+/// The layout of a gather or scatter.
+Layout scatteredLayout(const Emitter &E, const Access &Where) {
+  return {Where.Whole, packsDensely(E.dataLayout(), Where.Element)
+                           ? E.target().lanesOf(Where.Element)
+                           : 1};
+}
+
+Block MemoryEmitter::gather() {
+  Block Result(scatteredLayout(E, Where), Where.Element);
+  const Layout &Lanes = Result.Lanes;
+  Block Addresses = E.spread(*Where.Addresses, Lanes);
+  Type *Ty = Emitter::registerType(Lanes, Where.Element);
+  for (auto [Register, M] : enumerate(Active.split(E, Lanes))) {
+    auto Scope = E.under(E.where(M.Guard));
+    Value *Address = Addresses.Registers[Register];
+    Result.Registers.push_back(
+        Lanes.width() == 1
+            ? plain(Ty, Address, nullptr)
+            : tagged(E.CreateMaskedGather(
+                  Ty, Address, Where.Alignment,
+                  M.Active ? M.Active
+                           : realLanes(E.getContext(), Lanes, Register),
+                  Constant::getNullValue(Ty))));
+  }
+  return E.broadcast(Result, Where.Whole);
+}
+
+void MemoryEmitter::scatter(const Block &Value) {
+  Layout Lanes = scatteredLayout(E, Where);
+  Block Addresses = E.spread(*Where.Addresses, Lanes);
+  Block Spread = E.spread(Value, Lanes);
+  for (auto [Register, M] : enumerate(Active.split(E, Lanes))) {
+    auto Scope = E.under(E.where(M.Guard));
+    llvm::Value *Address = Addresses.Registers[Register];
+    llvm::Value *Source = Spread.Registers[Register];
+    if (Lanes.width() == 1)
+      plain(Where.Element, Address, Source);
+    else
+      tagged(E.CreateMaskedScatter(
+          Source, Address, Where.Alignment,
+          M.Active ? M.Active : realLanes(E.getContext(), Lanes, Register)));
+  }
+}
+
+Block MemoryEmitter::load() {
+  std::optional<Layout> Lanes = compactLayout(E, Where, /*IsLoad=*/true);
+  if (!Lanes || !Where.Form)
+    return gather();
+  if (Value *Guard = Where.Form->Guard) {
+    std::array Gates{E.where(Guard), E.where(Guard, /*Negated=*/true)};
+    auto Under = [&](const pssa::Predicate *Gate, auto Emit) {
+      auto Scope = E.under(Gate);
+      return Emit();
+    };
+    Block Fast = Under(Gates[0], [&] { return loadCompact(*Lanes); });
+    Block Slow = Under(Gates[1], [&] { return gather(); });
+    return E.map({Fast, Slow}, Where.Element, [&](ArrayRef<Value *> In) {
+      return E.createGatedPhi(Gates, In);
+    });
+  }
+
+  Block Result = loadCompact(*Lanes);
+  // A column, as `a[y]` is in an outer product, tends to be spread along rows.
+  if (Where.Original && Where.Whole[0] == 1 && Active.isAll() &&
+      Where.Whole.size() <= MaxScalarCopies &&
+      E.target().broadcastsFromMemory())
+    for (unsigned Lane : seq(Where.Whole.size()))
+      Result.Scalars.push_back(
+          plain(Where.Element, Where.Form->at(E, Where.Whole.coordOf(Lane)),
+                nullptr));
+  return Result;
+}
+
+void MemoryEmitter::store(const Block &Value) {
+  std::optional<Layout> Lanes = compactLayout(E, Where, /*IsLoad=*/false);
+  if (!Lanes || !Where.Form) {
+    scatter(Value);
+    return;
+  }
+  llvm::Value *Guard = Where.Form->Guard;
+  {
+    auto Scope = E.under(E.where(Guard));
+    storeCompact(Value, *Lanes);
+  }
+  if (Guard) {
+    auto Scope = E.under(E.where(Guard, /*Negated=*/true));
+    scatter(Value);
+  }
+}
+
+} // namespace
+
+Access denseAccess(Emitter &E, Value *Start, const Shape &Whole,
+                   Type *Element) {
+  const DataLayout &DL = E.dataLayout();
+  return {.Element = Element,
+          .Whole = Whole,
+          .Alignment = DL.getABITypeAlign(Element),
+          .Form = Affine::dense(Start, Whole,
+                                E.getInt64(DL.getTypeAllocSize(Element)), E)};
+}
+
+bool isScattered(const Emitter &E, const Access &Where, bool IsLoad) {
+  return !compactLayout(E, Where, IsLoad);
+}
+
+Block load(Emitter &E, const Access &Where, const Mask &Active) {
+  return MemoryEmitter(E, Where, Active).load();
+}
+
+void store(Emitter &E, const Access &Where, const Block &Value,
+           const Mask &Active) {
+  MemoryEmitter(E, Where, Active).store(Value);
+}
+
+AllocaInst *spill(Emitter &E, const Block &Value, unsigned Extra) {
+  AllocaInst *Slot =
+      E.createSlot(ArrayType::get(Value.Element, Value.shape().size() + Extra));
+  store(E, denseAccess(E, Slot, Value.shape(), Value.Element), Value);
+  return Slot;
+}
+
+} // namespace lanewise::simd

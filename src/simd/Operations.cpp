@@ -1,0 +1,269 @@
+#include "simd/Operations.h"
+
+#include "simd/Memory.h"
+#include "llvm/ADT/Sequence.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/Analysis/VectorUtils.h"
+#include "llvm/Demangle/Demangle.h"
+#include "llvm/IR/IntrinsicInst.h"
+
+using namespace llvm;
+
+namespace lanewise::simd {
+
+namespace {
+
+constexpr unsigned CacheLineBytes = 64;
+
+/// Whether the back end would turn the vector form into a library call for
+/// every lane, active or not.
+bool isLibraryCall(Intrinsic::ID ID) {
+  using namespace Intrinsic;
+  return is_contained({sin, cos, tan, asin, acos, atan, atan2, sinh, cosh, tanh,
+                       exp, exp2, exp10, log, log2, log10, pow, powi, ldexp},
+                      ID);
+}
+
+bool isArithmetic(const Instruction &I) {
+  return isa<UnaryOperator, BinaryOperator, CastInst, CmpInst, SelectInst,
+             GetElementPtrInst, FreezeInst, ExtractValueInst, InsertValueInst,
+             ExtractElementInst, InsertElementInst, ShuffleVectorInst>(I) &&
+         I.getOpcode() != Instruction::FRem;
+}
+
+bool isPlainAccess(const Instruction &I) {
+  return isa<LoadInst, StoreInst>(I) && !I.isVolatile() && !I.isAtomic();
+}
+
+/// A copy of \p I that applies to registers.
+Value *cloneWith(Emitter &E, const Instruction &I, ArrayRef<Value *> Operands,
+                 Type *Result) {
+  Instruction *Copy = I.clone();
+  for (auto [Index, Operand] : enumerate(Operands))
+    Copy->setOperand(Index, Operand);
+  Copy->mutateType(Result);
+  // Scoped no-alias facts hold within one lane only.
+  Copy->setMetadata(LLVMContext::MD_alias_scope, nullptr);
+  Copy->setMetadata(LLVMContext::MD_noalias, nullptr);
+  return E.Insert(Copy);
+}
+
+/// \p Element in as many lanes as \p Register has.
+Type *likeRegister(const Value *Register, const Block &Of, Type *Element) {
+  return Register->getType() == Of.Element
+             ? Element
+             : Register->getType()->getWithNewType(Element);
+}
+
+std::string describe(const Instruction &I) {
+  const auto *Call = dyn_cast<CallBase>(&I);
+  if (!Call)
+    return (Twine("'") + I.getOpcodeName() + "'").str();
+  if (const Function *Callee = Call->getCalledFunction())
+    return "the call of '" + demangle(Callee->getName()) + "'";
+  return "the call";
+}
+
+} // namespace
+
+void OperationWidener::remarkSlow(const Instruction &I, StringRef Name,
+                                  const Twine &Text) {
+  Remarks.emit(
+      [&] { return OptimizationRemarkMissed(Pass, Name, &I) << Text.str(); });
+}
+
+void OperationWidener::widen(Instruction &I, const Mask &Active) {
+  Shape Whole = Lanes[&I];
+  if (auto *Alloca = dyn_cast<AllocaInst>(&I))
+    widenAlloca(*Alloca, Whole);
+  else if (isPlainAccess(I))
+    widenMemory(I, Whole, Active);
+  else if (isArithmetic(I))
+    widenArithmetic(I, Whole, Active);
+  else if (auto *Call = dyn_cast<IntrinsicInst>(&I);
+           !Call || !widenIntrinsic(*Call, Whole))
+    runPerLane(I, Whole, Active);
+}
+
+void OperationWidener::widenAlloca(AllocaInst &Alloca, const Shape &Whole) {
+  Type *Ty = Alloca.getAllocatedType();
+  uint64_t Alignment = Alloca.getAlign().value();
+  Value *Size = E.CreateMul(
+      E.CreateZExt(Values[Alloca.getArraySize()].Value.scalar(),
+                   E.getInt64Ty()),
+      E.CreateTypeSize(E.getInt64Ty(), E.dataLayout().getTypeAllocSize(Ty)));
+  Size = E.CreateAnd(E.CreateAdd(Size, E.getInt64(Alignment - 1)), -Alignment);
+  Value *Total = E.CreateMul(Size, E.getInt64(Whole.size()));
+
+  AllocaInst *Copies = nullptr;
+  if (auto *Known = dyn_cast<ConstantInt>(Total))
+    Copies = E.createSlot(ArrayType::get(E.getInt8Ty(), Known->getZExtValue()));
+  else
+    Copies = E.CreateAlloca(E.getInt8Ty(), Total);
+  Copies->setAlignment(Alloca.getAlign());
+  if (uint64_t Element = Lanes.Interleaved.lookup(&Alloca))
+    Size = E.getInt64(Element);
+  Affine Form = Affine::dense(Copies, Whole, Size, E);
+  Values.define(&Alloca, {.Value = toBlock(E, Form, Whole, Alloca.getType()),
+                          .Form = Form});
+}
+
+void OperationWidener::widenMemory(Instruction &I, const Shape &Whole,
+                                   const Mask &Active) {
+  const Widened &Address = Values[getLoadStorePointerOperand(&I)];
+  Access Where{.Element = getLoadStoreType(&I),
+               .Whole = Whole,
+               .Alignment = getLoadStoreAlignment(&I),
+               .Form = Address.Form,
+               .Addresses = &Address.Value,
+               .Original = &I};
+  auto *Store = dyn_cast<StoreInst>(&I);
+  if (isScattered(E, Where, /*IsLoad=*/!Store))
+    remarkSlow(
+        I, Store ? "Scatter" : "Gather",
+        Twine(Store ? "this store is a scatter" : "this load is a gather") +
+            " of shape " + Whole.str() + ": its addresses are " +
+            (Where.Form ? "not known to be close together"
+                        : "not evenly spaced"));
+  if (Store)
+    store(E, Where, Values[Store->getValueOperand()].Value, Active);
+  else
+    Values.define(&I, {load(E, Where, Active)});
+}
+
+/// The divisor of \p I, with 1 in the lanes that must not trap.
+Block OperationWidener::safeDivisor(Instruction &I, const Shape &Whole,
+                                    const Mask &Active) {
+  const Block &Divisor = Values[I.getOperand(1)].Value;
+  auto *Known = dyn_cast<ConstantInt>(I.getOperand(1));
+  if (Known && !Known->isZero() && !Known->isMinusOne())
+    return Divisor;
+  Constant *One = ConstantInt::get(I.getType(), 1);
+  return E.fillPadding(Active.blend(E, E.broadcast(Divisor, Whole), One), One);
+}
+
+void OperationWidener::widenArithmetic(Instruction &I, const Shape &Whole,
+                                       const Mask &Active) {
+  auto Operands = map_to_vector<3>(I.operand_values(), [&](Value *Operand) {
+    const Widened &In = Values[Operand];
+    return AffineOperand{.Value = In.Value,
+                         .Form = In.Form ? &*In.Form : nullptr};
+  });
+  Widened Result;
+  Result.Form = deriveAffine(E, I, Operands, Whole);
+  if (auto *Compare = dyn_cast<ICmpInst>(&I))
+    Result.First = derivePrefix(E, *Compare, Operands);
+
+  if (Result.First) {
+    Result.Value = toBlock(E, *Result.First);
+  } else if (isa<TruncInst>(I) && Result.Form && !Result.Form->Guard &&
+             Result.Form->Rows.isScalar()) {
+    // Counting in narrow lanes beats narrowing wide ones.
+    Result.Value = toBlock(E, *Result.Form, Whole, I.getType());
+  } else {
+    // Scalar indices stay scalar, which is how a gather finds its base.
+    auto StaysScalar = [&](const AffineOperand &In) {
+      return isa<GetElementPtrInst>(I) && In.Value.isScalar();
+    };
+    SmallVector<Block, 3> Blocks;
+    for (const AffineOperand &In : Operands)
+      if (!StaysScalar(In))
+        Blocks.push_back(In.Value);
+    if (I.isIntDivRem())
+      Blocks[1] = safeDivisor(I, Whole, Active);
+    Result.Value = E.map(Blocks, I.getType(), [&](ArrayRef<Value *> Registers) {
+      Type *Ty = likeRegister(Registers[0], Blocks[0], I.getType());
+      auto In = map_to_vector<3>(Operands, [&](const AffineOperand &Operand) {
+        return StaysScalar(Operand) ? Operand.Value.scalar()
+                                    : Registers.consume_front();
+      });
+      return cloneWith(E, I, In, Ty);
+    });
+  }
+  Values.define(&I, std::move(Result));
+}
+
+/// Once for each cache line. A prefetch never faults, so it needs no mask.
+bool OperationWidener::widenPrefetch(IntrinsicInst &Call, const Shape &Whole) {
+  const std::optional<Affine> &Form = Values[Call.getArgOperand(0)].Form;
+  std::optional<int> Stride = Form ? Form->constantStride(0) : std::nullopt;
+  if (!Form || !Stride)
+    return false;
+  unsigned PerLine =
+      std::max(1U, CacheLineBytes / std::max(1, std::abs(*Stride)));
+  for (unsigned Lane : seq(Whole.size()))
+    if (Coord At = Whole.coordOf(Lane); At[0] % PerLine == 0)
+      cloneWith(E, Call, Form->at(E, At), Call.getType());
+  return true;
+}
+
+bool OperationWidener::widenIntrinsic(IntrinsicInst &Call, const Shape &Whole) {
+  Intrinsic::ID ID = Call.getIntrinsicID();
+  if (ID == Intrinsic::prefetch)
+    return widenPrefetch(Call, Whole);
+  if (!isTriviallyVectorizable(ID) || isLibraryCall(ID) ||
+      !VectorType::isValidElementType(Call.getType()))
+    return false;
+
+  auto IsImmediate = [&](const Use &Arg) {
+    return isVectorIntrinsicWithScalarOpAtArg(ID, Arg.getOperandNo(),
+                                              &E.target().costs());
+  };
+  SmallVector<Block, 3> Blocks;
+  for (const Use &Arg : Call.args())
+    if (!IsImmediate(Arg))
+      Blocks.push_back(Values[Arg].Value);
+  Block Result =
+      E.map(Blocks, Call.getType(), [&](ArrayRef<Value *> Registers) {
+        Type *Ty = likeRegister(Registers[0], Blocks[0], Call.getType());
+        auto Args = map_to_vector<3>(Call.args(), [&](const Use &Arg) {
+          return IsImmediate(Arg) ? Arg.get() : Registers.consume_front();
+        });
+        return E.CreateIntrinsic(Ty, ID, Args,
+                                 isa<FPMathOperator>(Call) ? FMFSource(&Call)
+                                                           : FMFSource());
+      });
+  Values.define(&Call, {std::move(Result)});
+  return true;
+}
+
+/// A loop over the active lanes in flat order, with the operands in memory.
+void OperationWidener::runPerLane(Instruction &I, const Shape &Whole,
+                                  const Mask &Active) {
+  remarkSlow(I, "PerLane",
+             describe(I) + " runs once for each active lane of shape " +
+                 Whole.str());
+  auto Table = [&](const Block &Value) {
+    return spill(E, E.broadcast(Value, Whole));
+  };
+  auto Tables = map_to_vector(I.operand_values(), [&](Value *Operand) {
+    const Block &In = Values[Operand].Value;
+    return In.isScalar() ? nullptr : Table(In);
+  });
+  Mask Fitted = Active.fit(E, Whole);
+  AllocaInst *Enabled =
+      Fitted.isAll()
+          ? nullptr
+          : Table(E.cast(Instruction::ZExt, Fitted.toBlock(E), E.getInt8Ty()));
+  AllocaInst *Results =
+      I.use_empty() ? nullptr : Table(Constant::getNullValue(I.getType()));
+
+  E.createCountedLoop(Whole.size(), [&](Value *Lane) {
+    auto Read = [&](Type *Ty, Value *From) {
+      return E.CreateLoad(Ty, E.CreateGEP(Ty, From, Lane));
+    };
+    auto Scope = E.under(E.where(
+        Enabled ? E.CreateIsNotNull(Read(E.getInt8Ty(), Enabled)) : nullptr));
+    SmallVector<Value *> Operands;
+    for (auto [Operand, From] : zip(I.operand_values(), Tables))
+      Operands.push_back(From ? Read(Operand->getType(), From)
+                              : Values[Operand].Value.scalar());
+    Value *Result = cloneWith(E, I, Operands, I.getType());
+    if (Results)
+      E.CreateStore(Result, E.CreateGEP(I.getType(), Results, Lane));
+  });
+  if (Results)
+    Values.define(&I, {load(E, denseAccess(E, Results, Whole, I.getType()))});
+}
+
+} // namespace lanewise::simd

@@ -1,0 +1,46 @@
+/// \file
+/// Widens one instruction.
+
+#ifndef LANEWISE_SIMD_OPERATIONS_H
+#define LANEWISE_SIMD_OPERATIONS_H
+
+#include "simd/Values.h"
+#include "llvm/Analysis/OptimizationRemarkEmitter.h"
+
+namespace lanewise::simd {
+
+class OperationWidener {
+public:
+  /// Slow code is reported under the name \p Pass.
+  OperationWidener(Emitter &E, const Shapes &Lanes, ValueTable &Values,
+                   const char *Pass)
+      : E(E), Lanes(Lanes), Values(Values), Pass(Pass),
+        Remarks(&E.body().source()) {}
+
+  /// Emits \p I for all its lanes, and defines its result.
+  void widen(llvm::Instruction &I, const Mask &Active);
+
+private:
+  void widenAlloca(llvm::AllocaInst &Alloca, const Shape &Whole);
+  void widenMemory(llvm::Instruction &I, const Shape &Whole,
+                   const Mask &Active);
+  bool widenIntrinsic(llvm::IntrinsicInst &Call, const Shape &Whole);
+  bool widenPrefetch(llvm::IntrinsicInst &Call, const Shape &Whole);
+  void widenArithmetic(llvm::Instruction &I, const Shape &Whole,
+                       const Mask &Active);
+  Block safeDivisor(llvm::Instruction &I, const Shape &Whole,
+                    const Mask &Active);
+  void runPerLane(llvm::Instruction &I, const Shape &Whole, const Mask &Active);
+  void remarkSlow(const llvm::Instruction &I, llvm::StringRef Name,
+                  const llvm::Twine &Text);
+
+  Emitter &E;
+  const Shapes &Lanes;
+  ValueTable &Values;
+  const char *Pass;
+  llvm::OptimizationRemarkEmitter Remarks;
+};
+
+} // namespace lanewise::simd
+
+#endif

@@ -1,0 +1,197 @@
+#include "simd/Permute.h"
+
+#include "simd/Memory.h"
+#include "simd/Reduce.h"
+#include "llvm/ADT/Sequence.h"
+
+using namespace llvm;
+
+namespace lanewise::simd {
+
+namespace {
+
+/// The most source registers to permute each and blend; past it, gather.
+constexpr unsigned MaxPermutedRegisters = 4;
+
+/// \p Index modulo \p Count, never negative, in 32 bits.
+Value *wrap(Emitter &E, Value *Index, unsigned Count) {
+  Type *Ty = Index->getType();
+  Constant *Modulus = ConstantInt::get(Ty, Count);
+  Index = has_single_bit(Count)
+              ? E.CreateAnd(Index, Count - 1)
+              : E.CreateURem(E.CreateAdd(E.CreateSRem(Index, Modulus), Modulus),
+                             Modulus);
+  return E.CreateTrunc(Index, Ty->getWithNewBitWidth(32));
+}
+
+/// \p Value in one dimension, in the target's own registers.
+Block flatten(Emitter &E, const Block &Value, Type *WidthOf) {
+  Shape Flat(Value.shape().size());
+  return E.spread(E.reshape(Value, Flat),
+                  Layout(Flat, std::max(2U, E.target().lanesOf(WidthOf))));
+}
+
+/// The back ends know this pattern as their variable permute.
+Value *permuteRegister(Emitter &E, Value *Source, Value *Indices) {
+  unsigned Width = cast<FixedVectorType>(Source->getType())->getNumElements();
+  Indices = E.CreateAnd(Indices, Width - 1);
+  Value *Result = PoisonValue::get(Source->getType());
+  for (unsigned Lane : seq(Width))
+    Result = E.CreateInsertElement(
+        Result,
+        E.CreateExtractElement(Source, E.CreateExtractElement(Indices, Lane)),
+        Lane);
+  return Result;
+}
+
+/// Calls \p Visit with each register of \p Chosen and the address in \p Buffer
+/// that the chosen lanes before it reach.
+void walkChosen(Emitter &E, const Block &Chosen, Value *Buffer, Type *Element,
+                function_ref<void(unsigned, Value *, Value *)> Visit) {
+  Type *Bits = E.getIntNTy(Chosen.Lanes.width());
+  for (auto [Index, Register] :
+       enumerate(E.fillPadding(Chosen, E.getFalse()).Registers)) {
+    Visit(Index, Register, Buffer);
+    Value *Count = E.CreateUnaryIntrinsic(Intrinsic::ctpop,
+                                          E.CreateBitCast(Register, Bits));
+    Buffer = E.CreateGEP(Element, Buffer,
+                         E.CreateZExtOrTrunc(Count, E.getInt64Ty()));
+  }
+}
+
+} // namespace
+
+Block permute(Emitter &E, const Block &Value, const Block &Indices) {
+  const Shape &Whole = Value.shape();
+  if (Whole.isScalar())
+    return Value;
+  // The index of an inactive lane may be poison, and must stay in bounds.
+  Block Wrapped =
+      E.map(Indices, E.getInt32Ty(), [&](ArrayRef<llvm::Value *> In) {
+        return wrap(E, E.CreateFreeze(In[0]), Whole.size());
+      });
+  Block Sources = flatten(E, Value, Value.Element);
+  if (Sources.Registers.size() > MaxPermutedRegisters) {
+    AllocaInst *Table = spill(E, Value);
+    Block Addresses =
+        E.map(Wrapped, Table->getType(), [&](ArrayRef<llvm::Value *> In) {
+          return E.CreateGEP(Value.Element, Table, In[0]);
+        });
+    Access Where = denseAccess(E, Table, Whole, Value.Element);
+    Where.Form.reset();
+    Where.Addresses = &Addresses;
+    return load(E, Where);
+  }
+
+  Block Result(Sources.Lanes, Value.Element);
+  for (llvm::Value *Wanted : flatten(E, Wrapped, Value.Element).Registers) {
+    llvm::Value *Register = nullptr;
+    for (auto [Index, Source] : enumerate(Sources.Registers)) {
+      llvm::Value *Moved = permuteRegister(E, Source, Wanted);
+      Constant *Start =
+          ConstantInt::get(Wanted->getType(), Index * Sources.Lanes.width());
+      Register = Register ? E.CreateSelect(E.CreateICmpUGE(Wanted, Start),
+                                           Moved, Register)
+                          : Moved;
+    }
+    Result.Registers.push_back(Register);
+  }
+  return E.reshape(Result, Whole);
+}
+
+Block rotate(Emitter &E, const Block &Value, llvm::Value *Amount) {
+  const Shape &Whole = Value.shape();
+  unsigned Count = Whole.size();
+  llvm::Value *Start = wrap(E, Amount, Count);
+  if (auto *Known = dyn_cast<ConstantInt>(Start))
+    return E.rearrange(Value.Lanes, Value.Element, [&](const Coord &At) {
+      return laneAt(
+          Value,
+          Whole.coordOf((Whole.flatIndex(At) + Known->getZExtValue()) % Count));
+    });
+
+  // Two copies in a row hold every rotation.
+  AllocaInst *Twice = spill(E, Value, Count);
+  auto From = [&](llvm::Value *Index) {
+    return denseAccess(E, E.CreateGEP(Value.Element, Twice, Index), Whole,
+                       Value.Element);
+  };
+  store(E, From(E.getInt32(Count)), Value);
+  return load(E, From(Start));
+}
+
+Block pickFirst(Emitter &E, const Block &Value, const Mask &Chosen, DimSet Dims,
+                const Shape &Result) {
+  if ((Value.shape().dims() & Dims) == 0)
+    return Value;
+  Shape Whole = Value.shape() | Result |
+                Chosen.shape().only(Dims & ~Value.shape().dims());
+  Shape Along = Whole.only(Dims);
+  Block Index =
+      toBlock(E, Affine::dense(E.getInt64(0), Along, E.getInt64(1), E), Along,
+              E.getInt32Ty());
+  Combiner Lowest{.Reduction = Intrinsic::vector_reduce_umin};
+  Block First = reduce(
+      E,
+      Chosen.blend(E, E.broadcast(Index, Whole), Lowest.neutral(Index.Element)),
+      Dims, Lowest);
+
+  IntegerType *Bits =
+      E.getIntNTy(E.dataLayout().getTypeSizeInBits(Value.Element));
+  auto Convert = [&](llvm::Value *Register, Type *To) {
+    return E.CreateBitOrPointerCast(Register,
+                                    Register->getType()->getWithNewType(To));
+  };
+  Block Alone =
+      E.map({Index, First, Value}, Bits, [&](ArrayRef<llvm::Value *> In) {
+        llvm::Value *Raw = Convert(In[2], Bits);
+        return E.CreateSelect(E.CreateICmpEQ(In[0], In[1]), Raw,
+                              Constant::getNullValue(Raw->getType()));
+      });
+  return E.map(
+      reduce(E, Alone, Dims, {.Reduction = Intrinsic::vector_reduce_or}),
+      Value.Element, [&](ArrayRef<llvm::Value *> In) {
+        return Convert(In[0], Value.Element);
+      });
+}
+
+Block reinterpret(Emitter &E, const Block &Value, const Shape &Whole,
+                  Type *Element) {
+  Block Flat = E.fillPadding(flatten(E, Value, Value.Element),
+                             Constant::getNullValue(Value.Element));
+  unsigned Width = Flat.Lanes.width() * Value.Element->getScalarSizeInBits() /
+                   Element->getScalarSizeInBits();
+  Block Result(Layout(Shape(Whole.size()), Width), Element);
+  for (llvm::Value *Register : Flat.Registers)
+    Result.Registers.push_back(E.CreateBitCast(
+        Register, Emitter::registerType(Result.Lanes, Element)));
+  return E.reshape(Result, Whole);
+}
+
+Block compress(Emitter &E, const Block &Value, const Block &Chosen) {
+  Type *Element = Value.Element;
+  Block Sources = flatten(E, Value, Element);
+  AllocaInst *Buffer =
+      spill(E, E.broadcast(Constant::getNullValue(Element), Value.shape()));
+  walkChosen(E, flatten(E, Chosen, Element), Buffer, Element,
+             [&](unsigned Index, llvm::Value *Enabled, llvm::Value *Address) {
+               E.CreateMaskedCompressStore(Sources.Registers[Index], Address,
+                                           {}, Enabled);
+             });
+  return load(E, denseAccess(E, Buffer, Value.shape(), Element));
+}
+
+Block expand(Emitter &E, const Block &Value, const Block &Chosen) {
+  Type *Element = Value.Element;
+  Block Flat = flatten(E, Chosen, Element);
+  Block Result(Flat.Lanes, Element);
+  Type *Ty = Emitter::registerType(Flat.Lanes, Element);
+  walkChosen(E, Flat, spill(E, Value), Element,
+             [&](unsigned, llvm::Value *Enabled, llvm::Value *Address) {
+               Result.Registers.push_back(E.CreateMaskedExpandLoad(
+                   Ty, Address, {}, Enabled, Constant::getNullValue(Ty)));
+             });
+  return E.reshape(Result, Value.shape());
+}
+
+} // namespace lanewise::simd

@@ -1,0 +1,124 @@
+#include "simd/Reduce.h"
+
+#include "llvm/ADT/Sequence.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
+
+using namespace llvm;
+
+namespace lanewise::simd {
+
+namespace {
+
+Value *combine(Emitter &E, Combiner Op, Value *Left, Value *Right) {
+  Intrinsic::ID MinMax = Intrinsic::not_intrinsic;
+  switch (Op.Reduction) {
+  case Intrinsic::vector_reduce_fminimum:
+    MinMax = Intrinsic::minimum;
+    break;
+  case Intrinsic::vector_reduce_fmaximum:
+    MinMax = Intrinsic::maximum;
+    break;
+  default:
+    unsigned Opcode = getArithmeticReductionInstruction(Op.Reduction);
+    if (Instruction::isBinaryOp(Opcode))
+      return E.CreateBinOp(static_cast<Instruction::BinaryOps>(Opcode), Left,
+                           Right);
+    MinMax = getMinMaxReductionIntrinsicOp(Op.Reduction);
+  }
+  return E.CreateBinaryIntrinsic(MinMax, Left, Right);
+}
+
+Value *combineAll(Emitter &E, Combiner Op, ArrayRef<Value *> Terms) {
+  if (Terms.size() == 1)
+    return Terms.front();
+  size_t Half = Terms.size() / 2;
+  Value *Left = combineAll(E, Op, Terms.take_front(Half));
+  return combine(E, Op, Left, combineAll(E, Op, Terms.drop_front(Half)));
+}
+
+/// Leaves the combination along \p Dims in the lanes at 0 along them.
+Value *reduceInTile(Emitter &E, Combiner Op, Value *Register, const Shape &Tile,
+                    DimSet Dims) {
+  for (unsigned Distance = Tile.size() / 2; Distance != 0; Distance /= 2) {
+    if (Tile.only(Dims).flatIndex(Tile.coordOf(Distance)) == 0)
+      continue;
+    SmallVector<int, 16> Partner;
+    for (unsigned Lane : seq(Tile.size()))
+      Partner.push_back(static_cast<int>(Lane ^ Distance));
+    Register =
+        combine(E, Op, Register, E.CreateShuffleVector(Register, Partner));
+  }
+  return Register;
+}
+
+Value *reduceToScalar(Emitter &E, Combiner Op, Value *Register) {
+  if (Op.Reduction != Intrinsic::vector_reduce_fadd &&
+      Op.Reduction != Intrinsic::vector_reduce_fmul)
+    return E.CreateUnaryIntrinsic(Op.Reduction, Register);
+  FastMathFlags AnyOrder;
+  AnyOrder.setAllowReassoc();
+  Type *Ty = Register->getType();
+  return E.CreateIntrinsic(
+      Op.Reduction, Ty, {Op.neutral(Ty->getScalarType()), Register}, AnyOrder);
+}
+
+} // namespace
+
+Constant *Combiner::neutral(Type *Element) const {
+  return cast<Constant>(getReductionIdentity(Reduction, Element, Flags));
+}
+
+Block reduce(Emitter &E, const Block &Value, DimSet Dims, Combiner Op) {
+  if ((Dims & Value.shape().dims()) == 0)
+    return Value;
+  const Layout &Lanes = Value.Lanes;
+  Block Padded = E.fillPadding(Value, Op.neutral(Value.Element));
+
+  // Whole registers first, since that takes no shuffles.
+  Shape Kept = Lanes.grid().without(Dims);
+  SmallVector<SmallVector<llvm::Value *>> Groups(Kept.size());
+  for (auto [Index, Register] : enumerate(Padded.Registers))
+    Groups[Kept.flatIndex(Lanes.grid().coordOf(Index))].push_back(Register);
+
+  bool WholeTile = Lanes.tile().without(Dims).isScalar();
+  SmallVector<llvm::Value *> Partial;
+  for (ArrayRef<llvm::Value *> Group : Groups) {
+    llvm::Value *Register = combineAll(E, Op, Group);
+    Partial.push_back(WholeTile && Lanes.width() > 1
+                          ? reduceToScalar(E, Op, Register)
+                          : reduceInTile(E, Op, Register, Lanes.tile(), Dims));
+  }
+
+  Layout Result = E.layoutOf(Value.shape().without(Dims), Value.Element);
+  return E.rearrange(Result, Value.Element, [&](const Coord &At) {
+    auto [Register, Lane] = Lanes.locate(At);
+    return LaneRef{.Source =
+                       Partial[Kept.flatIndex(Lanes.grid().coordOf(Register))],
+                   .Lane = WholeTile ? LaneRef::Whole : static_cast<int>(Lane)};
+  });
+}
+
+Block scan(Emitter &E, Block Value, DimSet Dims, Combiner Op) {
+  Shape Along = Value.shape().only(Dims);
+  Constant *Neutral = Op.neutral(Value.Element);
+  // After each step, a lane covers twice as many of the lanes before it.
+  for (unsigned Distance = 1; Distance < Along.size(); Distance *= 2) {
+    Block Earlier = E.rearrange(Value.Lanes, Value.Element, [&](Coord At) {
+      unsigned Index = Along.flatIndex(At);
+      if (Index < Distance)
+        return LaneRef{.Source = Neutral};
+      Coord Moved = Along.coordOf(Index - Distance);
+      for (unsigned Dim : seq(MaxRank))
+        if (contains(Dims, Dim))
+          At[Dim] = Moved[Dim];
+      return laneAt(Value, At);
+    });
+    Value =
+        E.map({Earlier, Value}, Value.Element, [&](ArrayRef<llvm::Value *> In) {
+          return combine(E, Op, In[0], In[1]);
+        });
+  }
+  return Value;
+}
+
+} // namespace lanewise::simd

@@ -1,0 +1,30 @@
+/// \file
+/// Reductions and prefix scans along chosen dimensions.
+
+#ifndef LANEWISE_SIMD_REDUCE_H
+#define LANEWISE_SIMD_REDUCE_H
+
+#include "simd/Block.h"
+
+namespace lanewise::simd {
+
+/// An associative operator, named by the `llvm.vector.reduce` intrinsic for it.
+struct Combiner {
+  llvm::Intrinsic::ID Reduction;
+  /// What may be assumed of floating-point operands.
+  llvm::FastMathFlags Flags = {};
+
+  /// The operand that changes nothing.
+  llvm::Constant *neutral(llvm::Type *Element) const;
+};
+
+/// Combines the lanes along \p Dims, in no particular order.
+Block reduce(Emitter &E, const Block &Value, DimSet Dims, Combiner Op);
+
+/// Gives each lane the combination of itself and the lanes before it, in flat
+/// order over \p Dims.
+Block scan(Emitter &E, Block Value, DimSet Dims, Combiner Op);
+
+} // namespace lanewise::simd
+
+#endif

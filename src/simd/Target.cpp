@@ -1,0 +1,77 @@
+#include "simd/Target.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/Module.h"
+#include "llvm/TargetParser/Triple.h"
+
+using namespace llvm;
+
+namespace lanewise::simd {
+
+namespace {
+
+constexpr unsigned SVEGranuleBits = 128;
+constexpr StringLiteral LegalWidthAttr = "min-legal-vector-width";
+
+bool hasFeature(const Function &F, StringRef Feature) {
+  return is_contained(
+      split(F.getFnAttribute("target-features").getValueAsString(), ','),
+      Feature);
+}
+
+/// The widest that the CPU has. LLVM prefers 256 bits on some for code that it
+/// vectorizes unasked; here only -mprefer-vector-width has a say.
+unsigned x86RegisterBits(const Function &F) {
+  unsigned Bits = 128;
+  if (hasFeature(F, "+avx512f"))
+    Bits = 512;
+  else if (hasFeature(F, "+avx"))
+    Bits = 256;
+  unsigned Preferred = 0;
+  if (to_integer(F.getFnAttribute("prefer-vector-width").getValueAsString(),
+                 Preferred))
+    Bits = std::clamp(bit_floor(Preferred), 128U, Bits);
+  return Bits;
+}
+
+} // namespace
+
+bool isStreaming(const Function &F) {
+  return F.hasFnAttribute("aarch64_pstate_sm_enabled") ||
+         F.hasFnAttribute("aarch64_pstate_sm_body");
+}
+
+Target::Target(const Function &F, const TargetTransformInfo &TTI)
+    : TTI(TTI), DL(F.getDataLayout()) {
+  const Triple &Machine = F.getParent()->getTargetTriple();
+  if (Machine.isX86()) {
+    RegisterBits = x86RegisterBits(F);
+    BroadcastLoads = RegisterBits > 128;
+  } else if (Machine.isAArch64()) {
+    Scalable = isStreaming(F) || hasFeature(F, "+sve");
+    if (Attribute Range = F.getFnAttribute(Attribute::VScaleRange);
+        Scalable && Range.isValid())
+      RegisterBits = SVEGranuleBits * Range.getVScaleRangeMin();
+    // NEON multiplies by a lane of a register directly.
+    BroadcastLoads = RegisterBits > SVEGranuleBits;
+  }
+}
+
+unsigned Target::lanesOf(Type *Element) const {
+  uint64_t Bits = DL.getTypeAllocSizeInBits(Element);
+  return std::max<unsigned>(1, bit_floor(RegisterBits / Bits));
+}
+
+bool Target::masksMemory(FixedVectorType *Vector) const {
+  return TTI.isLegalMaskedLoad(Vector, Align(1), 0) &&
+         TTI.isLegalMaskedStore(Vector, Align(1), 0);
+}
+
+void Target::reserveRegisters(Function &F) const {
+  // Without the attribute, every width is legal.
+  if (F.getFnAttributeAsParsedInteger(LegalWidthAttr, RegisterBits) <
+      RegisterBits)
+    F.addFnAttr(LegalWidthAttr, utostr(RegisterBits));
+}
+
+} // namespace lanewise::simd

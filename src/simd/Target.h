@@ -1,0 +1,46 @@
+/// \file
+/// What the vector unit of one function can do.
+
+#ifndef LANEWISE_SIMD_TARGET_H
+#define LANEWISE_SIMD_TARGET_H
+
+#include "llvm/Analysis/TargetTransformInfo.h"
+
+namespace lanewise::simd {
+
+class Target {
+public:
+  Target(const llvm::Function &F, const llvm::TargetTransformInfo &TTI);
+
+  /// The size of a register, or as much of it as every machine will have.
+  unsigned registerBits() const { return RegisterBits; }
+  /// How many values of type \p Element fill a register; a power of two.
+  unsigned lanesOf(llvm::Type *Element) const;
+
+  /// Whether loads and stores of \p Vector can be masked without branches.
+  bool masksMemory(llvm::FixedVectorType *Vector) const;
+  /// Whether "the first n lanes" is one instruction, as with SVE's `whilelo`.
+  bool hasLaneCountMasks() const { return Scalable; }
+  /// Whether a scalar in memory is repeated across a register for the price of
+  /// a load, which beats loading several at once and spreading each.
+  bool broadcastsFromMemory() const { return BroadcastLoads; }
+
+  /// Keeps the back end from splitting registers of this size in \p F.
+  void reserveRegisters(llvm::Function &F) const;
+
+  const llvm::TargetTransformInfo &costs() const { return TTI; }
+
+private:
+  const llvm::TargetTransformInfo &TTI;
+  const llvm::DataLayout &DL;
+  unsigned RegisterBits = 128;
+  bool Scalable = false;
+  bool BroadcastLoads = false;
+};
+
+/// Whether the body of \p F runs in SME's streaming mode.
+bool isStreaming(const llvm::Function &F);
+
+} // namespace lanewise::simd
+
+#endif

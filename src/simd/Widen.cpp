@@ -1,0 +1,197 @@
+#include "simd/Widen.h"
+
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+
+using namespace llvm;
+
+namespace lanewise::simd {
+
+using pssa::Predicate;
+
+namespace {
+
+/// Enough lanes to fill a register with the narrowest data in memory; wider
+/// values then take several registers, which the back end splits well. Short
+/// rows of narrow data do not count, as wide shuffles are split badly.
+unsigned chooseWidth(const Function &F, const Shapes &Lanes,
+                     const Target &Machine) {
+  unsigned Fewest = 0;
+  unsigned ForRows = 0;
+  for (const Instruction &I : instructions(F)) {
+    Shape Whole = Lanes[&I];
+    if (!isa<LoadInst, StoreInst>(I) || Whole.isScalar() ||
+        !VectorType::isValidElementType(getLoadStoreType(&I)))
+      continue;
+    unsigned Fit = Machine.lanesOf(getLoadStoreType(&I));
+    Fewest = Fewest == 0 ? Fit : std::min(Fewest, Fit);
+    ForRows = std::max(
+        ForRows, std::min(Fit, bit_ceil(Whole[countr_zero(Whole.dims())])));
+  }
+  if (Fewest == 0)
+    return Machine.lanesOf(Type::getFloatTy(F.getContext()));
+  return std::max({2U, Fewest, ForRows});
+}
+
+/// The most tests on a way from \p Base to \p P.
+unsigned testsBehind(const Predicate *P, const Predicate *Base,
+                     DenseMap<const Predicate *, unsigned> &Known) {
+  if (P == Base || P->isTrue())
+    return 0;
+  if (auto Found = Known.find(P); Found != Known.end())
+    return Found->second;
+  // A test that passes has got further than one that fails.
+  unsigned Most = 0;
+  if (P->kind() == Predicate::Kind::And)
+    Most =
+        testsBehind(P->parent(), Base, Known) + (P->literal().Negated ? 1 : 2);
+  for (const Predicate *Term : P->terms())
+    Most = std::max(Most, testsBehind(Term, Base, Known));
+  Known[P] = Most;
+  return Most;
+}
+
+} // namespace
+
+Widener::Widener(pssa::Function &Body, const Shapes &Lanes,
+                 const Target &Machine, const char *Pass)
+    : Lanes(Lanes),
+      E(Body, Machine, chooseWidth(Body.source(), Lanes, Machine)),
+      Operations(E, Lanes, Values, Pass) {}
+
+void Widener::run() {
+  pssa::ItemList Scalar;
+  Scalar.splice(Scalar.end(), E.body().Items);
+  Controls Top(E, Values, Mask());
+  SaveAndRestore Scope(Current, &Top);
+  widenList(Scalar);
+  Values.redirectScalarUses();
+  E.target().reserveRegisters(E.body().source());
+}
+
+void Widener::widenList(pssa::ItemList &Items) {
+  while (!Items.empty()) {
+    pssa::Item &Next = Items.front();
+    Items.pop_front();
+    if (auto *Op = dyn_cast<pssa::Operation>(&Next))
+      widenOperation(*Op);
+    else if (auto *Phi = dyn_cast<pssa::GatedPhi>(&Next))
+      widenPhi(*Phi);
+    else
+      widenLoop(cast<pssa::Loop>(Next));
+  }
+}
+
+void Widener::widenOperation(pssa::Operation &Op) {
+  Instruction &I = *Op.Inst;
+  E.SetCurrentDebugLocation(I.getDebugLoc());
+  auto [Guard, Active] = Current->of(Op.Pred);
+  auto Scope = E.under(Guard);
+  // These promise something of one lane, which need not hold of the others.
+  if (isa<AssumeInst, UnreachableInst>(I) &&
+      (!Active->isAll() || !Lanes[&I].isScalar()))
+    return;
+  if (widenSpecial(I, *Active))
+    return;
+  if (!Lanes[&I].isScalar()) {
+    Operations.widen(I, *Active);
+    return;
+  }
+
+  bool Harmless = !I.mayReadOrWriteMemory() && isSafeToSpeculativelyExecute(&I);
+  if (Harmless && !Active->isNonEmpty())
+    I.dropUBImplyingAttrsAndMetadata();
+  auto Running = E.under(Harmless ? Guard : Current->whereAny(Op.Pred));
+  E.append(Op);
+}
+
+void Widener::widenPhi(pssa::GatedPhi &Phi) {
+  auto Scope = E.under(Current->of(Phi.Pred).Guard);
+  SmallVector<Arm, 2> Arms = armsOf(Phi, E.body().Predicates);
+  if (Arms.empty()) {
+    Values.define(Phi.Node, {Phi.Node->getIncomingValue(0)});
+    return;
+  }
+  const Mask *AtFork = Current->of(forkOf(Arms)).Active;
+  auto IsBranch = [&](const Predicate *Gate) {
+    return Current->of(Gate).Active == AtFork;
+  };
+  auto GuardOf = [&](const Predicate *Gate) { return Current->of(Gate).Guard; };
+
+  Shape Whole = Lanes[Phi.Node];
+  if (Whole.isScalar() && all_of(Phi.Gates, IsBranch)) {
+    transform(Phi.Gates, Phi.Gates.begin(), GuardOf);
+    E.append(Phi);
+  } else if (Arms.size() == 1) {
+    Values.define(Phi.Node, Values[Arms.front().Value]);
+  } else if (all_of(Arms, [&](const Arm &A) { return IsBranch(A.Gate); })) {
+    Values.define(
+        Phi.Node,
+        mergeByBranch(
+            map_to_vector(Arms, [](const Arm &A) { return A.Value; }),
+            map_to_vector(Arms, [&](const Arm &A) { return GuardOf(A.Gate); }),
+            Whole));
+  } else {
+    Values.define(Phi.Node, {mergeByMask(Phi, std::move(Arms))});
+  }
+}
+
+Widened Widener::mergeByBranch(ArrayRef<Value *> Incoming,
+                               ArrayRef<const Predicate *> Gates,
+                               const Shape &Whole) {
+  SmallVector<Block, 2> Blocks;
+  std::optional<Affine> Form = Values[Incoming.front()].Form;
+  SmallVector<Value *, 2> Bases;
+  for (auto [Original, Gate] : zip(Incoming, Gates)) {
+    auto Scope = E.under(Gate);
+    const Widened &In = Values[Original];
+    Blocks.push_back(E.broadcast(In.Value, Whole));
+    if (!Form || !In.Form || !In.Form->Rows.isScalar() ||
+        In.Form->Strides != Form->Strides || In.Form->Guard != Form->Guard) {
+      Form.reset();
+      continue;
+    }
+    Bases.push_back(In.Form->Bases.front());
+    Form->Signed &= In.Form->Signed;
+    Form->Unsigned &= In.Form->Unsigned;
+  }
+  if (Form)
+    Form->Bases = {E.createGatedPhi(Gates, Bases)};
+  auto Merge = [&](ArrayRef<Value *> In) {
+    return E.createGatedPhi(Gates, In);
+  };
+  return {.Value = E.map(Blocks, Blocks.front().Element, Merge), .Form = Form};
+}
+
+Block Widener::mergeByMask(const pssa::GatedPhi &Phi,
+                           SmallVector<Arm, 2> Arms) {
+  const Predicate *Fork = forkOf(Arms);
+  DenseMap<const Predicate *, unsigned> Known;
+  auto Priority = [&](const Arm &A) {
+    return std::tuple(A.Value == Lanes.Preferred.lookup(Phi.Node),
+                      testsBehind(A.Gate, Fork, Known), A.Gate->id());
+  };
+  sort(Arms,
+       [&](const Arm &A, const Arm &B) { return Priority(A) < Priority(B); });
+
+  Shape Whole = Lanes[Phi.Node];
+  auto [ForkGuard, AtFork] = Current->of(Fork);
+  auto Scope = E.under(ForkGuard);
+  Block Result = E.broadcast(Values[Arms.front().Value].Value, Whole);
+  for (const Arm &A : drop_begin(Arms)) {
+    Block Chosen = Current->truth(A.Gate, Fork);
+    if (broadcast(Chosen.shape(), Whole) != Whole) {
+      // Whether any lane took the arm is a question about active lanes only.
+      Control Gate = Current->of(A.Gate);
+      Mask Taken =
+          Gate.Guard == ForkGuard ? *Gate.Active : AtFork->where(E, Chosen);
+      Chosen = Taken.fit(E, Whole).toBlock(E);
+    }
+    Result = E.select(Chosen, Values[A.Value].Value, Result);
+  }
+  return Result;
+}
+
+} // namespace lanewise::simd

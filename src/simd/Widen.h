@@ -1,0 +1,65 @@
+/// \file
+/// Rewrites scalar Predicated SSA as vector code, given the shape of each
+/// value.
+///
+///     x = load a[v]      if c[v]           x = masked.load a, c
+///     store *flag, 1     if c[v]     =>    store *flag, 1          if any(c)
+///     y = phi(c: x, not c: 0)              y = select c, x, 0
+///
+/// A loop that lanes leave at different times runs until the last has left, and
+/// holds the outputs of the others.
+///
+/// Ensures: an inactive lane never touches memory, traps, calls out, or leaks
+///          poison into a mask.
+
+#ifndef LANEWISE_SIMD_WIDEN_H
+#define LANEWISE_SIMD_WIDEN_H
+
+#include "simd/Controls.h"
+#include "simd/Gates.h"
+#include "simd/Operations.h"
+
+namespace lanewise::simd {
+
+class Widener {
+public:
+  /// Remarks go under the name \p Pass.
+  Widener(pssa::Function &Body, const Shapes &Lanes, const Target &Machine,
+          const char *Pass);
+  virtual ~Widener() = default;
+
+  void run();
+
+protected:
+  /// Lets a client emit its own operations, under the current predicate.
+  /// Returns false to leave \p I to the widener.
+  virtual bool widenSpecial(llvm::Instruction &I, const Mask &Active) = 0;
+
+  const Shapes &Lanes;
+  Emitter E;
+  ValueTable Values;
+
+private:
+  void widenList(pssa::ItemList &Items);
+  void widenOperation(pssa::Operation &Op);
+
+  void widenPhi(pssa::GatedPhi &Phi);
+  Widened mergeByBranch(llvm::ArrayRef<llvm::Value *> Incoming,
+                        llvm::ArrayRef<const pssa::Predicate *> Gates,
+                        const Shape &Whole);
+  Block mergeByMask(const pssa::GatedPhi &Phi, llvm::SmallVector<Arm, 2> Arms);
+
+  void widenLoop(pssa::Loop &Old);
+  Block createMus(pssa::Loop &New, const Block &Initial);
+  void createMu(const pssa::Loop &Old, pssa::Mu Carried, pssa::Loop &New);
+  void closeMu(pssa::Mu Carried);
+  void createOutput(pssa::Output Out, pssa::Loop &New, const Widened &Last);
+
+  OperationWidener Operations;
+  /// Those of the list being widened.
+  Controls *Current = nullptr;
+};
+
+} // namespace lanewise::simd
+
+#endif
