@@ -9,6 +9,7 @@
 #ifndef LANEWISE_RIPPLE_CONSTRUCTS_H
 #define LANEWISE_RIPPLE_CONSTRUCTS_H
 
+#include "simd/Shape.h"
 #include "llvm/IR/IRBuilder.h"
 
 #include <optional>
@@ -20,7 +21,7 @@ enum class Construct : uint8_t {
   Block,       ///< block block(pe, s0, ..., s9)
   Id,          ///< i64 id(block, dim)
   Size,        ///< i64 size(block, dim)
-  Reduce,      ///< T reduceOP(dims, T), for OP as in simd::Combiner
+  Reduce,      ///< T reduceOP(dims, T), for OP such as add or min
   Scan,        ///< T scanOP(dims, T)
   Broadcast,   ///< T broadcast(block, dims, T)
   Slice,       ///< T slice(T, i0, ..., i9)
@@ -55,7 +56,13 @@ enum class Construct : uint8_t {
   Exits,     ///< ptr exits(dims, i32 none): a record of who leaves a block
   Leave,     ///< void leave(ptr exits, i32 lane): records the active lanes
   FirstOut,  ///< i32 first_out(ptr exits): the lowest lane recorded, or none
-  Pick,      ///< T pick(dims, i1 chosen, T): the one chosen lane along dims
+
+  // Added on the way to shape inference.
+  Pick,      ///< T pick(dims, i1 chosen, T): the first active chosen lane
+  Reduced,   ///< T reduced(dims, T): an update that wins if any lane makes it
+  Arguments, ///< void arguments(...): what an inlined call was passed
+  Copies,    ///< i64 copies(ptr): how many lanes have their own such local
+  Caught,    ///< i1 caught(): whether block code has just thrown
 };
 
 /// What an annotated loop does with the iterations after its last full block.
@@ -67,6 +74,37 @@ inline constexpr llvm::StringLiteral BodyLocalTag = "lanewise.local";
 std::optional<Construct> constructOf(const llvm::Function &F);
 /// The construct that \p V calls, if it does.
 std::optional<Construct> constructOf(const llvm::Value *V);
+
+/// The calls of \p Kind in \p F, in the order of its blocks.
+llvm::SmallVector<llvm::CallInst *> callsOf(Construct Kind, llvm::Function &F);
+
+llvm::CallInst *createConstruct(llvm::IRBuilderBase &B, Construct Kind,
+                                llvm::Type *Result,
+                                llvm::ArrayRef<llvm::Value *> Args);
+
+/// The name that the programmer knows the construct by, in quotes.
+std::string spellingOf(const llvm::CallBase &Call);
+
+/// Whether the elements of a construct are signed integers.
+bool isSigned(const llvm::CallBase &Call);
+
+/// The `llvm.vector.reduce` intrinsic for the operator of a reduction or scan.
+llvm::Intrinsic::ID operatorOf(const llvm::CallBase &Call);
+
+/// The argument that is a block, if the construct has one.
+const llvm::Use *blockArgument(const llvm::CallBase &Call);
+
+/// The arguments that must be constants, whatever the shapes are.
+llvm::SmallVector<llvm::Value *> constantArguments(const llvm::CallBase &Call);
+
+/// Argument \p Index, if it is a constant integer.
+std::optional<uint64_t> constantAt(const llvm::CallBase &Call, unsigned Index);
+
+/// Argument \p Index as a set of dimensions; none if it is not a constant.
+simd::DimSet dimsAt(const llvm::CallBase &Call, unsigned Index);
+
+/// The dimensions in which a slice picks one position.
+simd::DimSet slicedDims(const llvm::CallBase &Slice);
 
 } // namespace lanewise::ripple
 

@@ -1,11 +1,175 @@
 #include "ripple/Ripple.h"
 
+#include "ripple/Builtins.h"
+#include "ripple/Constructs.h"
+#include "ripple/Specialise.h"
+#include "ripple/Vectorize.h"
+#include "llvm/Demangle/Demangle.h"
+#include "llvm/IR/InstIterator.h"
+
+#include <deque>
+
 using namespace llvm;
 
 namespace lanewise::ripple {
 
-PreservedAnalyses RipplePass::run(Module &, ModuleAnalysisManager &) {
-  return PreservedAnalyses::all();
+namespace {
+
+class ModuleVectorizer {
+public:
+  ModuleVectorizer(Module &M, FunctionAnalysisManager &Analyses,
+                   const Candidates &Vectors, const Options &Opts,
+                   Diagnostics &Diags)
+      : Functions(M, Analyses, Diags), Vectors(Vectors), Opts(Opts) {}
+
+  /// Returns the diagnostics of each function that it changed.
+  MapVector<Function *, Diagnostics> run();
+
+private:
+  struct Copy {
+    const Function *Callee;
+    CallShapes Shapes;
+    Specialisation Made;
+    bool Finished = false;
+    /// A call made while its result was still taken to be a scalar.
+    std::optional<DebugLoc> Recursion = {};
+  };
+
+  bool needsVectorizing(const Function &F) const;
+  bool
+  vectorize(Function &F, const Function &Written,
+            function_ref<void(const Inferred &, Diagnostics &)> Inspect = {});
+  Specialisation specialise(CallBase &Call, const CallShapes &Shapes);
+
+  Sources Functions;
+  const Candidates &Vectors;
+  const Options &Opts;
+  SmallPtrSet<Function *, 8> Incomplete;
+  std::deque<Copy> Copies;
+  MapVector<Function *, Diagnostics> Results;
+};
+
+bool ModuleVectorizer::needsVectorizing(const Function &F) const {
+  return any_of(instructions(F), [&](const Instruction &I) {
+    const auto *Call = dyn_cast<CallBase>(&I);
+    return Call && (constructOf(Call) ||
+                    Incomplete.contains(Call->getCalledFunction()));
+  });
+}
+
+bool ModuleVectorizer::vectorize(
+    Function &F, const Function &Written,
+    function_ref<void(const Inferred &, Diagnostics &)> Inspect) {
+  Inliner Calls{
+      .Functions = Functions, .Vectors = Vectors, .Incomplete = Incomplete};
+  auto Specialise = [&](CallBase &Call, const CallShapes &Shapes) {
+    return specialise(Call, Shapes);
+  };
+  InferenceContext Context{.Functions = Functions,
+                           .Vectors = Vectors,
+                           .Written = Written,
+                           .Specialise = Specialise};
+  Diagnostics Diags;
+  bool Done =
+      Vectorizer{.Calls = Calls, .Context = Context, .Verify = Opts.Verify}.run(
+          F, Diags, [&](const Inferred &Facts) {
+            if (Inspect)
+              Inspect(Facts, Diags);
+          });
+  Results[&F] = std::move(Diags);
+  return Done;
+}
+
+Specialisation ModuleVectorizer::specialise(CallBase &Call,
+                                            const CallShapes &Shapes) {
+  Function &Callee = *Call.getCalledFunction();
+  for (Copy &Known : Copies)
+    if (Known.Callee == &Callee && Known.Shapes == Shapes) {
+      if (!Known.Finished && !Call.use_empty())
+        Known.Recursion = Call.getDebugLoc();
+      return Known.Made;
+    }
+
+  // After an error in the callee, any body will do.
+  const Function *Body = Functions.bodyOf(Callee);
+  Function *Fn = createSpecialisation(Callee, Body ? *Body : Callee, Shapes);
+  Copy &New = Copies.emplace_back(&Callee, Shapes,
+                                  Specialisation{.Fn = Fn, .Result = {}});
+  vectorize(*Fn, Callee, [&](const Inferred &Facts, Diagnostics &Diags) {
+    New.Made.Result = resultShapeOf(*Fn, Facts);
+    if (New.Recursion && !New.Made.Result.isScalar())
+      Diags.error(*New.Recursion, "the shape that '" +
+                                      demangle(Callee.getName()) +
+                                      "' returns depends on this recursive "
+                                      "call of it; return a scalar, "
+                                      "or store the result through a pointer");
+  });
+  New.Finished = true;
+  return New.Made;
+}
+
+MapVector<Function *, Diagnostics> ModuleVectorizer::run() {
+  // Copy the sources before any of them changes.
+  for (Function *F : Functions.rippleFunctions())
+    Functions.bodyOf(*F);
+  // A helper may get its block's size from its callers, or return a block to
+  // them. Its errors count only if it is still called once they have tried.
+  for (Function *F : Functions.rippleFunctions())
+    if (needsVectorizing(*F) && !vectorize(*F, *F) &&
+        F->isDiscardableIfUnused())
+      Incomplete.insert(F);
+  return std::move(Results);
+}
+
+/// Deletes the functions of \p Results that no code needs any longer.
+void deleteUnused(MapVector<Function *, Diagnostics> &Results,
+                  FunctionAnalysisManager &Analyses) {
+  SetVector<Function *> Unused;
+  for (Function *F : make_first_range(Results)) {
+    F->removeDeadConstantUsers();
+    if (F->isDiscardableIfUnused())
+      Unused.insert(F);
+  }
+  auto IsNeeded = [&](Function *F) {
+    return any_of(F->users(), [&](User *U) {
+      auto *I = dyn_cast<Instruction>(U);
+      return !I || !Unused.contains(I->getFunction());
+    });
+  };
+  for (auto Needed = find_if(Unused, IsNeeded); Needed != Unused.end();
+       Needed = find_if(Unused, IsNeeded))
+    Unused.erase(Needed);
+
+  Results.remove_if([&](auto &Entry) { return Unused.contains(Entry.first); });
+  for (Function *F : Unused)
+    F->dropAllReferences();
+  for (Function *F : Unused) {
+    Analyses.clear(*F, F->getName());
+    F->eraseFromParent();
+  }
+}
+
+} // namespace
+
+PreservedAnalyses RipplePass::run(Module &M, ModuleAnalysisManager &AM) {
+  auto &Analyses =
+      AM.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
+  Diagnostics Diags;
+  Candidates Vectors(M, Opts.Libraries, Diags);
+  if (any_of(M, [](const Function &F) { return constructOf(F).has_value(); })) {
+    lowerSaturation(M);
+    MapVector<Function *, Diagnostics> Results =
+        ModuleVectorizer(M, Analyses, Vectors, Opts, Diags).run();
+    deleteUnused(Results, Analyses);
+    for (const Diagnostics &Found : make_second_range(Results))
+      Diags.append(Found);
+    for (Function &F : make_early_inc_range(M))
+      if (constructOf(F) && F.use_empty())
+        F.eraseFromParent();
+  }
+  Vectors.finish(Opts.LinkLibraries);
+  Diags.report(Opts.Sink);
+  return PreservedAnalyses::none();
 }
 
 } // namespace lanewise::ripple

@@ -1,0 +1,269 @@
+#include "ripple/AnnotatedLoops.h"
+
+#include "ripple/LoopBody.h"
+#include "ripple/Sources.h"
+#include "ripple/Tags.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+
+using namespace llvm;
+
+namespace lanewise::ripple {
+
+namespace {
+
+/// Each level of nesting doubles the code.
+constexpr unsigned MaxExpandedBlocks = 50'000;
+
+/// The local whose life \p I starts, if \p I is in an annotated loop.
+AllocaInst *localDeclaredBy(Instruction &I) {
+  auto *Marker = dyn_cast<IntrinsicInst>(&I);
+  StringRef Text;
+  if (Marker && Marker->getIntrinsicID() == Intrinsic::var_annotation &&
+      getConstantStringInfo(Marker->getArgOperand(1), Text) &&
+      Text == BodyLocalTag)
+    return dyn_cast<AllocaInst>(Marker->getArgOperand(0));
+  return dyn_cast<AllocaInst>(&I);
+}
+
+class LoopExpander {
+public:
+  LoopExpander(LoopHeader &Header, LoopBody &Body, Sources &Functions)
+      : Header(Header), Body(Body), Functions(Functions),
+        F(*Header.Increment->getParent()), B(F.getContext()) {}
+
+  void expand();
+
+private:
+  void emitLanes();
+  void tagLocals();
+  void bindBlockIndex();
+  void allocatePerLane();
+  void emitBlock(Value *Base, Value *At);
+  void emitLoop(Value *From, Value *To, Value *Step, Value *At, MDNode *Hints);
+  void emitIf(Value *Condition, function_ref<void()> EmitThen);
+  void leaveIfExited(Value *Base);
+  BasicBlock *createBlock() {
+    return BasicBlock::Create(F.getContext(), "", &F,
+                              B.GetInsertBlock()->getNextNode());
+  }
+  Value *read(AllocaInst *Variable) {
+    return B.CreateLoad(B.getInt64Ty(), Variable);
+  }
+
+  LoopHeader &Header;
+  LoopBody &Body;
+  Sources &Functions;
+  Function &F;
+  IRBuilder<> B;
+
+  simd::DimSet Dims = 0;
+  /// The lane's flat position in a block, and how many there are.
+  Value *Lane = nullptr;
+  Value *Count = nullptr;
+  AllocaInst *BaseVar = Body.createVariable(B.getInt64Ty());
+  AllocaInst *LaneVar = Body.createVariable(B.getInt64Ty());
+  AllocaInst *FirstOutVar = Body.createVariable(B.getInt64Ty());
+  /// Reached when a lane has left.
+  BasicBlock *Exited = nullptr;
+};
+
+void LoopExpander::emitLanes() {
+  for (CallInst *Dimension : Header.Dimensions) {
+    std::array Args{Dimension->getArgOperand(1), Dimension->getArgOperand(3)};
+    Dims |= 1U << std::min<uint64_t>(constantAt(*Dimension, 3).value_or(0),
+                                     simd::MaxRank);
+    Value *Id = createConstruct(B, Construct::LoopId, B.getInt64Ty(), Args);
+    Value *Size = createConstruct(B, Construct::Size, B.getInt64Ty(), Args);
+    Lane = Lane ? B.CreateAdd(Lane, B.CreateMul(Id, Count)) : Id;
+    Count = Count ? B.CreateMul(Count, Size) : Size;
+  }
+}
+
+void LoopExpander::tagLocals() {
+  for (BasicBlock *Block : Body.lexical())
+    for (Instruction &I : *Block)
+      if (AllocaInst *Local = localDeclaredBy(I))
+        addBodyDims(*Local, Dims);
+}
+
+void LoopExpander::bindBlockIndex() {
+  auto Variable = [](const Value *Block) {
+    return isa<LoadInst>(Block)
+               ? getUnderlyingObject(getLoadStorePointerOperand(Block))
+               : Block;
+  };
+  const Value *Own = Variable(Header.Dimensions.front()->getArgOperand(1));
+  for (CallInst *Call : callsOf(Construct::ParallelIdx, F)) {
+    const Value *Named = Variable(Call->getArgOperand(0));
+    if (!Body.contains(Call->getParent()) || constantAt(*Call, 1) != Dims ||
+        (Named != Own && isa<AllocaInst>(Own)))
+      continue;
+    IRBuilder<> At(Call);
+    Call->replaceAllUsesWith(
+        At.CreateUDiv(At.CreateLoad(At.getInt64Ty(), BaseVar), Count));
+    Call->eraseFromParent();
+  }
+}
+
+/// Memory that an iteration allocates is its own, even if the call that
+/// allocates it has the same arguments in every lane.
+void LoopExpander::allocatePerLane() {
+  SmallPtrSet<const BasicBlock *, 32> Before(
+      from_range, make_pointer_range(make_range(
+                      F.begin(), Body.core().front()->getIterator())));
+  auto IsIterationsObject = [&](const Value *Arg) {
+    const auto *Object = dyn_cast<AllocaInst>(getUnderlyingObject(Arg));
+    // A temporary has no declaration to tag, but it is first used in the body.
+    return Object &&
+           (Object->hasMetadata(BodyLocalMD) ||
+            none_of(Object->users(), [&](const User *U) {
+              return Before.contains(cast<Instruction>(U)->getParent());
+            }));
+  };
+  SmallVector<CallBase *> Calls;
+  for (BasicBlock *Block : Body.core())
+    for (Instruction &I : *Block)
+      if (auto *Call = dyn_cast<CallBase>(&I);
+          Call &&
+          (Call->getType()->isPointerTy() ||
+           any_of(Call->args(), IsIterationsObject)) &&
+          Functions.mayAllocate(*Call))
+        Calls.push_back(Call);
+
+  for (CallBase *Call : Calls) {
+    SmallVector<OperandBundleDef> Bundles;
+    Call->getOperandBundlesAsDefs(Bundles);
+    Bundles.emplace_back(PerLaneBundle.str(),
+                         IRBuilder<>(Call).CreateLoad(B.getInt64Ty(), LaneVar));
+    CallBase *PerLane = CallBase::Create(Call, Bundles, Call->getIterator());
+    PerLane->copyMetadata(*Call);
+    Call->replaceAllUsesWith(PerLane);
+    Call->eraseFromParent();
+  }
+}
+
+void LoopExpander::emitIf(Value *Condition, function_ref<void()> EmitThen) {
+  BasicBlock *After = createBlock();
+  BasicBlock *Then = createBlock();
+  B.CreateCondBr(Condition, Then, After);
+  B.SetInsertPoint(Then);
+  EmitThen();
+  B.CreateBr(After);
+  B.SetInsertPoint(After);
+}
+
+/// Iteration \p Base + \p At.
+void LoopExpander::emitBlock(Value *Base, Value *At) {
+  B.CreateStore(At, LaneVar);
+  Header.setCounter(B, Base, At, /*InRange=*/true);
+  if (Value *FirstOut = Body.emitCopy(B, At, Count))
+    B.CreateStore(FirstOut, FirstOutVar);
+}
+
+void LoopExpander::leaveIfExited(Value *Base) {
+  if (!Exited)
+    return;
+  BasicBlock *Stays = createBlock();
+  B.CreateStore(Base, BaseVar);
+  B.CreateCondBr(B.CreateICmpULT(read(FirstOutVar), Count), Exited, Stays);
+  B.SetInsertPoint(Stays);
+}
+
+void LoopExpander::emitLoop(Value *From, Value *To, Value *Step, Value *At,
+                            MDNode *Hints) {
+  emitIf(B.CreateICmpULT(From, To), [&] {
+    B.CreateStore(From, BaseVar);
+    BasicBlock *Top = createBlock();
+    B.CreateBr(Top);
+    B.SetInsertPoint(Top);
+    Value *Base = read(BaseVar);
+    emitBlock(Base, At);
+    leaveIfExited(Base);
+    Value *Next = B.CreateNUWAdd(Base, Step);
+    B.CreateStore(Next, BaseVar);
+    BasicBlock *Done = createBlock();
+    B.CreateCondBr(B.CreateICmpULT(Next, To), Top, Done)
+        ->setMetadata(LLVMContext::MD_loop, Hints);
+    B.SetInsertPoint(Done);
+  });
+}
+
+void LoopExpander::expand() {
+  DebugLoc Annotation = Header.Dimensions.front()->getDebugLoc();
+  B.SetCurrentDebugLocation(Header.Test->getDebugLoc());
+  Value *Trips = Header.emitTripCount(B);
+  B.SetCurrentDebugLocation(Annotation);
+  emitLanes();
+  B.SetCurrentDebugLocation(Header.Test->getDebugLoc());
+  Trips = createConstruct(B, Construct::TripCount, B.getInt64Ty(),
+                          {B.getInt64(Dims), Trips});
+  tagLocals();
+  bindBlockIndex();
+  allocatePerLane();
+  Body.prepare(Dims);
+  if (Body.hasExits())
+    Exited = createBlock();
+
+  Value *Rest = B.CreateURem(Trips, Count);
+  Value *Full = B.CreateNUWSub(Trips, Rest);
+  emitLoop(B.getInt64(0), Full, Count, Lane, Header.Metadata);
+  auto Kind = static_cast<Remainder>(
+      constantAt(*Header.Dimensions.front(), 2).value_or(0));
+  if (Kind == Remainder::OneByOne)
+    emitLoop(Full, Trips, B.getInt64(1), B.getInt64(0), nullptr);
+  if (Kind == Remainder::Masked)
+    emitIf(B.CreateIsNotNull(Rest), [&] {
+      B.CreateStore(Full, BaseVar);
+      B.CreateStore(PoisonValue::get(B.getInt64Ty()), FirstOutVar);
+      Value *InRange = B.CreateICmpULT(Lane, Rest);
+      emitIf(createConstruct(B, Construct::Implicit, B.getInt1Ty(), InRange),
+             [&] { emitBlock(Full, Lane); });
+      leaveIfExited(Full);
+    });
+  Header.setCounter(B, Trips, nullptr, /*InRange=*/false);
+  B.CreateBr(Header.Test->getSuccessor(1));
+
+  if (Exited) {
+    Exited->moveAfter(B.GetInsertBlock());
+    B.SetInsertPoint(Exited);
+    Value *FirstOut = read(FirstOutVar);
+    Header.setCounter(B, B.CreateAdd(read(BaseVar), FirstOut), nullptr,
+                      /*InRange=*/true);
+    Body.emitExit(B, Lane, FirstOut);
+  }
+  for (CallInst *Dimension : Header.Dimensions)
+    Dimension->eraseFromParent();
+}
+
+} // namespace
+
+bool expandAnnotatedLoops(Function &F, Sources &Functions, Diagnostics &Diags) {
+  // An inner loop's increment comes first, so it is expanded before it is
+  // copied.
+  for (CallInst *StepMarker : callsOf(Construct::LoopStep, F)) {
+    if (F.size() > MaxExpandedBlocks) {
+      Diags.error(*StepMarker,
+                  "too many nested annotated loops: their full and "
+                  "partial blocks multiply");
+      return false;
+    }
+    std::optional<LoopHeader> Header = LoopHeader::read(*StepMarker, Diags);
+    std::optional<LoopBody> Body =
+        Header ? LoopBody::read(*Header, Diags) : std::nullopt;
+    if (!Header || !Body)
+      return false;
+    StepMarker->eraseFromParent();
+    LoopExpander(*Header, *Body, Functions).expand();
+  }
+  EliminateUnreachableBlocks(F);
+
+  SmallVector<CallInst *> Unbound = callsOf(Construct::ParallelIdx, F);
+  for (CallInst *Call : Unbound)
+    Diags.error(*Call, "'ripple_parallel_idx' must name the block and the "
+                       "dimensions of an annotated loop around it");
+  return Unbound.empty();
+}
+
+} // namespace lanewise::ripple

@@ -1,0 +1,96 @@
+#include "ripple/Builtins.h"
+
+#include "ripple/Constructs.h"
+#include "ripple/Tags.h"
+#include "ripple/Variance.h"
+#include "llvm/Analysis/MemoryBuiltins.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+
+using namespace llvm;
+
+namespace lanewise::ripple {
+
+namespace {
+
+void replace(CallInst &Call, Value *Result) {
+  Call.replaceAllUsesWith(Result);
+  Call.eraseFromParent();
+}
+
+Value *saturate(CallInst &Call, Construct Kind) {
+  using namespace Intrinsic;
+  IRBuilder<> B(&Call);
+  bool Signed = isSigned(Call);
+  Value *Left = Call.getArgOperand(0);
+  Value *Right = Call.getArgOperand(1);
+  if (Kind == Construct::AddSat)
+    return B.CreateBinaryIntrinsic(Signed ? sadd_sat : uadd_sat, Left, Right);
+  if (Kind == Construct::SubSat)
+    return B.CreateBinaryIntrinsic(Signed ? ssub_sat : usub_sat, Left, Right);
+
+  // The intrinsic is poison from the width on. Two shifts reach that far.
+  Type *Ty = Call.getType();
+  Value *Most = ConstantInt::get(Ty, Ty->getIntegerBitWidth() - 1);
+  for (Value *Amount :
+       {B.CreateSelect(B.CreateICmpUGT(Right, Most), Most, Right),
+        B.CreateZExt(B.CreateICmpUGT(Right, Most), Ty)})
+    Left = B.CreateBinaryIntrinsic(Signed ? sshl_sat : ushl_sat, Left, Amount);
+  return Left;
+}
+
+/// Whether \p Call is to a function from numbers to a number, whose only side
+/// effect is on `errno`.
+bool isMath(const CallInst &Call, const TargetLibraryInfo &Library) {
+  auto IsNumber = [](const Value *V) {
+    return V->getType()->isFloatingPointTy() || V->getType()->isIntegerTy();
+  };
+  LibFunc Known{};
+  return Library.getLibFunc(Call, Known) && !Call.isStrictFP() &&
+         IsNumber(&Call) && Call.arg_size() != 0 &&
+         all_of(Call.args(), IsNumber) &&
+         Call.getArgOperand(0)->getType()->isFloatingPointTy();
+}
+
+} // namespace
+
+void lowerSaturation(Module &M) {
+  for (Function &F : M) {
+    std::optional<Construct> Kind = constructOf(F);
+    if (Kind != Construct::AddSat && Kind != Construct::SubSat &&
+        Kind != Construct::ShlSat)
+      continue;
+    for (User *U : make_early_inc_range(F.users()))
+      if (auto *Call = dyn_cast<CallInst>(U);
+          Call && Call->getCalledFunction() == &F)
+        replace(*Call, saturate(*Call, *Kind));
+  }
+}
+
+void lowerBuiltins(Function &F, const TargetLibraryInfo &Library) {
+  Variance Varying(F);
+  SmallVector<CallInst *> Calls;
+  for (Instruction &I : instructions(F))
+    if (isa<CallInst>(I) &&
+        (Varying.hasVaryingOperand(I) || I.hasMetadata(PlainCallMD)))
+      Calls.push_back(cast<CallInst>(&I));
+
+  for (CallInst *Call : Calls) {
+    if (Call->getIntrinsicID() == Intrinsic::is_constant) {
+      replace(*Call, ConstantInt::getFalse(F.getContext()));
+    } else if (Call->getIntrinsicID() == Intrinsic::objectsize) {
+      replace(*Call,
+              lowerObjectSizeCall(cast<IntrinsicInst>(Call), F.getDataLayout(),
+                                  &Library, /*MustSucceed=*/true));
+    } else if (isMath(*Call, Library)) {
+      Call->setDoesNotAccessMemory();
+      if (Intrinsic::ID ID = getIntrinsicForCallSite(*Call, &Library))
+        replace(*Call, IRBuilder<>(Call).CreateIntrinsic(
+                           Call->getType(), ID,
+                           SmallVector<Value *>(Call->args()), Call));
+    }
+  }
+}
+
+} // namespace lanewise::ripple

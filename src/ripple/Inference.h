@@ -1,0 +1,82 @@
+/// \file
+/// Infers the shape of every value, as the least solution of the language's
+/// rules.
+///
+/// It reports nothing. Where extents conflict it takes the larger, and leaves
+/// the mistake for checkShapes to find.
+
+#ifndef LANEWISE_RIPPLE_INFERENCE_H
+#define LANEWISE_RIPPLE_INFERENCE_H
+
+#include "ripple/Candidates.h"
+#include "ripple/Sources.h"
+#include "simd/Values.h"
+
+namespace lanewise::ripple {
+
+/// The block conditions around an item.
+struct MaskShape {
+  simd::Shape All;
+  /// Without the implicit conditions of annotated loops.
+  simd::Shape Written;
+  /// For each dimension of All, a condition that has it.
+  std::array<llvm::Value *, simd::MaxRank> Sources{};
+};
+
+/// What a Ripple function is specialised for.
+struct CallShapes {
+  bool operator==(const CallShapes &) const = default;
+
+  /// A `ripple_block_t` has the shape of its block here.
+  llvm::SmallVector<simd::Shape, 4> Args;
+  /// For each argument that is a `ripple_block_t`, its rank; otherwise -1.
+  llvm::SmallVector<int, 4> BlockRanks;
+  simd::Shape Mask;
+};
+
+/// A copy of a function for some CallShapes. It takes each block argument by
+/// the address of its lanes, then that of the mask's bytes, and then the
+/// address at which to store its result.
+struct Specialisation {
+  llvm::Function *Fn = nullptr;
+  simd::Shape Result;
+};
+
+/// How a call is made, if not once per lane.
+struct CallPlan {
+  const Candidate *Vector = nullptr;
+  llvm::Function *Specialised = nullptr;
+  /// For a candidate, without a leading block.
+  llvm::SmallVector<llvm::Value *, 4> Args;
+  /// The lanes that the call covers, and those of its result.
+  simd::Shape Run;
+  simd::Shape Result;
+};
+
+struct Inferred {
+  simd::Shapes Lanes;
+  llvm::DenseMap<const llvm::Instruction *, MaskShape> Masks;
+  /// The conditions whose dimensions a phi or an output takes on.
+  llvm::DenseMap<const llvm::Value *, llvm::SmallVector<llvm::Value *, 2>>
+      Deciders;
+  /// Nested or alternative conditions that cannot be broadcast together.
+  llvm::SmallVector<std::pair<llvm::Value *, llvm::Value *>> MaskConflicts;
+  llvm::DenseMap<const llvm::Instruction *, CallPlan> Calls;
+  /// The source lanes of each shuffle. Filled by checkShapes.
+  llvm::DenseMap<const llvm::Instruction *, std::vector<uint64_t>> Shuffles;
+};
+
+struct InferenceContext {
+  Sources &Functions;
+  const Candidates &Vectors;
+  /// The function as the programmer wrote it, which its copies answer to.
+  const llvm::Function &Written;
+  llvm::function_ref<Specialisation(llvm::CallBase &, const CallShapes &)>
+      Specialise;
+};
+
+Inferred inferShapes(pssa::Function &Body, const InferenceContext &Context);
+
+} // namespace lanewise::ripple
+
+#endif

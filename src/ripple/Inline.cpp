@@ -1,0 +1,245 @@
+#include "ripple/Inline.h"
+
+#include "ripple/Constructs.h"
+#include "ripple/Simplify.h"
+#include "ripple/Tags.h"
+#include "ripple/Variance.h"
+#include "simd/Target.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Analysis/InlineCost.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+
+using namespace llvm;
+
+namespace lanewise::ripple {
+
+namespace {
+
+/// A plain call that expands to more instructions than this runs lane by lane.
+constexpr unsigned MaxPlainCallSize = 50'000;
+constexpr unsigned MaxFunctionSize = 1'000'000;
+constexpr unsigned MaxDepth = 200;
+
+bool dependsOnMode(const Instruction &I) {
+  const auto *Call = dyn_cast<CallBase>(&I);
+  const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
+  return I.getType()->isScalableTy() || (Call && Call->isInlineAsm()) ||
+         (Callee && Callee->isTargetIntrinsic());
+}
+
+/// Whether the code of \p Callee means the same in \p Caller.
+bool isCompatible(const Function &Caller, const Function &Callee) {
+  auto Features = [](const Function &F) {
+    return to_vector(
+        split(F.getFnAttribute("target-features").getValueAsString(), ','));
+  };
+  SmallVector<StringRef> Available = Features(Caller);
+  for (StringRef Needed : Features(Callee))
+    if (Needed.starts_with("+") && !is_contained(Available, Needed))
+      return false;
+  if (Callee.hasFnAttribute("aarch64_new_za") ||
+      Callee.hasFnAttribute("aarch64_new_zt0"))
+    return false;
+  return simd::isStreaming(Caller) == simd::isStreaming(Callee) ||
+         Callee.hasFnAttribute("aarch64_pstate_sm_compatible") ||
+         (simd::isStreaming(Caller) &&
+          none_of(instructions(Callee), dependsOnMode));
+}
+
+/// Whether \p F can return after an exception, which would be one lane's
+/// affair.
+bool catches(const Function &F) {
+  return any_of(instructions(F), [](const Instruction &I) {
+    const auto *Marker = dyn_cast<CallBase>(&I);
+    return Marker &&
+           Marker->getCalledOperand()->getName() == "__cxa_begin_catch";
+  });
+}
+
+bool pointsToLocal(const Value *V) {
+  SmallVector<const Value *> Objects;
+  if (V->getType()->isPointerTy())
+    getUnderlyingObjects(V, Objects, nullptr, /*MaxLookup=*/0);
+  return any_of(Objects, IsaPred<AllocaInst>);
+}
+
+/// What the blocks and the constants of the constructs in \p F are made from.
+SetVector<const Value *> inputsOfConstants(const Function &F) {
+  SetVector<const Value *> Inputs;
+  for (const Instruction &I : instructions(F)) {
+    if (!constructOf(&I))
+      continue;
+    Inputs.insert_range(constantArguments(cast<CallBase>(I)));
+    if (const Use *Block = blockArgument(cast<CallBase>(I)))
+      Inputs.insert(*Block);
+  }
+  for (unsigned Index = 0; Index < Inputs.size(); ++Index)
+    if (const auto *I = dyn_cast<Instruction>(Inputs[Index]);
+        I && !isa<CallBase, LoadInst>(I))
+      Inputs.insert_range(I->operand_values());
+  return Inputs;
+}
+
+/// Returns the blocks that the body of the callee has become, if it could.
+SmallVector<BasicBlock *> inlineBody(CallBase &Call, Function &Body,
+                                     InlineFunctionInfo &Info) {
+  // In blocks of its own, the callee's code is told apart from the caller's.
+  BasicBlock *First = SplitBlock(Call.getParent(), &Call);
+  if (isa<CallInst>(Call))
+    SplitBlock(First, Call.getNextNode());
+  BasicBlock *Past = First->getNextNode();
+  Function *Callee = Call.getCalledFunction();
+  Call.setCalledFunction(&Body);
+  if (!InlineFunction(Call, Info, /*MergeAttributes=*/true, nullptr,
+                      /*InsertLifetime=*/false)
+           .isSuccess()) {
+    Call.setCalledFunction(Callee);
+    return {};
+  }
+  SmallVector<BasicBlock *> Blocks;
+  for (BasicBlock *Block = First; Block != Past; Block = Block->getNextNode())
+    Blocks.push_back(Block);
+  return Blocks;
+}
+
+class InlineRounds {
+public:
+  InlineRounds(const Inliner &Context, Function &F, CallChoices &Choices)
+      : Context(Context), F(F), Choices(Choices) {}
+
+  /// Inlines the calls that are wanted now. Returns whether there were any.
+  bool runOnce();
+
+  bool Broken = false;
+
+private:
+  bool isWanted(const CallBase &Call, const Variance &Varying) const;
+  bool isAllowed(const CallBase &Call, Function &Callee) const;
+  bool expand(CallBase &Call, ArrayRef<Value *> BlockArgs);
+
+  const Inliner &Context;
+  Function &F;
+  CallChoices &Choices;
+  DenseMap<const MDNode *, unsigned> Sizes;
+};
+
+bool InlineRounds::isWanted(const CallBase &Call,
+                            const Variance &Varying) const {
+  // Under a mask, what the callee does to a local happens in some lanes only.
+  return Varying.hasVaryingOperand(Call) ||
+         Context.Incomplete.contains(Call.getCalledFunction()) ||
+         (Varying.isMasked(Call.getParent()) &&
+          any_of(Call.args(), pointsToLocal));
+}
+
+bool InlineRounds::isAllowed(const CallBase &Call, Function &Callee) const {
+  const MDNode *Site = Call.getMetadata(CallSiteMD);
+  if (Context.Vectors.anyNamedFor(Call) && !Choices.NoCandidate.contains(Site))
+    return false;
+  if (!Context.Functions.isRipple(Callee) &&
+      (Choices.LaneByLane.contains(Site) || catches(Callee)))
+    return false;
+  return !Context.Functions.isRecursive(Callee) && !Call.hasOperandBundles() &&
+         isCompatible(F, Callee);
+}
+
+bool InlineRounds::expand(CallBase &Call, ArrayRef<Value *> BlockArgs) {
+  Function &Callee = *Call.getCalledFunction();
+  Function *Body = Context.Functions.bodyOf(Callee);
+  Broken |= !Body;
+  if (!Body || !isInlineViable(*Body).isSuccess())
+    return false;
+
+  MDNode *Plain = Call.getMetadata(PlainCallMD);
+  bool Outermost = !Plain && !Context.Functions.isRipple(Callee);
+  if (Outermost)
+    Plain = MDNode::getDistinct(F.getContext(), Call.getMetadata(CallSiteMD));
+  DebugLoc Where = Call.getDebugLoc();
+  InlineFunctionInfo Info;
+  SmallVector<BasicBlock *> Blocks = inlineBody(Call, *Body, Info);
+  if (Blocks.empty() || !Plain)
+    return !Blocks.empty();
+
+  if (Outermost && !BlockArgs.empty()) {
+    // The call has the shape of its arguments even if it ignores them.
+    IRBuilder<> B(Blocks.front(), Blocks.front()->begin());
+    B.SetCurrentDebugLocation(Where);
+    createConstruct(B, Construct::Arguments, B.getVoidTy(), BlockArgs);
+  }
+  for (AllocaInst *Local : Info.StaticAllocas)
+    setFlag(*Local, CalleeLocalMD);
+  for (BasicBlock *Block : Blocks)
+    for (Instruction &I : *Block) {
+      I.setMetadata(PlainCallMD, Plain);
+      if (isa<AllocaInst>(I))
+        setFlag(I, CalleeLocalMD);
+      if (++Sizes[Plain] == MaxPlainCallSize)
+        Choices.LaneByLane.insert(cast<MDNode>(Plain->getOperand(0)));
+    }
+  return true;
+}
+
+bool InlineRounds::runOnce() {
+  Variance Varying(F);
+  SetVector<const Value *> Inputs = inputsOfConstants(F);
+  // Inlining one call replaces arguments of the next, so remember positions.
+  SmallVector<std::pair<CallBase *, SmallVector<unsigned, 4>>> Calls;
+  for (Instruction &I : instructions(F)) {
+    auto *Call = dyn_cast<CallBase>(&I);
+    Function *Callee = Call ? definedCallee(*Call) : nullptr;
+    if (!Callee || !(isWanted(*Call, Varying) || Inputs.contains(Call)) ||
+        !isAllowed(*Call, *Callee))
+      continue;
+    auto &Positions =
+        Calls.emplace_back(Call, SmallVector<unsigned, 4>()).second;
+    for (const Use &Arg : Call->args())
+      if (Varying.varies(Arg) && !Arg->getType()->isPointerTy())
+        Positions.push_back(Arg.getOperandNo());
+  }
+
+  bool Changed = false;
+  for (auto &[Call, Positions] : Calls)
+    Changed |= expand(*Call, map_to_vector(Positions, [&](unsigned Position) {
+      return Call->getArgOperand(Position);
+    }));
+  return Changed;
+}
+
+} // namespace
+
+Inliner::Outcome Inliner::run(Function &F, CallChoices &Choices,
+                              Diagnostics &Diags) const {
+  InlineRounds Rounds(*this, F, Choices);
+  unsigned Refused = Choices.LaneByLane.size();
+  for (unsigned Depth = 0; Rounds.runOnce(); ++Depth) {
+    if (Choices.LaneByLane.size() != Refused)
+      return Outcome::Retry;
+    if (Depth > MaxDepth || F.getInstructionCount() > MaxFunctionSize) {
+      Diags.error(F.getEntryBlock().front(),
+                  "this function is too large to vectorize once the calls in "
+                  "its block code are inlined");
+      return Outcome::Failed;
+    }
+    simplify(F, Functions.analyses());
+    spreadPlainCallTags(F);
+  }
+  return Rounds.Broken ? Outcome::Failed : Outcome::Done;
+}
+
+void spreadPlainCallTags(Function &F) {
+  unsigned Kind = F.getContext().getMDKindID(PlainCallMD);
+  for (BasicBlock &Block : F) {
+    auto Tagged = find_if(
+        Block, [&](const Instruction &I) { return I.hasMetadata(Kind); });
+    if (Tagged != Block.end())
+      for (Instruction &I : Block)
+        I.setMetadata(Kind, Tagged->getMetadata(Kind));
+  }
+}
+
+} // namespace lanewise::ripple

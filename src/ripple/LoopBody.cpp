@@ -1,0 +1,361 @@
+#include "ripple/LoopBody.h"
+
+#include "ripple/Tags.h"
+#include "llvm/ADT/DepthFirstIterator.h"
+#include "llvm/ADT/SCCIterator.h"
+#include "llvm/IR/CFG.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+#include "llvm/Transforms/Utils/Local.h"
+
+using namespace llvm;
+
+namespace lanewise::ripple {
+
+namespace {
+
+/// Whether \p Block is one that Clang shares among all that cannot go on.
+bool isSharedTrap(const BasicBlock &Block) {
+  return isa<UnreachableInst>(Block.getTerminator()) &&
+         all_of(drop_end(Block), IsaPred<IntrinsicInst>);
+}
+
+/// A block that runs after \p Previous in the source, as far as order goes.
+BasicBlock *createBlockAfter(BasicBlock *Previous) {
+  return BasicBlock::Create(Previous->getContext(), "", Previous->getParent(),
+                            Previous->getNextNode());
+}
+
+} // namespace
+
+bool LoopBody::neverReturns(BasicBlock *Block) const {
+  SetVector<BasicBlock *> Reached;
+  Reached.insert(Block);
+  for (unsigned Index = 0; Index < Reached.size(); ++Index) {
+    BasicBlock *Next = Reached[Index];
+    if (!contains(Next) && isSharedTrap(*Next))
+      continue;
+    if (!contains(Next) || isa<ReturnInst>(Next->getTerminator()))
+      return false;
+    Reached.insert_range(make_filter_range(
+        successors(Next), [](BasicBlock *To) { return !To->isEHPad(); }));
+  }
+  return true;
+}
+
+void LoopBody::classify(BasicBlock *Entry) {
+  auto Walk = [&](SetVector<BasicBlock *> &Found, auto Neighbours) {
+    for (unsigned Index = 0; Index < Found.size(); ++Index)
+      for (BasicBlock *Next : Neighbours(Found[Index]))
+        if (contains(Next))
+          Found.insert(Next);
+  };
+  SetVector<BasicBlock *> Reached;
+  Reached.insert(Entry);
+  Walk(Reached, [](BasicBlock *Block) { return successors(Block); });
+  SetVector<BasicBlock *> Staying;
+  Staying.insert(End);
+  Walk(Staying, [](BasicBlock *Block) { return predecessors(Block); });
+  for (BasicBlock *Block : Lexical)
+    if (Block == Entry || Block == End ||
+        (Reached.contains(Block) && Staying.contains(Block)))
+      Core.insert(Block);
+
+  auto Normal = [](BasicBlock *Block) {
+    return make_filter_range(successors(Block),
+                             [](BasicBlock *To) { return !To->isEHPad(); });
+  };
+  for (BasicBlock *From : Core)
+    for (BasicBlock *To : Normal(From)) {
+      if (Core.contains(To))
+        continue;
+      bool Dead = neverReturns(To);
+      if (!Dead)
+        ExitEdges.insert({From, To});
+      if (contains(To))
+        (Dead ? DeadEnds : ExitPaths).insert(To);
+    }
+  Walk(DeadEnds, Normal);
+  Walk(ExitPaths, Normal);
+}
+
+std::optional<LoopBody> LoopBody::read(const LoopHeader &Header,
+                                       Diagnostics &Diags) {
+  Function &F = *Header.Increment->getParent();
+  LoopBody Body;
+  BasicBlock *First = Header.Test->getSuccessor(0);
+  BasicBlock *Entry = BasicBlock::Create(F.getContext(), "", &F, First);
+  BranchInst::Create(First, Entry);
+  Header.Test->setSuccessor(0, Entry);
+  Body.End = BasicBlock::Create(F.getContext(), "", &F, Header.Increment);
+  Header.Increment->replaceAllUsesWith(Body.End);
+  new UnreachableInst(F.getContext(), Body.End);
+  for (BasicBlock *Block = Entry; Block && Block != Header.Increment;
+       Block = Block->getNextNode())
+    Body.Lexical.insert(Block);
+  Body.classify(Entry);
+
+  auto Refuse = [&](const Instruction &At, const Twine &Text) {
+    Diags.error(At, Text).note(locate(*Header.Dimensions.front()),
+                               "the loop is annotated here");
+    return std::nullopt;
+  };
+  df_iterator_default_set<BasicBlock *> Outside;
+  Outside.insert(Entry);
+  for (BasicBlock *From : depth_first_ext(&F, Outside))
+    for (BasicBlock *To : successors(From))
+      if (To != Entry &&
+          (Body.Core.contains(To) || Body.ExitPaths.contains(To)) &&
+          !isSharedTrap(*To))
+        return Refuse(*From->getTerminator(),
+                      "this jumps into the body of an annotated loop");
+  for (BasicBlock *Block : Body.Core)
+    for (Instruction &I : *Block) {
+      if (auto *Call = dyn_cast<InvokeInst>(&I);
+          Call && Body.Core.contains(Call->getUnwindDest()))
+        return Refuse(I, "an exception cannot be caught inside an annotated "
+                         "loop, as it would be thrown by only some lanes");
+      if (isa<StoreInst>(I) && getLoadStorePointerOperand(&I) == Header.Counter)
+        return Refuse(I, "the body of an annotated loop changes its counter");
+      if (isa<IndirectBrInst, CallBrInst>(I))
+        return Refuse(
+            I, "a computed or 'asm' goto cannot be in an annotated loop");
+    }
+  return Body;
+}
+
+AllocaInst *LoopBody::createVariable(Type *Ty) const {
+  BasicBlock &Entry = End->getParent()->getEntryBlock();
+  AllocaInst *Variable = IRBuilder<>(&Entry, Entry.begin()).CreateAlloca(Ty);
+  // To a loop around this one, it is one more local of the body.
+  addBodyDims(*Variable, 0);
+  return Variable;
+}
+
+/// So that edges can be redirected, and blocks copied, without minding SSA.
+void LoopBody::keepValuesInMemory() {
+  SmallVector<PHINode *> Phis;
+  SmallVector<Instruction *> Escaping;
+  for (BasicBlock *Block : Lexical)
+    append_range(Phis, make_pointer_range(Block->phis()));
+  for (PHINode *Phi : Phis)
+    DemotePHIToStack(Phi);
+  for (BasicBlock *Block : concat<BasicBlock *const>(Core, DeadEnds))
+    for (Instruction &I : *Block)
+      if (any_of(I.users(), [&](User *U) {
+            BasicBlock *At = cast<Instruction>(U)->getParent();
+            return !Core.contains(At) && !DeadEnds.contains(At);
+          }))
+        Escaping.push_back(&I);
+  for (Instruction *I : Escaping)
+    DemoteRegToStack(*I);
+}
+
+void LoopBody::findSavedLocals() {
+  for (Instruction &I : End->getParent()->getEntryBlock()) {
+    auto *Local = dyn_cast<AllocaInst>(&I);
+    if (!Local || !VectorType::isValidElementType(Local->getAllocatedType()))
+      continue;
+    bool Changes = false;
+    bool Needed = false;
+    bool OnlyRead = true;
+    for (User *U : Local->users()) {
+      BasicBlock *At = cast<Instruction>(U)->getParent();
+      Changes |= Core.contains(At) && !isa<LoadInst>(U);
+      Needed |= ExitPaths.contains(At);
+      OnlyRead &= !ExitPaths.contains(At) || isa<LoadInst>(U);
+    }
+    // An outer variable that the exit path updates may be a per-lane total.
+    if (Changes && Needed && (OnlyRead || Local->hasMetadata(BodyLocalMD)))
+      Saved.push_back(
+          {.Local = Local, .Copy = createVariable(Local->getAllocatedType())});
+  }
+}
+
+void LoopBody::recordExits() {
+  for (auto [Number, Edge] : enumerate(ExitEdges)) {
+    auto [From, To] = Edge;
+    // Rejoining the other lanes at once keeps the exit's condition out of the
+    // shapes of the variables that merge at the end of the iteration.
+    auto Others = make_filter_range(successors(From), [&](BasicBlock *Next) {
+      return Core.contains(Next) && !Recorders.contains(Next);
+    });
+    BasicBlock *Rejoin = Others.empty() ? End : *Others.begin();
+    IRBuilder<> B(createBlockAfter(From));
+    B.SetCurrentDebugLocation(From->getTerminator()->getDebugLoc());
+    From->getTerminator()->replaceSuccessorWith(To, B.GetInsertBlock());
+    Recorders.insert(B.GetInsertBlock());
+    Core.insert(B.GetInsertBlock());
+    for (auto [Local, Copy] : Saved)
+      B.CreateStore(B.CreateLoad(Local->getAllocatedType(), Local), Copy);
+    B.CreateStore(B.getInt32(Number), ExitVar);
+    createConstruct(B, Construct::Leave, B.getVoidTy(),
+                    {B.CreateLoad(B.getPtrTy(), RecordVar),
+                     B.CreateLoad(B.getInt32Ty(), LaneVar)});
+    // A block of its own, in case the next test has to come before a jump back.
+    BasicBlock *After = createBlockAfter(B.GetInsertBlock());
+    Core.insert(After);
+    B.CreateBr(After);
+    BranchInst::Create(Rejoin, After);
+  }
+}
+
+/// Tests again which lanes remain wherever an exit may have run since the last
+/// test. Lanes on different paths run in source order, so that is any exit
+/// earlier in the source.
+void LoopBody::guardAfterExits() {
+  SmallPtrSet<BasicBlock *, 16> InInnerLoop;
+  for (auto Cycle = scc_begin(Core.front()); !Cycle.isAtEnd(); ++Cycle)
+    if (Cycle.hasCycle() && !is_contained(*Cycle, Core.front()))
+      InInnerLoop.insert_range(*Cycle);
+
+  // For each block, how many exits the last test before its end knew of.
+  DenseMap<BasicBlock *, unsigned> Known;
+  unsigned Exits = 0;
+  for (BasicBlock *Block = Core.front(); Block != End;
+       Block = Block->getNextNode()) {
+    if (!Core.contains(Block))
+      continue;
+    unsigned Seen = Exits;
+    for (BasicBlock *From : predecessors(Block))
+      Seen = std::min(Seen, Known.lookup_or(From, Exits));
+    BasicBlock *Next = Block->getSingleSuccessor();
+    bool Idle = Recorders.contains(Block) ||
+                (Block->size() == 1 && Next && !Known.contains(Next) &&
+                 (InInnerLoop.contains(Block) || !InInnerLoop.contains(Next)));
+    if (Seen < Exits && !Idle) {
+      bool Repeats = InInnerLoop.contains(Block);
+      BasicBlock *Rest = Block->splitBasicBlock(Block->begin());
+      Block->getTerminator()->eraseFromParent();
+      IRBuilder<> B(Block);
+      B.SetCurrentDebugLocation(locate(Rest->front()));
+      Value *Remains = B.CreateICmpULT(
+          B.CreateLoad(B.getInt32Ty(), LaneVar),
+          createConstruct(B, Construct::FirstOut, B.getInt32Ty(),
+                          B.CreateLoad(B.getPtrTy(), RecordVar)));
+      // Lanes leave an inner loop at different times, so its results must vary.
+      if (!Repeats)
+        Remains =
+            createConstruct(B, Construct::Implicit, B.getInt1Ty(), Remains);
+      B.CreateCondBr(Remains, Rest, End);
+      Core.insert(Rest);
+      Known[Block] = Seen = Exits;
+      Block = Rest;
+    }
+    Known[Block] = Seen;
+    Exits += Recorders.contains(Block);
+  }
+}
+
+void LoopBody::prepare(simd::DimSet LoopDims) {
+  Dims = LoopDims;
+  keepValuesInMemory();
+  if (!hasExits())
+    return;
+  LLVMContext &Context = End->getContext();
+  LaneVar = createVariable(Type::getInt32Ty(Context));
+  ExitVar = createVariable(Type::getInt32Ty(Context));
+  RecordVar = createVariable(PointerType::getUnqual(Context));
+  findSavedLocals();
+  recordExits();
+  guardAfterExits();
+}
+
+Value *LoopBody::emitCopy(IRBuilderBase &B, Value *Lane, Value *Count) {
+  Value *Record = nullptr;
+  if (hasExits()) {
+    Record = createConstruct(
+        B, Construct::Exits, B.getPtrTy(),
+        {B.getInt64(Dims), B.CreateTrunc(Count, B.getInt32Ty())});
+    B.CreateStore(Record, RecordVar);
+    B.CreateStore(B.CreateTrunc(Lane, B.getInt32Ty()), LaneVar);
+    B.CreateStore(PoisonValue::get(B.getInt32Ty()), ExitVar);
+    for (auto [Local, Copy] : Saved)
+      B.CreateStore(PoisonValue::get(Local->getAllocatedType()), Copy);
+  }
+
+  ValueToValueMapTy Copies;
+  SmallVector<BasicBlock *> Blocks;
+  BasicBlock *Previous = B.GetInsertBlock();
+  for (BasicBlock *Block = Core.front(); Block != End->getNextNode();
+       Block = Block->getNextNode()) {
+    if (!Core.contains(Block) && !DeadEnds.contains(Block))
+      continue;
+    BasicBlock *Copy = CloneBasicBlock(Block, Copies);
+    Copy->insertInto(End->getParent(), Previous->getNextNode());
+    Copies[Block] = Previous = Copy;
+    Blocks.push_back(Copy);
+  }
+  remapInstructionsInBlocks(Blocks, Copies);
+  B.CreateBr(Blocks.front());
+  Blocks.back()->getTerminator()->eraseFromParent();
+  B.SetInsertPoint(Blocks.back());
+  if (!Record)
+    return nullptr;
+  return B.CreateZExt(
+      createConstruct(B, Construct::FirstOut, B.getInt32Ty(), Record),
+      B.getInt64Ty());
+}
+
+void LoopBody::emitExit(IRBuilderBase &B, Value *Lane, Value *First) {
+  Value *Chosen = B.CreateICmpEQ(B.CreateTrunc(Lane, B.getInt32Ty()),
+                                 B.CreateTrunc(First, B.getInt32Ty()));
+  auto Pick = [&](AllocaInst *Variable) {
+    Type *Ty = Variable->getAllocatedType();
+    return createConstruct(
+        B, Construct::Pick, Ty,
+        {B.getInt64(Dims), Chosen, B.CreateLoad(Ty, Variable)});
+  };
+  for (auto [Local, Copy] : Saved) {
+    B.CreateStore(Pick(Copy), Copy);
+    Local->replaceUsesWithIf(Copy, [&](Use &U) {
+      return ExitPaths.contains(cast<Instruction>(U.getUser())->getParent());
+    });
+  }
+  Value *Taken = Pick(ExitVar);
+
+  // All lanes go on to where the exit path leads, though only one runs it.
+  AllocaInst *TargetVar = createVariable(B.getInt32Ty());
+  B.CreateStore(PoisonValue::get(B.getInt32Ty()), TargetVar);
+  BasicBlock *Dispatch = createBlockAfter(B.GetInsertBlock());
+  BasicBlock *Join = createBlockAfter(Dispatch);
+  B.CreateCondBr(createConstruct(B, Construct::Implicit, B.getInt1Ty(), Chosen),
+                 Dispatch, Join);
+  SetVector<BasicBlock *> Targets;
+  auto Through = [&](BasicBlock *To) {
+    if (ExitPaths.contains(To) || To->isEHPad() ||
+        (isSharedTrap(*To) && !contains(To)))
+      return To;
+    Targets.insert(To);
+    IRBuilder<> Stub(
+        BasicBlock::Create(B.getContext(), "", End->getParent(), Join));
+    Stub.CreateStore(B.getInt32(find(Targets, To) - Targets.begin()),
+                     TargetVar);
+    Stub.CreateBr(Join);
+    return Stub.GetInsertBlock();
+  };
+  auto Switch = [&](Value *Number, ArrayRef<BasicBlock *> Cases) {
+    SwitchInst *Choice = B.CreateSwitch(Number, Cases.front());
+    for (auto [Case, To] : drop_begin(enumerate(Cases)))
+      Choice->addCase(B.getInt32(Case), To);
+  };
+
+  for (BasicBlock *Block : ExitPaths) {
+    Block->moveBefore(Join);
+    for (unsigned Index = 0; Index < succ_size(Block); ++Index)
+      Block->getTerminator()->setSuccessor(
+          Index, Through(Block->getTerminator()->getSuccessor(Index)));
+  }
+  SmallVector<BasicBlock *> Paths;
+  for (auto [From, To] : ExitEdges)
+    Paths.push_back(Through(To));
+  B.SetInsertPoint(Dispatch);
+  Switch(Taken, Paths);
+  B.SetInsertPoint(Join);
+  if (Targets.empty())
+    B.CreateUnreachable();
+  else
+    Switch(B.CreateLoad(B.getInt32Ty(), TargetVar), Targets.getArrayRef());
+}
+
+} // namespace lanewise::ripple

@@ -1,0 +1,307 @@
+#include "ripple/LoopHeader.h"
+
+#include "llvm/ADT/SetVector.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/PatternMatch.h"
+
+using namespace llvm;
+
+namespace lanewise::ripple {
+
+using namespace PatternMatch;
+
+namespace {
+
+/// An addition or subtraction, which a sanitizer may be checking.
+struct Sum {
+  Value *Left;
+  Value *Right;
+  bool Subtracts;
+  bool NoSignedWrap;
+};
+
+std::optional<Sum> asSum(Value *V) {
+  unsigned Opcode = 0;
+  bool NoSignedWrap = false;
+  auto *Op = dyn_cast<User>(V);
+  if (WithOverflowInst *Checked = nullptr;
+      match(V, m_ExtractValue<0>(m_WithOverflowInst(Checked)))) {
+    Op = Checked;
+    Opcode = Checked->getBinaryOp();
+    NoSignedWrap = Checked->isSigned();
+  } else if (auto *Plain = dyn_cast<OverflowingBinaryOperator>(V)) {
+    Opcode = Plain->getOpcode();
+    NoSignedWrap = Plain->hasNoSignedWrap();
+  }
+  if (Opcode != Instruction::Add && Opcode != Instruction::Sub)
+    return std::nullopt;
+  return Sum{.Left = Op->getOperand(0),
+             .Right = Op->getOperand(1),
+             .Subtracts = Opcode == Instruction::Sub,
+             .NoSignedWrap = NoSignedWrap};
+}
+
+/// The blocks that run from \p First until \p Stop, exceptions aside.
+SmallVector<BasicBlock *> blocksUntil(BasicBlock *First,
+                                      ArrayRef<BasicBlock *> Stop) {
+  SetVector<BasicBlock *> Blocks;
+  Blocks.insert(First);
+  for (unsigned Index = 0; Index < Blocks.size(); ++Index)
+    for (BasicBlock *Next : successors(Blocks[Index]))
+      if (!is_contained(Stop, Next) && !Next->isEHPad())
+        Blocks.insert(Next);
+  return SmallVector<BasicBlock *>(Blocks.getArrayRef());
+}
+
+Value *toInt64(IRBuilderBase &B, Value *V, bool Signed) {
+  return V->getType()->isPointerTy()
+             ? B.CreatePtrToInt(V, B.getInt64Ty())
+             : B.CreateIntCast(V, B.getInt64Ty(), Signed);
+}
+
+} // namespace
+
+bool LoopHeader::readsCounter(const Value *V) const {
+  if (isa<SExtInst, ZExtInst>(V))
+    V = cast<CastInst>(V)->getOperand(0);
+  return isa<LoadInst>(V) && getLoadStorePointerOperand(V) == Counter;
+}
+
+bool LoopHeader::dependsOnCounter(const Value *V) const {
+  SetVector<const Value *> Inputs;
+  Inputs.insert(V);
+  for (unsigned Index = 0; Index < Inputs.size(); ++Index) {
+    if (const auto *I = dyn_cast<Instruction>(Inputs[Index]))
+      Inputs.insert_range(I->operand_values());
+    // The condition of a `?:` is no operand of its result.
+    if (const auto *Phi = dyn_cast<PHINode>(Inputs[Index]))
+      for (const BasicBlock *Arm : Phi->blocks())
+        if (const BasicBlock *Fork = Arm->getSinglePredecessor())
+          Inputs.insert(Fork->getTerminator());
+  }
+  return Inputs.contains(Counter);
+}
+
+/// Something that would differ if \p Blocks ran once and not in each iteration.
+const Instruction *
+LoopHeader::findSideEffect(ArrayRef<BasicBlock *> Blocks) const {
+  SmallPtrSet<const Value *, 8> Read;
+  for (const BasicBlock *Block : Blocks)
+    for (const Instruction &I : *Block) {
+      if (&I == Advance || I.hasMetadata(LLVMContext::MD_nosanitize))
+        continue;
+      if (isa<LoadInst>(I))
+        Read.insert(getLoadStorePointerOperand(&I));
+      // Other stores fill temporaries.
+      if (const auto *Store = dyn_cast<StoreInst>(&I);
+          Store && (Read.contains(Store->getPointerOperand()) ||
+                    dependsOnCounter(Store->getValueOperand())))
+        return &I;
+      if (isa<CallInst>(I) && !isa<IntrinsicInst>(I) && !constructOf(&I) &&
+          I.use_empty() && Block == Advance->getParent())
+        return &I;
+    }
+  return nullptr;
+}
+
+bool LoopHeader::readIncrement(ArrayRef<BasicBlock *> Blocks) {
+  BasicBlock *Header = Dimensions.front()->getParent();
+  for (BasicBlock *Block : Blocks) {
+    if (Block->getSingleSuccessor() == Header)
+      BackEdge = cast<BranchInst>(Block->getTerminator());
+    for (Instruction &I : *Block)
+      if (auto *Store = dyn_cast<StoreInst>(&I);
+          Store && !I.hasMetadata(LLVMContext::MD_nosanitize))
+        Advance = Store;
+  }
+  Counter =
+      Advance ? dyn_cast<AllocaInst>(Advance->getPointerOperand()) : nullptr;
+  if (!BackEdge || !Counter)
+    return false;
+  Metadata = BackEdge->getMetadata(LLVMContext::MD_loop);
+
+  Value *Next = Advance->getValueOperand();
+  if (auto *Address = dyn_cast<GetElementPtrInst>(Next)) {
+    if (Address->getNumIndices() != 1 || !readsCounter(Address->getOperand(0)))
+      return false;
+    Amount = Address->getOperand(1);
+    ElementSize = Address->getDataLayout().getTypeAllocSize(
+        Address->getSourceElementType());
+    return !dependsOnCounter(Amount);
+  }
+  if (!Next->getType()->isIntegerTy() ||
+      Next->getType()->getIntegerBitWidth() > 64)
+    return false;
+  bool Narrowed = match(Next, m_Trunc(m_Value(Next)));
+  std::optional<Sum> Moved = asSum(Next);
+  if (!Moved)
+    return false;
+  if (!Moved->Subtracts && !readsCounter(Moved->Left))
+    std::swap(Moved->Left, Moved->Right);
+  Amount = Moved->Right;
+  Subtracts = Moved->Subtracts;
+  if (Moved->NoSignedWrap && !Narrowed)
+    Signed = true;
+  return readsCounter(Moved->Left) && !dependsOnCounter(Amount);
+}
+
+/// Whether \p V is the counter, perhaps extended or plus something fixed.
+bool LoopHeader::isOffsetCounter(Value *V) {
+  if (readsCounter(V)) {
+    if (!Signed && !TestsOffset && Relation != CmpInst::ICMP_NE)
+      Signed =
+          isa<CastInst>(V) ? isa<SExtInst>(V) : CmpInst::isSigned(Relation);
+    return true;
+  }
+  if (isa<SExtInst, ZExtInst>(V))
+    return isOffsetCounter(cast<CastInst>(V)->getOperand(0));
+  TestsOffset = true;
+  if (auto *Address = dyn_cast<GetElementPtrInst>(V))
+    return none_of(Address->indices(),
+                   [&](Value *Index) { return dependsOnCounter(Index); }) &&
+           isOffsetCounter(Address->getPointerOperand());
+  std::optional<Sum> Moved = asSum(V);
+  if (!Moved)
+    return false;
+  if (!Moved->Subtracts && dependsOnCounter(Moved->Right))
+    std::swap(Moved->Left, Moved->Right);
+  return !dependsOnCounter(Moved->Right) && isOffsetCounter(Moved->Left);
+}
+
+bool LoopHeader::readTest(Value *Condition) {
+  // C computes an int and tests that.
+  if (Value *Inner = nullptr;
+      match(Condition, m_SpecificICmp(CmpInst::ICMP_NE, m_ZExt(m_Value(Inner)),
+                                      m_Zero())) &&
+      isa<CmpInst>(Inner))
+    Condition = Inner;
+  auto *Compare = dyn_cast<ICmpInst>(Condition);
+  if (!Compare || Compare->getPredicate() == CmpInst::ICMP_EQ)
+    return false;
+  Tested = Compare->getOperand(0);
+  Bound = Compare->getOperand(1);
+  Relation = Compare->getPredicate();
+  if (dependsOnCounter(Bound)) {
+    std::swap(Tested, Bound);
+    Relation = Compare->getSwappedPredicate();
+  }
+  return Tested->getType()->getScalarSizeInBits() <= 64 &&
+         !dependsOnCounter(Bound) && isOffsetCounter(Tested);
+}
+
+std::optional<LoopHeader> LoopHeader::read(CallInst &StepMarker,
+                                           Diagnostics &Diags) {
+  Function &F = *StepMarker.getFunction();
+  auto Tagged = [&](Construct Kind) {
+    SmallVector<CallInst *> Calls = callsOf(Kind, F);
+    erase_if(Calls, [&](const CallInst *Call) {
+      return Call->getArgOperand(0) != StepMarker.getArgOperand(0);
+    });
+    return Calls;
+  };
+  auto Refuse = [&](const Instruction &At, const Twine &Text) {
+    Diags.error(At, Text);
+    return std::nullopt;
+  };
+
+  LoopHeader Result;
+  Result.Dimensions = Tagged(Construct::Loop);
+  SmallVector<CallInst *> Tests = Tagged(Construct::LoopTest);
+  if (Result.Dimensions.empty() || Tests.size() != 1 ||
+      !Tests[0]->hasOneUse() || !isa<BranchInst>(Tests[0]->user_back()))
+    return Refuse(StepMarker, "this annotated loop is not in canonical form");
+  Result.Test = cast<BranchInst>(Tests[0]->user_back());
+  Result.Increment = StepMarker.getParent();
+
+  BasicBlock *Header = Result.Dimensions.front()->getParent();
+  SmallVector<BasicBlock *> Blocks = blocksUntil(Result.Increment, Header);
+  if (!Result.readIncrement(Blocks))
+    return Refuse(*StepMarker.getNextNode(),
+                  "the increment of an annotated loop must add a fixed amount "
+                  "to a local integer or pointer, or subtract one");
+  const Instruction *Effect = Result.findSideEffect(Blocks);
+  if (!Effect)
+    Effect = Result.findSideEffect(blocksUntil(
+        Header, {Result.Test->getSuccessor(0), Result.Test->getSuccessor(1)}));
+  if (Effect)
+    return Refuse(*Effect, "the header of an annotated loop may change nothing "
+                           "but its one counter");
+  if (!Result.readTest(Tests[0]->getArgOperand(1)))
+    return Refuse(*Tests[0],
+                  "the condition of an annotated loop must compare its counter "
+                  "with a fixed bound, by '<', '<=', '>', '>=' or '!='");
+
+  if (auto *Known = dyn_cast<ConstantInt>(Result.Amount)) {
+    bool Rises = Known->isNegative() == Result.Subtracts;
+    bool ShouldRise =
+        ICmpInst::isLT(Result.Relation) || ICmpInst::isLE(Result.Relation);
+    if (Known->isZero() ||
+        (Result.Relation != CmpInst::ICMP_NE && Rises != ShouldRise))
+      return Refuse(*Result.Advance, "the counter of this annotated loop does "
+                                     "not move towards its bound");
+  }
+  Tests[0]->replaceAllUsesWith(Tests[0]->getArgOperand(1));
+  Tests[0]->eraseFromParent();
+  return Result;
+}
+
+Value *LoopHeader::emitTripCount(IRBuilderBase &B) {
+  Type *Ty = Advance->getValueOperand()->getType();
+  Advance->eraseFromParent();
+  B.SetInsertPoint(BackEdge->getParent());
+  BackEdge->eraseFromParent();
+  Test->setSuccessor(0, Increment);
+
+  Start = B.CreateLoad(Ty, Counter);
+  if (Ty->isIntegerTy())
+    Start = toInt64(B, Start, Signed.value_or(false));
+  Type *Modular = Ty->isPointerTy() ? B.getInt64Ty() : Ty;
+  Value *Moved = B.CreateSExtOrTrunc(Amount, Modular);
+  if (ElementSize != 1)
+    Moved = B.CreateMul(Moved, B.getInt64(ElementSize));
+  if (Subtracts)
+    Moved = B.CreateNeg(Moved);
+
+  // Magnitudes are unsigned, so that the whole range of the type is in reach.
+  bool Exact = Relation == CmpInst::ICMP_NE;
+  Value *Falls =
+      Exact ? B.CreateIsNeg(Moved)
+            : B.getInt1(ICmpInst::isGT(Relation) || ICmpInst::isGE(Relation));
+  auto Along = [&](Value *V) {
+    if (auto *Known = dyn_cast<ConstantInt>(Falls))
+      return Known->isOne() ? B.CreateNeg(V) : V;
+    return B.CreateSelect(Falls, B.CreateNeg(V), V);
+  };
+  Value *Stride = toInt64(B, Along(Moved), false);
+  Step = Along(Stride);
+  bool SignedTest = CmpInst::isSigned(Relation);
+  Value *Distance = Along(B.CreateSub(toInt64(B, Bound, SignedTest),
+                                      toInt64(B, Tested, SignedTest)));
+  if (Exact)
+    return B.CreateUDiv(toInt64(B, B.CreateTrunc(Distance, Modular), false),
+                        Stride);
+  if (CmpInst::isStrictPredicate(Relation))
+    Distance = B.CreateSub(Distance, B.getInt64(1));
+  return B.CreateAdd(B.CreateUDiv(Distance, Stride), B.getInt64(1));
+}
+
+void LoopHeader::setCounter(IRBuilderBase &B, Value *Base, Value *Lane,
+                            bool InRange) const {
+  bool ByOne = match(Step, m_One());
+  bool NSW = InRange && Signed == true;
+  bool NUW = InRange && Signed == false;
+  auto Advanced = [&](Value *From, Value *Count, bool Flags) {
+    Value *Offset = ByOne ? Count : B.CreateMul(Count, Step);
+    return From->getType()->isPointerTy()
+               ? B.CreatePtrAdd(From, Offset)
+               : B.CreateAdd(From, Offset, "", Flags && NUW, Flags && NSW);
+  };
+  Value *Result = Advanced(Start, Base, false);
+  if (Lane)
+    Result = Advanced(Result, Lane, ByOne);
+  if (Result->getType()->isIntegerTy())
+    Result = B.CreateTrunc(Result, Counter->getAllocatedType(), "", NUW, NSW);
+  B.CreateStore(Result, Counter);
+}
+
+} // namespace lanewise::ripple

@@ -1,0 +1,167 @@
+#include "ripple/Simplify.h"
+
+#include "ripple/Blocks.h"
+#include "ripple/Constructs.h"
+#include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/Analysis/ConstantFolding.h"
+#include "llvm/Analysis/Loads.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Transforms/Scalar/SROA.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/Local.h"
+
+using namespace llvm;
+
+namespace lanewise::ripple {
+
+namespace {
+
+Value *fold(Instruction &I) {
+  if (auto *Phi = dyn_cast<PHINode>(&I))
+    return Phi->hasConstantValue();
+  if (auto *Hint = dyn_cast<IntrinsicInst>(&I);
+      Hint &&
+      is_contained({Intrinsic::expect, Intrinsic::expect_with_probability},
+                   Hint->getIntrinsicID()))
+    return Hint->getArgOperand(0);
+  if (constructOf(&I) == Construct::Size) {
+    auto &Call = cast<CallInst>(I);
+    std::optional<DeclaredBlock> Block = declaredBlock(Call.getArgOperand(0));
+    std::optional<uint64_t> Dim = constantAt(Call, 1);
+    if (Block && Dim && *Dim < simd::MaxRank)
+      return ConstantInt::get(I.getType(), Block->Lanes[*Dim]);
+  }
+  if (auto *Select = dyn_cast<SelectInst>(&I))
+    if (auto *Known = dyn_cast<ConstantInt>(Select->getCondition()))
+      return Select->getOperand(Known->isOne() ? 1 : 2);
+  return ConstantFoldInstruction(&I, I.getDataLayout());
+}
+
+bool foldConstants(Function &F) {
+  bool Changed = false;
+  for (BasicBlock *Block : ReversePostOrderTraversal(&F)) {
+    for (Instruction &I : make_early_inc_range(*Block))
+      if (Value *Folded = fold(I); Folded && Folded != &I) {
+        I.replaceAllUsesWith(Folded);
+        I.eraseFromParent();
+        Changed = true;
+      }
+    // Folding other branches would turn an empty `else` into none.
+    Instruction *End = Block->getTerminator();
+    if (isa<BranchInst, SwitchInst>(End) &&
+        isa<ConstantInt>(End->getOperand(0)))
+      Changed |= ConstantFoldTerminator(Block);
+  }
+  return EliminateUnreachableBlocks(F) || Changed;
+}
+
+/// Deletes what no side effect needs, cycles of phis included.
+void deleteDeadCode(Function &F) {
+  SetVector<Instruction *> Live;
+  for (Instruction &I : instructions(F))
+    if (!wouldInstructionBeTriviallyDead(&I))
+      Live.insert(&I);
+  for (unsigned Index = 0; Index < Live.size(); ++Index)
+    for (Value *Operand : Live[Index]->operand_values())
+      if (auto *Needed = dyn_cast<Instruction>(Operand))
+        Live.insert(Needed);
+  for (Instruction &I : make_early_inc_range(instructions(F)))
+    if (!Live.contains(&I)) {
+      I.replaceAllUsesWith(PoisonValue::get(I.getType()));
+      I.eraseFromParent();
+    }
+}
+
+/// Turns a load from one of two addresses into a choice between two loads.
+/// That is what `std::min` is, and the addresses would keep it in memory.
+class ChoiceLoader {
+public:
+  ChoiceLoader(LoadInst &Load, const DominatorTree &Dominators)
+      : Load(Load), Dominators(Dominators) {}
+
+  bool run() {
+    Value *Address = Load.getPointerOperand();
+    if (!Load.isSimple() || !asChoice(Address) || !canLoad(Address, 0))
+      return false;
+    Load.replaceAllUsesWith(emit(Address));
+    Load.eraseFromParent();
+    return true;
+  }
+
+private:
+  static constexpr unsigned MaxDepth = 8;
+
+  /// The condition, then the address if it holds, then the other.
+  static std::optional<std::array<Value *, 3>> asChoice(Value *Address) {
+    if (auto *Select = dyn_cast<SelectInst>(Address))
+      return {{Select->getOperand(0), Select->getOperand(1),
+               Select->getOperand(2)}};
+    auto *Phi = dyn_cast<PHINode>(Address);
+    BasicBlock *Then = nullptr;
+    BasicBlock *Else = nullptr;
+    BranchInst *Fork =
+        Phi ? GetIfCondition(Phi->getParent(), Then, Else) : nullptr;
+    if (!Fork || constructOf(Fork->getCondition()))
+      return std::nullopt;
+    return {{Fork->getCondition(), Phi->getIncomingValueForBlock(Then),
+             Phi->getIncomingValueForBlock(Else)}};
+  }
+
+  bool canLoad(Value *Address, unsigned Depth) const {
+    if (Depth > MaxDepth || !Dominators.dominates(Address, &Load))
+      return false;
+    if (auto Choice = asChoice(Address))
+      return Dominators.dominates((*Choice)[0], &Load) &&
+             canLoad((*Choice)[1], Depth + 1) &&
+             canLoad((*Choice)[2], Depth + 1);
+    if (isDereferenceablePointer(Address, Load.getType(), Load.getDataLayout()))
+      return true;
+    return !isa<ConstantData>(Address) &&
+           any_of(Address->users(), [&](User *U) {
+             auto *Earlier = dyn_cast<LoadInst>(U);
+             return Earlier && Earlier->getFunction() == Load.getFunction() &&
+                    Earlier->getType() == Load.getType() &&
+                    Dominators.dominates(Earlier, &Load);
+           });
+  }
+
+  Value *emit(Value *Address) {
+    IRBuilder<> B(&Load);
+    auto Choice = asChoice(Address);
+    if (!Choice)
+      return B.CreateAlignedLoad(Load.getType(), Address, Load.getAlign());
+    Value *Then = emit((*Choice)[1]);
+    return B.CreateSelect((*Choice)[0], Then, emit((*Choice)[2]));
+  }
+
+  LoadInst &Load;
+  const DominatorTree &Dominators;
+};
+
+bool loadChoices(Function &F) {
+  DominatorTree Dominators(F);
+  bool Changed = false;
+  for (Instruction &I : make_early_inc_range(instructions(F)))
+    if (auto *Load = dyn_cast<LoadInst>(&I))
+      Changed |= ChoiceLoader(*Load, Dominators).run();
+  return Changed;
+}
+
+} // namespace
+
+void simplify(Function &F, FunctionAnalysisManager &Analyses) {
+  EliminateUnreachableBlocks(F);
+  for (bool Changed = true; Changed;) {
+    Changed = loadChoices(F);
+    deleteDeadCode(F);
+    Analyses.clear(F, F.getName());
+    Changed |=
+        !SROAPass(SROAOptions::PreserveCFG).run(F, Analyses).areAllPreserved();
+    Changed |= foldConstants(F);
+  }
+  Analyses.clear(F, F.getName());
+}
+
+} // namespace lanewise::ripple

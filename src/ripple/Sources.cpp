@@ -1,0 +1,133 @@
+#include "ripple/Sources.h"
+
+#include "ripple/AnnotatedLoops.h"
+#include "ripple/Cleanups.h"
+#include "ripple/Constructs.h"
+#include "ripple/Simplify.h"
+#include "ripple/Tags.h"
+#include "llvm/ADT/SCCIterator.h"
+#include "llvm/Analysis/CallGraph.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+
+using namespace llvm;
+
+namespace lanewise::ripple {
+
+namespace {
+
+bool isAllocation(const CallBase &Call) {
+  const Function *Callee = Call.getCalledFunction();
+  return Call.hasFnAttr(Attribute::AllocSize) ||
+         Call.hasRetAttr(Attribute::NoAlias) ||
+         (Callee && Callee->getName() == "posix_memalign");
+}
+
+void removeMarkers(Function &F, ArrayRef<Intrinsic::ID> Kinds) {
+  for (Instruction &I : make_early_inc_range(instructions(F)))
+    if (auto *Marker = dyn_cast<IntrinsicInst>(&I);
+        Marker && is_contained(Kinds, Marker->getIntrinsicID()))
+      I.eraseFromParent();
+}
+
+} // namespace
+
+Function *definedCallee(const CallBase &Call) {
+  Function *Callee = Call.getCalledFunction();
+  return Callee && !Callee->isDeclaration() && !Callee->isInterposable() &&
+                 !Callee->isVarArg()
+             ? Callee
+             : nullptr;
+}
+
+void copyBody(const Function &From, Function &To) {
+  for (BasicBlock &Block : To)
+    Block.dropAllReferences();
+  To.erase(To.begin(), To.end());
+
+  ValueToValueMapTy Copies;
+  for (auto [Old, New] : zip(From.args(), To.args()))
+    Copies[&Old] = &New;
+  SmallVector<BasicBlock *> Blocks;
+  for (const BasicBlock &Block : From)
+    Copies[&Block] =
+        Blocks.emplace_back(CloneBasicBlock(&Block, Copies, "", &To));
+  remapInstructionsInBlocks(Blocks, Copies);
+}
+
+Sources::Sources(Module &M, FunctionAnalysisManager &Analyses,
+                 Diagnostics &Diags)
+    : Analyses(Analyses), Diags(Diags) {
+  CallGraph Graph(M);
+  // Internal functions that nothing refers to are in the module too.
+  for (Function &F : M)
+    Graph.getExternalCallingNode()->addCalledFunction(nullptr, Graph[&F]);
+  for (auto Group = scc_begin(&Graph); !Group.isAtEnd(); ++Group) {
+    SmallVector<Function *> Members;
+    bool HasConstruct = false;
+    bool Allocates = false;
+    for (CallGraphNode *Node : *Group) {
+      Function *F = Node->getFunction();
+      if (!F || F->isDeclaration())
+        continue;
+      Members.push_back(F);
+      for (const Instruction &I : instructions(*F))
+        if (const auto *Call = dyn_cast<CallBase>(&I)) {
+          HasConstruct |=
+              constructOf(Call) || Ripple.contains(Call->getCalledFunction());
+          Allocates |= mayAllocate(*Call);
+        }
+    }
+    if (Group.hasCycle())
+      Recursive.insert_range(Members);
+    if (HasConstruct) {
+      Ripple.insert_range(Members);
+      append_range(Order, Members);
+    } else if (Allocates) {
+      Allocating.insert_range(Members);
+    }
+  }
+}
+
+Sources::~Sources() {
+  for (Function *Body : make_second_range(Bodies))
+    if (Body) {
+      Analyses.clear(*Body, "");
+      Body->eraseFromParent();
+    }
+}
+
+bool Sources::mayAllocate(const CallBase &Call) const {
+  return isAllocation(Call) || Allocating.contains(Call.getCalledFunction());
+}
+
+Function *Sources::bodyOf(Function &F) {
+  auto [Entry, IsNew] = Bodies.try_emplace(&F);
+  if (!IsNew)
+    return Entry->second;
+
+  Function *Body =
+      Function::Create(F.getFunctionType(), Function::PrivateLinkage,
+                       "lanewise_source", F.getParent());
+  Body->copyAttributesFrom(&F);
+  Body->setSubprogram(F.getSubprogram());
+  copyBody(F, *Body);
+  // A lifetime would be one lane's, and an annotation keeps its local in
+  // memory.
+  removeMarkers(*Body, {Intrinsic::lifetime_start, Intrinsic::lifetime_end});
+  threadCleanups(*Body);
+  if (!expandAnnotatedLoops(*Body, *this, Diags)) {
+    Body->eraseFromParent();
+    return nullptr;
+  }
+  removeMarkers(*Body, Intrinsic::var_annotation);
+  simplify(*Body, Analyses);
+  for (Instruction &I : instructions(*Body))
+    if (isa<CallBase>(I))
+      I.setMetadata(CallSiteMD, MDNode::getDistinct(F.getContext(), {}));
+  Entry->second = Body;
+  return Body;
+}
+
+} // namespace lanewise::ripple

@@ -1,0 +1,60 @@
+/// \file
+/// The functions of a module as the programmer wrote them, and what each calls.
+///
+/// A function is vectorized in place, so those that inline it read a copy.
+
+#ifndef LANEWISE_RIPPLE_SOURCES_H
+#define LANEWISE_RIPPLE_SOURCES_H
+
+#include "ripple/Diagnostics.h"
+#include "llvm/ADT/MapVector.h"
+#include "llvm/IR/PassManager.h"
+
+namespace lanewise::ripple {
+
+class Sources {
+public:
+  /// Mistakes in annotated loops go to \p Diags.
+  Sources(llvm::Module &M, llvm::FunctionAnalysisManager &Analyses,
+          Diagnostics &Diags);
+  Sources(const Sources &) = delete;
+  Sources &operator=(const Sources &) = delete;
+  ~Sources();
+
+  /// The functions that have a construct in them or in what they call, callees
+  /// first. All others are plain.
+  llvm::ArrayRef<llvm::Function *> rippleFunctions() const { return Order; }
+  bool isRipple(const llvm::Function &F) const { return Ripple.contains(&F); }
+
+  /// A copy of \p F with its annotated loops expanded, its locals in registers
+  /// and a CallSiteMD on each call. Null if there was an error in it.
+  llvm::Function *bodyOf(llvm::Function &F);
+
+  /// Whether \p F can call itself.
+  bool isRecursive(const llvm::Function &F) const {
+    return Recursive.contains(&F);
+  }
+  /// Whether \p Call allocates memory, or calls a plain function that may.
+  bool mayAllocate(const llvm::CallBase &Call) const;
+
+  llvm::FunctionAnalysisManager &analyses() const { return Analyses; }
+
+private:
+  llvm::FunctionAnalysisManager &Analyses;
+  Diagnostics &Diags;
+  std::vector<llvm::Function *> Order;
+  llvm::SmallPtrSet<const llvm::Function *, 16> Ripple;
+  llvm::SmallPtrSet<const llvm::Function *, 16> Recursive;
+  llvm::SmallPtrSet<const llvm::Function *, 16> Allocating;
+  llvm::MapVector<llvm::Function *, llvm::Function *> Bodies;
+};
+
+/// The function that \p Call is sure to run, if its body is in the module.
+llvm::Function *definedCallee(const llvm::CallBase &Call);
+
+/// Replaces the body of \p To by that of \p From, which has the same type.
+void copyBody(const llvm::Function &From, llvm::Function &To);
+
+} // namespace lanewise::ripple
+
+#endif

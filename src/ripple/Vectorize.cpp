@@ -1,0 +1,172 @@
+#include "ripple/Vectorize.h"
+
+#include "pssa/Build.h"
+#include "pssa/Lower.h"
+#include "pssa/Verify.h"
+#include "ripple/Aggregates.h"
+#include "ripple/Blocks.h"
+#include "ripple/Builtins.h"
+#include "ripple/Check.h"
+
+#include "ripple/DeadEnds.h"
+#include "ripple/Interleave.h"
+#include "ripple/PlainCalls.h"
+#include "ripple/ReducedUpdates.h"
+#include "ripple/Simplify.h"
+#include "ripple/Tags.h"
+#include "ripple/Unwinding.h"
+#include "ripple/WidenConstructs.h"
+
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Verifier.h"
+#include "llvm/Transforms/Scalar/ADCE.h"
+#include "llvm/Transforms/Scalar/EarlyCSE.h"
+
+using namespace llvm;
+
+namespace lanewise::ripple {
+
+namespace {
+
+using Outcome = Inliner::Outcome;
+
+/// One try at a function. It may find a call that should have been treated
+/// otherwise, and then the next try starts again from the source.
+class Attempt {
+public:
+  Attempt(const Vectorizer &Owner, Function &F, CallChoices &Choices,
+          Diagnostics &Diags)
+      : Owner(Owner), F(F), Choices(Choices), Diags(Diags),
+        Analyses(Owner.Context.Functions.analyses()) {}
+
+  Outcome run(function_ref<void(const Inferred &)> Inspect);
+
+private:
+  bool prepare();
+  void tidy();
+  void verify(StringRef Stage, const pssa::Function *Body = nullptr) const;
+
+  const Vectorizer &Owner;
+  Function &F;
+  CallChoices &Choices;
+  Diagnostics &Diags;
+  FunctionAnalysisManager &Analyses;
+  Unwinding Handlers;
+  DenseMap<const Value *, uint64_t> Interleaved;
+};
+
+void Attempt::verify(StringRef Stage, const pssa::Function *Body) const {
+  if (Owner.Verify &&
+      (Body ? pssa::verify(*Body, &errs()) : verifyFunction(F, &errs())))
+    reportFatalInternalError("broken IR in '" + F.getName() + "' after " +
+                             Stage);
+}
+
+/// From inlined code to code whose shapes can be inferred.
+bool Attempt::prepare() {
+  lowerBuiltins(F, Analyses.getResult<TargetLibraryAnalysis>(F));
+  do {
+    spreadPlainCallTags(F);
+    simplify(F, Analyses);
+  } while (splitAggregates(F));
+  spreadPlainCallTags(F);
+  verify("inlining");
+
+  checkDeclarations(F, Diags);
+  if (std::optional<pssa::Refusal> Obstacle = pssa::findObstacle(F))
+    Diags.error(*Obstacle->At,
+                "this function cannot hold Ripple code: " + Obstacle->Reason);
+  if (Diags.hasErrors() || !Handlers.detach(F, Diags))
+    return false;
+  rejoinDeadEnds(F);
+  markReducedUpdates(F);
+  Interleaved = interleaveLocals(F);
+  verify("preparation");
+  return true;
+}
+
+/// Widening emits every form of a value that a user might want. This keeps the
+/// ones that were, which matters most where no optimizer follows.
+void Attempt::tidy() {
+  for (Instruction &I : make_early_inc_range(instructions(F))) {
+    for (StringRef Tag : AllTags)
+      I.setMetadata(Tag, nullptr);
+    if (auto *Call = dyn_cast<CallBase>(&I);
+        Call && Call->hasOperandBundles()) {
+      CallBase *Bare = CallBase::removeOperandBundle(
+          Call, F.getContext().getOrInsertBundleTag(PerLaneBundle)->second,
+          Call->getIterator());
+      if (Bare != Call) {
+        Call->replaceAllUsesWith(Bare);
+        Call->eraseFromParent();
+      }
+    }
+  }
+  Analyses.clear(F, F.getName());
+  Analyses.invalidate(F, ADCEPass().run(F, Analyses));
+  Analyses.invalidate(F, EarlyCSEPass().run(F, Analyses));
+}
+
+Outcome Attempt::run(function_ref<void(const Inferred &)> Inspect) {
+  if (Outcome Inlined = Owner.Calls.run(F, Choices, Diags);
+      Inlined != Outcome::Done)
+    return Inlined;
+  if (!prepare())
+    return Outcome::Failed;
+
+  std::unique_ptr<pssa::Function> Body = pssa::build(F);
+  verify("building", Body.get());
+  Inferred Facts = inferShapes(*Body, Owner.Context);
+  Facts.Lanes.Interleaved = std::move(Interleaved);
+  if (reviseCalls(F, Facts, Owner.Context.Vectors, Choices))
+    return Outcome::Retry;
+  checkShapes(F, Facts, Diags);
+  if (Inspect)
+    Inspect(Facts);
+  if (Diags.hasErrors())
+    return Outcome::Failed;
+
+  widen(*Body, Facts, simd::Target(F, Analyses.getResult<TargetIRAnalysis>(F)));
+  verify("widening", Body.get());
+  pssa::lower(std::move(Body));
+  Handlers.restore(F);
+  verify("lowering");
+  tidy();
+  return Outcome::Done;
+}
+
+void replaceByTrap(Function &F) {
+  for (BasicBlock &Block : F)
+    Block.dropAllReferences();
+  F.erase(F.begin(), F.end());
+  IRBuilder<> B(BasicBlock::Create(F.getContext(), "", &F));
+  B.CreateIntrinsic(Intrinsic::trap, {});
+  B.CreateUnreachable();
+}
+
+} // namespace
+
+bool Vectorizer::run(Function &F, Diagnostics &Diags,
+                     function_ref<void(const Inferred &)> Inspect) const {
+  const Function *Source = Context.Functions.bodyOf(F);
+  CallChoices Choices;
+  Outcome Result = Source ? Outcome::Retry : Outcome::Failed;
+  bool StandsIn = false;
+  Diagnostics Found;
+  while (Result == Outcome::Retry) {
+    copyBody(*Source, F);
+    Context.Functions.analyses().clear(F, F.getName());
+    StandsIn = giveCallersBlocksOneLane(F);
+    Found = {};
+    Result = Attempt(*this, F, Choices, Found).run(Inspect);
+  }
+  if (Result == Outcome::Failed)
+    replaceByTrap(F);
+  Context.Functions.analyses().clear(F, F.getName());
+  // What cannot be done in one lane is no mistake in a function meant for more.
+  if (!StandsIn)
+    Diags.append(Found);
+  return Result == Outcome::Done;
+}
+
+} // namespace lanewise::ripple
