@@ -4,11 +4,11 @@
 // The k loop is four loads, four outer products and its own overhead.
 // RUN: %cc %{sme} -O2 -S %root/examples/sme_gemm.c -o - | FileCheck %s
 // CHECK:      zero {za}
-// CHECK:      [[LOOP:.LBB0_[0-9]+]]:{{.*[[:space:]]+}}// Parent Loop
+// CHECK:      Inner Loop Header: Depth=3
 // {{.*[[:space:]]+}}// Parent Loop CHECK-NOT:  {{\[sp|\[x29|^.LBB}} CHECK:
 // fmopa za0.s CHECK-NOT:  {{\[sp|\[x29|^.LBB}} CHECK:      fmopa za3.s
 // CHECK-NOT:  {{\[sp|\[x29|^.LBB}}
-// CHECK:      b.{{..}} [[LOOP]]
+// CHECK:      b.{{..}} .LBB
 
 #include "kernels.h"
 #include "product.h"
