@@ -62,10 +62,11 @@ private:
   static constexpr unsigned Variables = 5;
 
   unsigned below(unsigned Limit) { return Random() % Limit; }
-  template <typename... Ts> void line(const char *Format, Ts... Parts) {
+  template <typename... Ts> void line(const char *Format, const Ts &...Parts) {
     Text += formatv(Format, Parts...).str() + "\n";
   }
-  template <typename... Ts> std::string value(const char *Format, Ts... Parts) {
+  template <typename... Ts>
+  std::string value(const char *Format, const Ts &...Parts) {
     std::string Name = "%t" + utostr(Temporaries++);
     Text += Name + " = ";
     line(Format, Parts...);
