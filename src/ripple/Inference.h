@@ -10,18 +10,11 @@
 
 #include "ripple/Candidates.h"
 #include "ripple/Sources.h"
-#include "simd/Values.h"
+#include "simd/Propagate.h"
 
 namespace lanewise::ripple {
 
-/// The block conditions around an item.
-struct MaskShape {
-  simd::Shape All;
-  /// Without the implicit conditions of annotated loops.
-  simd::Shape Written;
-  /// For each dimension of All, a condition that has it.
-  std::array<llvm::Value *, simd::MaxRank> Sources{};
-};
+using simd::MaskShape;
 
 /// What a Ripple function is specialised for.
 struct CallShapes {
@@ -53,14 +46,7 @@ struct CallPlan {
   simd::Shape Result;
 };
 
-struct Inferred {
-  simd::Shapes Lanes;
-  llvm::DenseMap<const llvm::Instruction *, MaskShape> Masks;
-  /// The conditions whose dimensions a phi or an output takes on.
-  llvm::DenseMap<const llvm::Value *, llvm::SmallVector<llvm::Value *, 2>>
-      Deciders;
-  /// Nested or alternative conditions that cannot be broadcast together.
-  llvm::SmallVector<std::pair<llvm::Value *, llvm::Value *>> MaskConflicts;
+struct Inferred : simd::Propagated {
   llvm::DenseMap<const llvm::Instruction *, CallPlan> Calls;
   /// The source lanes of each shuffle. Filled by checkShapes.
   llvm::DenseMap<const llvm::Instruction *, std::vector<uint64_t>> Shuffles;

@@ -78,6 +78,11 @@ bool Attempt::prepare() {
                 "this function cannot hold Ripple code: " + Obstacle->Reason);
   if (Diags.hasErrors() || !Handlers.detach(F, Diags))
     return false;
+  // What `restrict` promises of one lane's call does not hold between lanes.
+  for (Instruction &I : instructions(F)) {
+    I.setMetadata(LLVMContext::MD_alias_scope, nullptr);
+    I.setMetadata(LLVMContext::MD_noalias, nullptr);
+  }
   rejoinDeadEnds(F);
   markReducedUpdates(F);
   Interleaved = interleaveLocals(F);

@@ -110,11 +110,11 @@ private:
 };
 
 Value *MemoryEmitter::tagged(Instruction *I) const {
-  // Scoped no-alias facts hold within one lane only, so they are left behind.
   if (Where.Original)
     I->copyMetadata(*Where.Original,
                     {LLVMContext::MD_tbaa, LLVMContext::MD_nontemporal,
-                     LLVMContext::MD_nosanitize});
+                     LLVMContext::MD_nosanitize, LLVMContext::MD_alias_scope,
+                     LLVMContext::MD_noalias});
   return I->getType()->isVoidTy() ? nullptr : I;
 }
 

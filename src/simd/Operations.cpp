@@ -42,9 +42,6 @@ Value *cloneWith(Emitter &E, const Instruction &I, ArrayRef<Value *> Operands,
   for (auto [Index, Operand] : enumerate(Operands))
     Copy->setOperand(Index, Operand);
   Copy->mutateType(Result);
-  // Scoped no-alias facts hold within one lane only.
-  Copy->setMetadata(LLVMContext::MD_alias_scope, nullptr);
-  Copy->setMetadata(LLVMContext::MD_noalias, nullptr);
   return E.Insert(Copy);
 }
 
@@ -248,6 +245,7 @@ void OperationWidener::runPerLane(Instruction &I, const Shape &Whole,
   AllocaInst *Results =
       I.use_empty() ? nullptr : Table(Constant::getNullValue(I.getType()));
 
+  auto Needed = E.under(E.where(Fitted.any(E)));
   E.createCountedLoop(Whole.size(), [&](Value *Lane) {
     auto Read = [&](Type *Ty, Value *From) {
       return E.CreateLoad(Ty, E.CreateGEP(Ty, From, Lane));

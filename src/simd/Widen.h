@@ -9,6 +9,7 @@
 /// A loop that lanes leave at different times runs until the last has left, and
 /// holds the outputs of the others.
 ///
+/// Requires: scoped no-alias metadata holds across lanes, not only within one.
 /// Ensures: an inactive lane never touches memory, traps, calls out, or leaks
 ///          poison into a mask.
 
