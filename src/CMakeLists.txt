@@ -1,5 +1,6 @@
 add_subdirectory(pssa)
 add_subdirectory(simd)
 add_subdirectory(ripple)
+add_subdirectory(superword)
 add_subdirectory(plugin)
 add_subdirectory(driver)

@@ -48,7 +48,10 @@ bool Command::takeOwnFlag(ArrayRef<const char *> &Args) {
     if (Value == "ripple-disable-link")
       ForPlugin.push_back(Value.str());
     Length = 2;
-  } else if (Flag.starts_with("-fripple-lib=") || Flag == "-fpssa-roundtrip") {
+  } else if (Flag.starts_with("-fripple-lib=") ||
+             is_contained({"-fpssa-roundtrip", "-fsupervectorize",
+                           "-fno-supervectorize"},
+                          Flag)) {
     ForPlugin.push_back(Flag.drop_front(2).str());
   } else if (is_contained({"-Wripple", "-Wno-ripple", "-Werror=ripple",
                            "-Wno-error=ripple"},

@@ -1,7 +1,7 @@
 # The part that needs only LLVM.
 set(pipeline_sources Options.cpp Pipeline.cpp)
 add_library(lanewise-pipeline OBJECT ${pipeline_sources})
-target_link_libraries(lanewise-pipeline PUBLIC lanewise-ripple)
+target_link_libraries(lanewise-pipeline PUBLIC lanewise-ripple lanewise-superword)
 target_precompile_headers(lanewise-pipeline REUSE_FROM lanewise-pch)
 set_source_files_properties(Pipeline.cpp PROPERTIES
   COMPILE_DEFINITIONS LANEWISE_VERSION="${PROJECT_VERSION}")

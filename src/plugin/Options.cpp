@@ -10,7 +10,7 @@ using namespace llvm;
 namespace lanewise::plugin {
 
 Options::Options() {
-  Ripple.Verify = std::getenv("LANEWISE_VERIFY") != nullptr;
+  Ripple.Verify = Superword.Verify = std::getenv("LANEWISE_VERIFY") != nullptr;
 }
 
 bool Options::apply(StringRef Arg) {
@@ -19,7 +19,11 @@ bool Options::apply(StringRef Arg) {
   else if (Arg == "ripple-disable-link")
     Ripple.LinkLibraries = false;
   else if (Arg == "verify")
-    Ripple.Verify = true;
+    Ripple.Verify = Superword.Verify = true;
+  else if (Arg == "supervectorize" || Arg == "no-supervectorize")
+    SuperVectorize = Arg == "supervectorize";
+  else if (Arg == "supervectorize-always")
+    Superword.IgnoreCosts = true;
   else if (Arg == "pssa-roundtrip")
     PSSARoundTrip = true;
   else if (Arg == "emit-pssa")

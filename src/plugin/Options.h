@@ -5,6 +5,7 @@
 #define LANEWISE_PLUGIN_OPTIONS_H
 
 #include "ripple/Ripple.h"
+#include "superword/SuperVectorize.h"
 
 #include <memory>
 
@@ -21,6 +22,9 @@ struct Options {
   bool ShowWarnings = true;
   /// Overrides -Werror for Ripple's warnings.
   std::optional<bool> WarningsAreErrors;
+
+  bool SuperVectorize = true;
+  superword::Options Superword;
 
   bool PSSARoundTrip = false;
   bool EmitPSSA = false;

@@ -76,14 +76,22 @@ void extendPipelines(PassBuilder &Builder, const Options &Opts) {
   // The round trip sees the code much as a vectorizer would: inlined and
   // simplified, but not yet vectorized or unrolled.
   if (Opts.PSSARoundTrip || Opts.EmitPSSA)
-    Builder.registerOptimizerEarlyEPCallback(
-        [Opts](ModulePassManager &Passes, OptimizationLevel,
-               ThinOrFullLTOPhase) {
-          pssa::RoundTripPass Pass;
-          Pass.Verify = Opts.Ripple.Verify;
-          if (Opts.EmitPSSA)
-            Pass.OpenListing = Opts.OpenOutput;
-          Passes.addPass(std::move(Pass));
+    Builder.registerOptimizerEarlyEPCallback([Opts](ModulePassManager &Passes,
+                                                    OptimizationLevel,
+                                                    ThinOrFullLTOPhase) {
+      pssa::RoundTripPass Pass;
+      Pass.Verify = Opts.Ripple.Verify;
+      if (Opts.EmitPSSA)
+        Pass.OpenListing = Opts.OpenOutput;
+      Passes.addPass(std::move(Pass));
+    });
+
+  // LLVM's own vectorizers come next, and take what this one leaves them.
+  if (Opts.SuperVectorize)
+    Builder.registerVectorizerStartEPCallback(
+        [Opts](FunctionPassManager &Passes, OptimizationLevel Level) {
+          if (Level.getSpeedupLevel() >= 2 && Level.getSizeLevel() == 0)
+            Passes.addPass(superword::SuperVectorizePass(Opts.Superword));
         });
 }
 
@@ -91,6 +99,9 @@ static bool addModulePass(StringRef Name, ModulePassManager &Passes,
                           ArrayRef<PassBuilder::PipelineElement>) {
   if (Name == "ripple")
     Passes.addPass(StandaloneRipplePass());
+  else if (Name == "supervectorize")
+    Passes.addPass(createModuleToFunctionPassAdaptor(
+        superword::SuperVectorizePass(Options().Superword)));
   else
     return pssa::addPassByName(Name, Passes);
   return true;

@@ -1,0 +1,42 @@
+/// \file
+/// The automatic vectorizer.
+///
+/// It plans on copies, and changes a function only where the plan beats what
+/// LLVM's own vectorizers would do.
+
+#ifndef LANEWISE_SUPERWORD_SUPERVECTORIZE_H
+#define LANEWISE_SUPERWORD_SUPERVECTORIZE_H
+
+#include "llvm/IR/PassManager.h"
+
+namespace lanewise::superword {
+
+/// The name under which remarks appear.
+inline constexpr const char *PassName = "supervectorize";
+
+struct Options {
+  /// Whether the lanes may be iterations of a loop; off under -fno-vectorize.
+  bool Loops = true;
+  /// Whether they may be separate statements; off under -fno-slp-vectorize too.
+  bool Statements = true;
+  /// For tests: vectorize whatever is legal.
+  bool IgnoreCosts = false;
+  /// Run the verifiers of LLVM and of Predicated SSA after every stage.
+  bool Verify = false;
+};
+
+/// Ensures: results are unchanged, to the bit unless fast-math flags allow
+///          otherwise. A function that does not gain is not touched.
+class SuperVectorizePass : public llvm::PassInfoMixin<SuperVectorizePass> {
+public:
+  explicit SuperVectorizePass(Options Opts) : Opts(Opts) {}
+  llvm::PreservedAnalyses run(llvm::Function &F,
+                              llvm::FunctionAnalysisManager &AM) const;
+
+private:
+  Options Opts;
+};
+
+} // namespace lanewise::superword
+
+#endif
