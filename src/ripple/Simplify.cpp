@@ -154,13 +154,14 @@ bool loadChoices(Function &F) {
 void simplify(Function &F, FunctionAnalysisManager &Analyses) {
   EliminateUnreachableBlocks(F);
   for (bool Changed = true; Changed;) {
-    Changed = loadChoices(F);
     deleteDeadCode(F);
     Analyses.clear(F, F.getName());
-    Changed |=
-        !SROAPass(SROAOptions::PreserveCFG).run(F, Analyses).areAllPreserved();
-    Changed |= foldConstants(F);
+    // SROA reaches its own fixed point, and may claim a change at every run.
+    SROAPass(SROAOptions::PreserveCFG).run(F, Analyses);
+    Changed = foldConstants(F);
+    Changed |= loadChoices(F);
   }
+  deleteDeadCode(F);
   Analyses.clear(F, F.getName());
 }
 
