@@ -5,11 +5,13 @@
 #include <math.h>
 #include <ripple.h>
 
+// clang-format off
 #ifdef __ARM_FEATURE_SME
 __arm_locally_streaming
 #endif
-    void gemv(size_t N, size_t K, const float *X, const float *Right,
-              float *Out, float Min, float Max) {
+void gemv(size_t N, size_t K, const float *X, const float *Right, float *Out,
+          float Min, float Max) {
+  // clang-format on
   ripple_block_t Block = ripple_set_block_shape(0, 32, 4);
   size_t Lane = ripple_id(Block, 0);
   ripple_parallel(Block, 1); // Four panels at a time.
