@@ -4,6 +4,7 @@
 
 #include "ripple/Purity.h"
 
+#include "ripple/Constructs.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -34,11 +35,6 @@ private:
 
 } // namespace
 
-static bool isBlock(const Value *V) {
-  const auto *Call = dyn_cast<CallBase>(V);
-  return Call && Call->getCalledOperand()->getName() == "lanewise.block";
-}
-
 /// The value that \p Load reads, if it is from a variable assigned only once,
 /// such as the copy that Clang makes of a parameter.
 static const Value *onlyValueOf(const LoadInst &Load) {
@@ -66,7 +62,7 @@ bool PurityCheck::isPrivate(const Value *Pointer) const {
       return Vectors.contains(Param) || Param->getParent() != &Root;
     const auto *Load = dyn_cast<LoadInst>(Object);
     if (!Load)
-      return isa<AllocaInst>(Object) || isBlock(Object);
+      return isa<AllocaInst>(Object) || constructOf(Object) == Construct::Block;
     Pointer = onlyValueOf(*Load);
   }
   return false;
@@ -74,7 +70,7 @@ bool PurityCheck::isPrivate(const Value *Pointer) const {
 
 bool PurityCheck::isHarmless(const CallBase &Call) {
   const Function *Callee = Call.getCalledFunction();
-  if (Callee && Callee->getName().starts_with("lanewise."))
+  if (constructOf(&Call))
     return true;
   if (const auto *Marker = dyn_cast<IntrinsicInst>(&Call))
     if (Marker->isAssumeLikeIntrinsic() || isa<InstrProfInstBase>(Marker))

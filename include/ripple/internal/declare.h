@@ -105,7 +105,7 @@
 #define __RIPPLE_NUMBERS(each, ...)                                            \
   __RIPPLE_INTEGERS(each, __VA_ARGS__) __RIPPLE_FLOATS(each, __VA_ARGS__)
 
-/// Stands for every pointer type in a construct.
+/// Stands for every pointer type in the parameters of a construct.
 typedef const volatile void *__ripple_pointer;
 
 /// A parameter for each dimension. In C++ they have default values.
@@ -129,11 +129,6 @@ extern "C++" {
 template <class T> struct __ripple_identity {
   typedef T type;
 };
-
-template <class T>
-__RIPPLE_WRAPPER T *__ripple_typed(__ripple_pointer p) __RIPPLE_ANY_MODE {
-  return reinterpret_cast<T *>(const_cast<void *>(p));
-}
 }
 #else
 /// The type of the value of `x`: unqualified, and a pointer for an array.

@@ -19,8 +19,8 @@ __RIPPLE_INTEGERS(__RIPPLE_SATURATE, __ripple_shl_sat, "shl_sat")
 /// `ripple_ptr_alignment(p, bytes)` returns `p`, and promises that its first
 /// lane is so aligned. `ripple_ptr_alignment_slice(p, bytes, indices...)`
 /// promises it of the lane at those indices.
-__ripple_pointer __ripple_align(__ripple_pointer p, uint64_t bytes,
-                                __RIPPLE_PER_DIMENSION(uint64_t, 0))
+void *__ripple_align(__ripple_pointer p, uint64_t bytes,
+                     __RIPPLE_PER_DIMENSION(uint64_t, 0))
     __RIPPLE_CONSTRUCT("align");
 
 #ifdef __cplusplus
@@ -40,7 +40,7 @@ template <class T, class... Indices>
 __RIPPLE_WRAPPER T *
 ripple_ptr_alignment_slice(T *p, size_t bytes,
                            Indices... indices) __RIPPLE_ANY_MODE {
-  return __ripple_typed<T>(__ripple_align(p, bytes, uint64_t(indices)...));
+  return reinterpret_cast<T *>(__ripple_align(p, bytes, uint64_t(indices)...));
 }
 
 template <class T>

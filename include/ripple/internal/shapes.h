@@ -25,12 +25,16 @@
 /// `ripple_broadcast(block, dims, x)` repeats `x` to the extent of `block`
 /// along `dims`. `ripple_broadcast_ptr` does so for a pointer.
 __RIPPLE_NUMBERS(__RIPPLE_BROADCAST, ripple_broadcast)
-__RIPPLE_BROADCAST(__ripple_pointer, "ptr", __ripple_broadcast_ptr)
+void *__ripple_broadcast_ptr(ripple_block_t block, uint64_t dims,
+                             __ripple_pointer p)
+    __RIPPLE_CONSTRUCT("broadcast.ptr");
 
 /// `ripple_slice(x, indices...)` takes a constant per dimension: a position to
 /// pick, or -1 to keep the dimension. `ripple_slice_ptr` slices a pointer.
 __RIPPLE_NUMBERS(__RIPPLE_SLICE, ripple_slice)
-__RIPPLE_SLICE(__ripple_pointer, "ptr", __ripple_slice_ptr)
+void *__ripple_slice_ptr(__ripple_pointer p,
+                         __RIPPLE_PER_DIMENSION(int64_t, -1))
+    __RIPPLE_CONSTRUCT("slice.ptr");
 
 /// `ripple_stack(block, x0, x1, ...)` has the shape of `block`, with xk at
 /// position k of its last dimension.
@@ -70,7 +74,7 @@ __RIPPLE_WRAPPER auto ripple_broadcast(ripple_block_t block,
 template <class T>
 __RIPPLE_WRAPPER T *ripple_broadcast_ptr(ripple_block_t block, uint64_t dims,
                                          T *p) __RIPPLE_ANY_MODE {
-  return __ripple_typed<T>(
+  return reinterpret_cast<T *>(
       __ripple_broadcast_ptr(block, dims, __ripple_pointer(p)));
 }
 
@@ -89,7 +93,7 @@ __RIPPLE_WRAPPER auto ripple_slice(T x) __RIPPLE_ANY_MODE
 template <class T, class... Indices>
 __RIPPLE_WRAPPER T *ripple_slice_ptr(T *p,
                                      Indices... indices) __RIPPLE_ANY_MODE {
-  return __ripple_typed<T>(
+  return reinterpret_cast<T *>(
       __ripple_slice_ptr(__ripple_pointer(p), int64_t(indices)...));
 }
 

@@ -27,8 +27,11 @@ typedef void (*__ripple_index_function)(void);
 /// `ripple_shuffle_pair(a, b, fn)` counts on from `a` into `b`. The function is
 /// run at compile time. The forms that end in `_p` are for pointers.
 __RIPPLE_NUMBERS(__RIPPLE_SHUFFLE, __ripple_shuffle, __ripple_shuffle_pair)
-__RIPPLE_SHUFFLE(__ripple_pointer, "ptr", __ripple_shuffle_p,
-                 __ripple_shuffle_pair_p)
+void *__ripple_shuffle_p(__ripple_pointer p, __ripple_index_function)
+    __RIPPLE_CONSTRUCT("shuffle.ptr");
+void *__ripple_shuffle_pair_p(__ripple_pointer a, __ripple_pointer b,
+                              __ripple_index_function)
+    __RIPPLE_CONSTRUCT("shuffle_pair.ptr");
 
 // These four extend upstream Ripple.
 
@@ -84,13 +87,13 @@ __RIPPLE_WRAPPER auto ripple_shuffle_pair(T a, T b, Fn fn) __RIPPLE_ANY_MODE
 
 template <class T, class Fn = size_t (*)(size_t, size_t)>
 __RIPPLE_WRAPPER T *ripple_shuffle_p(T *p, Fn fn) __RIPPLE_ANY_MODE {
-  return __ripple_typed<T>(
+  return reinterpret_cast<T *>(
       __ripple_shuffle_p(__ripple_pointer(p), __ripple_address(fn)));
 }
 
 template <class T, class Fn = size_t (*)(size_t, size_t)>
 __RIPPLE_WRAPPER T *ripple_shuffle_pair_p(T *a, T *b, Fn fn) __RIPPLE_ANY_MODE {
-  return __ripple_typed<T>(__ripple_shuffle_pair_p(
+  return reinterpret_cast<T *>(__ripple_shuffle_pair_p(
       __ripple_pointer(a), __ripple_pointer(b), __ripple_address(fn)));
 }
 
