@@ -3,10 +3,9 @@
 import os
 import subprocess
 
-from measure import (BENCH, EXAMPLES, build, wants_large_sizes,
-                     widest_native_target)
+from measure import BENCH, EXAMPLES, build, options, widest_native_target
 
-sizes = [1, 2, 4, 8, 16] + ([24, 32, 40] if wants_large_sizes() else [])
+sizes = [1, 2, 4, 8, 16] + ([24, 32, 40] if options().large else [])
 
 # Settings in the user's environment could hold OpenBLAS to slower kernels.
 environment = dict(os.environ, OPENBLAS_NUM_THREADS="1")

@@ -1,6 +1,8 @@
 """What the demo and the benchmarks share."""
 
 import argparse
+import functools
+import shlex
 from pathlib import Path
 
 from targets import BUILD, ROOT, Argument, Target, select
@@ -11,11 +13,23 @@ EXAMPLES = ROOT / "examples"
 FLAGS: list[Argument] = ["-O3", "-Wall", "-Werror", "-I", EXAMPLES]
 
 
-def wants_large_sizes() -> bool:
+@functools.cache
+def options() -> argparse.Namespace:
+    """One set for all benchmarks, since one command may run them all."""
     parser = argparse.ArgumentParser(prog="./dev bench")
     parser.add_argument("--large", action="store_true",
                         help="add sizes that need about 14 GB of memory")
-    return bool(parser.parse_args().large)
+    parser.add_argument("--only", default=".*", metavar="REGEX",
+                        help="run only the kernels with such a name")
+    parser.add_argument("--no-gcc", action="store_true",
+                        help="compare kernels with Clang alone")
+    parser.add_argument("--no-arm", action="store_true",
+                        help="do not count the instructions of kernels")
+    parser.add_argument("--flags", type=shlex.split, default=[],
+                        help="more flags for every compiler of kernels")
+    parser.add_argument("--lanewise-flags", type=shlex.split, default=[],
+                        metavar="FLAGS", help="likewise, for Lanewise alone")
+    return parser.parse_args()
 
 
 def widest_native_target() -> Target:

@@ -79,6 +79,14 @@ static inline void *mapGuarded(size_t Bytes, int AtFront) {
   return Map + Guard + (AtFront ? 0 : Usable - Bytes);
 }
 
+/// Folds memory into a hash, by which two programs can compare their results.
+static inline uint64_t hashBytes(uint64_t Hash, const void *Data,
+                                 size_t Bytes) {
+  for (size_t I = 0; I < Bytes; ++I)
+    Hash = (Hash ^ ((const unsigned char *)Data)[I]) * 0x100000001b3U + 1;
+  return Hash;
+}
+
 /// The next number of a sequence that is the same in every run.
 static inline uint32_t randomBits(void) {
   static uint64_t State = 1;

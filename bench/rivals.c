@@ -1,0 +1,98 @@
+/// \file
+/// Runs the builds of each kernel in turns. On x86 it prints the least time of
+/// each and a digest of its results, and on AArch64 each is counted.
+
+#include "rivals.h"
+#include "check.h"
+#include "count.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { MaxRegions = 32 };
+
+static struct {
+  unsigned char *Memory, *Original;
+  size_t Bytes;
+} Regions[MaxRegions];
+static int NumRegions;
+
+void track(void *Memory, size_t Bytes) {
+  CHECK(NumRegions < MaxRegions);
+  Regions[NumRegions].Memory = Memory;
+  Regions[NumRegions++].Bytes = Bytes;
+}
+
+static void load(const char *Name) {
+  NumRegions = 0;
+  prepare(Name);
+  for (int I = 0; I < NumRegions; ++I) {
+    Regions[I].Original = realloc(Regions[I].Original, Regions[I].Bytes);
+    memcpy(Regions[I].Original, Regions[I].Memory, Regions[I].Bytes);
+  }
+}
+
+static void reset(void) {
+  for (int I = 0; I < NumRegions; ++I)
+    memcpy(Regions[I].Memory, Regions[I].Original, Regions[I].Bytes);
+}
+
+static uint64_t digest(void) {
+  uint64_t Hash = 0;
+  for (int I = 0; I < NumRegions; ++I)
+    Hash = hashBytes(Hash, Regions[I].Memory, Regions[I].Bytes);
+  return Hash;
+}
+
+#ifdef __aarch64__
+
+static void measure(const Entry *Kernel) {
+  uint64_t Digests[MaxBuilds];
+  for (int I = 0; I < MaxBuilds && Kernel->Builds[I]; ++I) {
+    reset();
+    COUNTED(secondsToRepeat(Kernel->Builds[I], 1));
+    Digests[I] = digest();
+    if (Digests[I] != Digests[0])
+      CHECK_FAIL("%s: the results are wrong", Kernel->Name);
+  }
+}
+
+#else
+
+/// Turns are short, so that some escape every interruption.
+static int repeatsPerTurn(Code *Build) {
+  const double SecondsPerTurn = 2e-3;
+  for (int Repeats = 1;; Repeats *= 4) {
+    reset();
+    double Seconds = secondsToRepeat(Build, Repeats);
+    if (Seconds > SecondsPerTurn / 4)
+      return (int)ceil(Repeats * SecondsPerTurn / Seconds);
+  }
+}
+
+static void measure(const Entry *Kernel) {
+  // With nothing to compare, one run is enough.
+  int Turns = Kernel->Builds[1] ? 15 : 1;
+  int Repeats = repeatsPerTurn(Kernel->Builds[0]);
+  double Least[MaxBuilds];
+  uint64_t Digests[MaxBuilds];
+  for (int Turn = 0; Turn < Turns; ++Turn)
+    for (int I = 0; I < MaxBuilds && Kernel->Builds[I]; ++I) {
+      reset();
+      double Seconds = secondsToRepeat(Kernel->Builds[I], Repeats);
+      Least[I] = Turn ? fmin(Least[I], Seconds) : Seconds;
+      if (!Turn)
+        Digests[I] = digest();
+    }
+  for (int I = 0; I < MaxBuilds && Kernel->Builds[I]; ++I)
+    printf("%g %lx\n", Least[I] / Repeats, Digests[I]);
+}
+
+#endif
+
+int main(void) {
+  for (const Entry *Kernel = Entries; Kernel->Name; ++Kernel) {
+    load(Kernel->Name);
+    measure(Kernel);
+  }
+}
