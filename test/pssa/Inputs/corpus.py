@@ -10,6 +10,7 @@ of these ways, and must do what it does when Clang alone builds it:
 import argparse
 import itertools
 import re
+import signal
 import subprocess
 import sys
 import tempfile
@@ -29,6 +30,12 @@ GCC_TESTS = "gcc-12.2.0/gcc/testsuite/gcc.c-torture/execute"
 # Those of a test's own options that change what the program means.
 GCC_OPTIONS = re.compile(r"-f(?:wrapv|no-strict-\w+|gnu89-inline|no-builtin"
                          r"|no-common|signed-char)\b(?!-)|-std=\w+")
+# These depend on what any optimizer may change, and are not shuffled.
+FRAGILE = {
+    "20000603-1": "reads one struct through the type of another",
+    "20010122-1": "follows frame pointers",
+    "pr60003": "changes a local that is not volatile after setjmp",
+}
 CSMITH = ("csmith", "--max-funcs", "4", "--max-block-depth", "4")
 
 
@@ -36,15 +43,16 @@ class Failure(Exception):
     pass
 
 
-def run(command: Sequence[Argument], seconds: float = 120,
+def run(command: Sequence[Argument], seconds: float = 60,
         cwd: Path | None = None) -> subprocess.CompletedProcess[str]:
+    """The limit is on processor time, so a busy machine changes nothing."""
     try:
-        return subprocess.run(command, capture_output=True, errors="replace",
-                              timeout=seconds, cwd=cwd, check=True)
+        return subprocess.run(
+            command, capture_output=True, errors="replace", cwd=cwd,
+            preexec_fn=lambda: signal.setitimer(signal.ITIMER_PROF, seconds),
+            check=True)
     except subprocess.CalledProcessError as error:
         raise Failure(f"{error}\n{error.stderr[-2000:]}") from None
-    except subprocess.TimeoutExpired as error:
-        raise Failure(error) from None
 
 
 class Program:
@@ -107,13 +115,13 @@ def torture(every: int, work: Path, tally: Counter[str]) -> None:
              if test.parent.name != "lib" and not test.stem.endswith("-lib")]
     for seed, test in enumerate(tests[::every]):
         program = torture_program(test, work)
-        for way in WAYS:
+        for way in WAYS[:-1] if test.stem in FRAGILE else WAYS:
             try:
                 program.run_converted(way, seed, tally)
                 tally["passed"] += 1
             except Failure as failure:
                 try:
-                    program.run_plain(way, 120)
+                    program.run_plain(way, 60)
                 except Failure:
                     tally["skipped"] += 1
                 else:
@@ -132,7 +140,7 @@ def csmith(count: int, work: Path, tally: Counter[str]) -> None:
         run([*CSMITH, "--seed", str(seed), "-o", source], cwd=work)
         try:
             # Some of the programs never end.
-            wanted = program.run_plain("O0", 0.5)
+            wanted = program.run_plain("O0", 0.1)
         except Failure:
             tally["skipped"] += 1
             continue
