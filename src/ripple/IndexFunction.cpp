@@ -424,9 +424,9 @@ Constant *Interpreter::compute(Instruction &I, const Frame &Locals) {
   SmallVector<Constant *, 3> Ops;
   for (Value *Operand : I.operands())
     Ops.push_back(valueOf(Operand, Locals));
-  // Moving parts of an aggregate or a vector is no use of them.
+  // Moving parts of an aggregate, as the ABI does, is no use of them.
   bool Moves = isa<InsertValueInst, ExtractValueInst, InsertElementInst,
-                   ShuffleVectorInst, BitCastInst>(I);
+                   ShuffleVectorInst, BitCastInst, ZExtInst, TruncInst>(I);
   if (!Moves && any_of(Ops, IsaPred<UndefValue>))
     return fail("it uses a value that is not initialized");
   if (overflowsSigned(I, Ops))

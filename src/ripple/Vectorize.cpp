@@ -16,6 +16,7 @@
 #include "ripple/Tags.h"
 #include "ripple/Unwinding.h"
 #include "ripple/WidenConstructs.h"
+#include "simd/BFloat.h"
 
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Verifier.h"
@@ -135,6 +136,7 @@ Outcome Attempt::run(function_ref<void(const Inferred &)> Inspect) {
   verify("widening", Body.get());
   pssa::lower(std::move(Body));
   Handlers.restore(F);
+  simd::lowerBFloat(F);
   verify("lowering");
   tidy();
   return Outcome::Done;
