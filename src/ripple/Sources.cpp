@@ -7,6 +7,7 @@
 #include "ripple/Tags.h"
 #include "llvm/ADT/SCCIterator.h"
 #include "llvm/Analysis/CallGraph.h"
+#include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Utils/Cloning.h"
@@ -29,6 +30,18 @@ void removeMarkers(Function &F, ArrayRef<Intrinsic::ID> Kinds) {
     if (auto *Marker = dyn_cast<IntrinsicInst>(&I);
         Marker && is_contained(Kinds, Marker->getIntrinsicID()))
       I.eraseFromParent();
+}
+
+/// Assignment tracking ties a store to its debug records by an ID that no other
+/// function may have, so copies describe their variables by declarations.
+void untrackAssignments(Function &F) {
+  for (Instruction &I : instructions(F))
+    if (isa<AllocaInst>(I))
+      for (DbgVariableRecord *Assign : at::getDVRAssignmentMarkers(&I))
+        DbgVariableRecord::createDVRDeclare(&I, Assign->getVariable(),
+                                            Assign->getExpression(),
+                                            Assign->getDebugLoc(), *Assign);
+  at::deleteAll(&F);
 }
 
 } // namespace
@@ -112,6 +125,7 @@ Function *Sources::bodyOf(Function &F) {
                        "lanewise_source", F.getParent());
   Body->copyAttributesFrom(&F);
   Body->setSubprogram(F.getSubprogram());
+  untrackAssignments(F);
   copyBody(F, *Body);
   // A lifetime would be one lane's, and an annotation keeps its local in
   // memory.

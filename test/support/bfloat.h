@@ -9,7 +9,10 @@
 
 /// For arguments of checks: on AArch64, Clang cannot convert `__bf16` straight
 /// to `long double`.
-__attribute__((noinline, unused)) static double asDouble(double X) { return X; }
+static inline double asDouble(double X) {
+  volatile double Opaque = X;
+  return Opaque;
+}
 
 // x86 code calls these, which libgcc has only from version 13.
 #ifdef __cplusplus
