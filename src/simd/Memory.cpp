@@ -104,6 +104,12 @@ private:
   Value *plain(Type *Ty, Value *Address, Value *Stored);
   Value *tagged(Instruction *I) const;
 
+  /// A piece may start between lanes, or at one that is not active.
+  Align alignment() const {
+    return commonAlignment(Where.Alignment,
+                           E.dataLayout().getTypeAllocSize(Where.Element));
+  }
+
   Emitter &E;
   const Access &Where;
   Mask Active;
@@ -120,8 +126,8 @@ Value *MemoryEmitter::tagged(Instruction *I) const {
 
 Value *MemoryEmitter::plain(Type *Ty, Value *Address, Value *Stored) {
   if (Stored)
-    return tagged(E.CreateAlignedStore(Stored, Address, Where.Alignment));
-  return tagged(E.CreateAlignedLoad(Ty, Address, Where.Alignment));
+    return tagged(E.CreateAlignedStore(Stored, Address, alignment()));
+  return tagged(E.CreateAlignedLoad(Ty, Address, alignment()));
 }
 
 /// Covers the memory of one register with pieces no wider than it.
@@ -190,11 +196,10 @@ Value *MemoryEmitter::access(const Piece &Part, const RegisterMask &M,
                         }),
       E.getInt1Ty());
   auto Masked = [&] {
-    return tagged(Stored ? E.CreateMaskedStore(Stored, Part.Address,
-                                               Where.Alignment, Enabled)
-                         : E.CreateMaskedLoad(Ty, Part.Address, Where.Alignment,
-                                              Enabled,
-                                              Constant::getNullValue(Ty)));
+    return tagged(
+        Stored ? E.CreateMaskedStore(Stored, Part.Address, alignment(), Enabled)
+               : E.CreateMaskedLoad(Ty, Part.Address, alignment(), Enabled,
+                                    Constant::getNullValue(Ty)));
   };
   if (Part.Partial || E.target().masksMemory(Ty))
     return Masked();
