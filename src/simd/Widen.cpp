@@ -53,6 +53,32 @@ unsigned testsBehind(const Predicate *P, const Predicate *Base,
   return Most;
 }
 
+/// The ways from \p Base to \p P that fail no test for which \p Ignored holds.
+const Predicate *
+withoutFailures(const Predicate *P, const Predicate *Base,
+                function_ref<bool(Value *)> Ignored, pssa::PredicatePool &Pool,
+                DenseMap<const Predicate *, const Predicate *> &Known) {
+  if (P == Base || P->isTrue())
+    return P;
+  if (const Predicate *Found = Known.lookup(P))
+    return Found;
+  SmallVector<const Predicate *, 2> Ways;
+  auto Follow = [&](const Predicate *Part) {
+    Part = withoutFailures(Part, Base, Ignored, Pool, Known);
+    if (!Part->isFalse())
+      Ways.push_back(Part);
+  };
+  for_each(P->terms(), Follow);
+  if (const pssa::Literal &Test = P->literal();
+      P->kind() == Predicate::Kind::And &&
+      !(Test.Negated && Ignored(Test.Condition))) {
+    Follow(P->parent());
+    for (const Predicate *&Way : Ways)
+      Way = Pool.getAnd(Way, Test);
+  }
+  return Known[P] = Pool.getOr(Ways);
+}
+
 } // namespace
 
 Widener::Widener(pssa::Function &Body, const Shapes &Lanes,
@@ -176,7 +202,25 @@ Block Widener::mergeByMask(const pssa::GatedPhi &Phi,
   sort(Arms,
        [&](const Arm &A, const Arm &B) { return Priority(A) < Priority(B); });
 
+  // Lanes that failed a test which the phi does not vary by, such as those past
+  // the end of a loop, stood by. They must not outvote the lanes that ran.
   Shape Whole = Lanes[Phi.Node];
+  auto IsBeyond = [&](Value *Condition) {
+    return (Lanes[Condition].dims() & ~Whole.dims()) != 0;
+  };
+  DenseMap<const Predicate *, const Predicate *> Running;
+  for (Arm A : SmallVector<Arm, 2>(Arms)) {
+    if (A.Value != Lanes.Preferred.lookup(Phi.Node))
+      A.Gate =
+          withoutFailures(A.Gate, Fork, IsBeyond, E.body().Predicates, Running);
+    if (A.Gate->isFalse())
+      continue;
+    erase_if(Arms, [&](const Arm &Old) {
+      return Old.Value == A.Value && Old.Gate == A.Gate;
+    });
+    Arms.push_back(A);
+  }
+
   auto [ForkGuard, AtFork] = Current->of(Fork);
   auto Scope = E.under(ForkGuard);
   Block Result = E.broadcast(Values[Arms.front().Value].Value, Whole);
