@@ -211,8 +211,10 @@ void LoopExpander::expand() {
   emitLoop(B.getInt64(0), Full, Count, Lane, Header.Metadata);
   auto Kind = static_cast<Remainder>(
       constantAt(*Header.Dimensions.front(), 2).value_or(0));
-  if (Kind == Remainder::OneByOne)
+  if (Kind == Remainder::OneByOne) {
+    Body.renewLocals();
     emitLoop(Full, Trips, B.getInt64(1), B.getInt64(0), nullptr);
+  }
   if (Kind == Remainder::Masked)
     emitIf(B.CreateIsNotNull(Rest), [&] {
       B.CreateStore(Full, BaseVar);

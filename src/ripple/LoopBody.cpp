@@ -142,10 +142,7 @@ void LoopBody::keepValuesInMemory() {
     DemotePHIToStack(Phi);
   for (BasicBlock *Block : concat<BasicBlock *const>(Core, DeadEnds))
     for (Instruction &I : *Block)
-      if (any_of(I.users(), [&](User *U) {
-            BasicBlock *At = cast<Instruction>(U)->getParent();
-            return !Core.contains(At) && !DeadEnds.contains(At);
-          }))
+      if (!all_of(I.users(), [&](User *U) { return isCopied(U); }))
         Escaping.push_back(&I);
   for (Instruction *I : Escaping)
     DemoteRegToStack(*I);
@@ -247,9 +244,33 @@ void LoopBody::guardAfterExits() {
   }
 }
 
+bool LoopBody::isCopied(const User *U) const {
+  const BasicBlock *At = cast<Instruction>(U)->getParent();
+  return Core.contains(At) || DeadEnds.contains(At);
+}
+
+void LoopBody::findOwnLocals() {
+  for (Instruction &I : End->getParent()->getEntryBlock())
+    if (isa<AllocaInst>(I) && numberOf(I, BodyLocalMD) != 0 &&
+        all_of(I.users(), [&](const User *U) {
+          return isCopied(U) || isa<LifetimeIntrinsic>(U);
+        }))
+      Own.push_back(&I);
+}
+
+void LoopBody::renewLocals() {
+  for (Instruction *&Local : Own) {
+    Instruction *Old = std::exchange(Local, Local->clone());
+    Local->insertAfter(Old);
+    Old->replaceUsesWithIf(Local,
+                           [&](Use &U) { return isCopied(U.getUser()); });
+  }
+}
+
 void LoopBody::prepare(simd::DimSet LoopDims) {
   Dims = LoopDims;
   keepValuesInMemory();
+  findOwnLocals();
   if (!hasExits())
     return;
   LLVMContext &Context = End->getContext();

@@ -48,6 +48,9 @@ public:
   llvm::Value *emitCopy(llvm::IRBuilderBase &B, llvm::Value *Lane,
                         llvm::Value *Count);
 
+  /// Gives later copies new locals, whose shapes owe nothing to earlier copies.
+  void renewLocals();
+
   /// Ends the block of \p B with the exit path of lane \p First.
   void emitExit(llvm::IRBuilderBase &B, llvm::Value *Lane, llvm::Value *First);
 
@@ -59,7 +62,9 @@ private:
 
   void classify(llvm::BasicBlock *Entry);
   bool neverReturns(llvm::BasicBlock *Block) const;
+  bool isCopied(const llvm::User *U) const;
   void keepValuesInMemory();
+  void findOwnLocals();
   void findSavedLocals();
   void recordExits();
   void guardAfterExits();
@@ -75,6 +80,8 @@ private:
   llvm::SetVector<std::pair<llvm::BasicBlock *, llvm::BasicBlock *>> ExitEdges;
 
   simd::DimSet Dims = 0;
+  /// The locals of the body that no exit path needs.
+  llvm::SmallVector<llvm::Instruction *> Own;
   /// The scalars that an exit path reads, as they were when its lane left.
   llvm::SmallVector<SavedLocal> Saved;
   llvm::SmallPtrSet<llvm::BasicBlock *, 4> Recorders;

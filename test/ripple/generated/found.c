@@ -1,0 +1,72 @@
+// Kernels that the generators found to go wrong, reduced.
+// RUN: %run-everywhere %s --targets=sse2,avx512,sme
+
+#include "check.h"
+#include <ripple.h>
+
+// The members of `Wide` are aligned, but not a register that ends at the last.
+struct Wide {
+  _Alignas(16) float First;
+};
+
+KERNEL static void firstMembers(const struct Wide *In, float *Out) {
+  size_t V = ripple_id(ripple_set_block_shape(0, 4), 0);
+  Out[V] = In[V].First;
+}
+
+KERNEL static int twoWaysOut(const int *In, int N) {
+  ripple_block_t BS = ripple_set_block_shape(0, 8);
+  int Found = 0;
+  ripple_parallel(BS, 0);
+  for (int I = 0; I < N; ++I) {
+    if (In[I] == 6) {
+      Found = I;
+      goto Out;
+    }
+    if (In[I] < 0)
+      return -1;
+  }
+Out:
+  return Found;
+}
+
+KERNEL static int countBlocks(int N, int Skip) {
+  ripple_block_t BS = ripple_set_block_shape(0, 8);
+  int Blocks = 0;
+  ripple_parallel(BS, 0);
+  for (int I = 0; I < N; ++I) {
+    if (Skip)
+      continue;
+    ++Blocks;
+  }
+  return Blocks;
+}
+
+KERNEL static void peeledWithArray(const int *In, int *Out, int N) {
+  ripple_block_t BS = ripple_set_block_shape(0, 4);
+  ripple_parallel_peel(BS, 0);
+  for (int I = 0; I < N; ++I) {
+    int Table[2] = {I, -I};
+    Out[I] = Table[In[I] & 1];
+  }
+}
+
+int main(void) {
+  enum { N = 11 };
+  int *In = GUARDED(int, N), *Out = GUARDED(int, N);
+  for (int I = 0; I < N; ++I)
+    In[I] = I;
+
+  struct Wide Wides[4] = {{1}, {2}, {3}, {4}};
+  float Firsts[4];
+  firstMembers(Wides, Firsts);
+  CHECK_ARRAY_EQ(Firsts, In + 1, 4);
+
+  CHECK_EQ(twoWaysOut(In, N), 6);
+  CHECK_EQ(countBlocks(N, 0), 2);
+  CHECK_EQ(countBlocks(N, 1), 0);
+
+  peeledWithArray(In, Out, N);
+  for (int I = 0; I < N; ++I)
+    CHECK_EQ(Out[I], I % 2 ? -I : I);
+}
