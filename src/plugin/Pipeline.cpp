@@ -4,6 +4,7 @@
 #include "plugin/Pipeline.h"
 
 #include "pssa/Passes.h"
+#include "simd/StreamingMasks.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -93,6 +94,12 @@ void extendPipelines(PassBuilder &Builder, const Options &Opts) {
           if (Level.getSpeedupLevel() >= 2 && Level.getSizeLevel() == 0)
             Passes.addPass(superword::SuperVectorizePass(Opts.Superword));
         });
+
+  Builder.registerOptimizerLastEPCallback(
+      [](ModulePassManager &Passes, OptimizationLevel, ThinOrFullLTOPhase) {
+        Passes.addPass(
+            createModuleToFunctionPassAdaptor(simd::StreamingMasksPass()));
+      });
 }
 
 static bool addModulePass(StringRef Name, ModulePassManager &Passes,

@@ -51,6 +51,13 @@ KERNEL static void peeledWithArray(const int *In, int *Out, int N) {
   }
 }
 
+// Streaming mode has no scatter, so the lanes of the mask are tested in turn.
+KERNEL static void spreadOut(const uint8_t *In, uint8_t *Out) {
+  size_t V = ripple_id(ripple_set_block_shape(0, 16), 0);
+  if (In[V] != 0)
+    Out[In[V]] = In[V];
+}
+
 int main(void) {
   enum { N = 11 };
   int *In = GUARDED(int, N), *Out = GUARDED(int, N);
@@ -69,4 +76,8 @@ int main(void) {
   peeledWithArray(In, Out, N);
   for (int I = 0; I < N; ++I)
     CHECK_EQ(Out[I], I % 2 ? -I : I);
+
+  uint8_t Places[16] = {[3] = 1, [12] = 2}, Spread[3] = {0};
+  spreadOut(Places, Spread);
+  CHECK_ARRAY_EQ(Spread, In, 3);
 }
