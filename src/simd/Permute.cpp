@@ -3,6 +3,8 @@
 #include "simd/Memory.h"
 #include "simd/Reduce.h"
 #include "llvm/ADT/Sequence.h"
+#include "llvm/Analysis/VectorUtils.h"
+#include "llvm/IR/IntrinsicsAArch64.h"
 
 using namespace llvm;
 
@@ -31,10 +33,58 @@ Block flatten(Emitter &E, const Block &Value, Type *WidthOf) {
                   Layout(Flat, std::max(2U, E.target().lanesOf(WidthOf))));
 }
 
-/// The back ends know this pattern as their variable permute.
+/// SVE looks up whole elements. These are integers, as wide as their indices.
+Value *lookUpElements(Emitter &E, Value *Source, Value *Indices) {
+  Type *Element = Source->getType()->getScalarType();
+  auto *Whole =
+      ScalableVectorType::get(Element, 128 / Element->getIntegerBitWidth());
+  auto Insert = [&](Value *Fixed) {
+    return E.CreateInsertVector(Whole, PoisonValue::get(Whole), Fixed,
+                                uint64_t{0});
+  };
+  Value *Found = E.CreateIntrinsic(Whole, Intrinsic::aarch64_sve_tbl,
+                                   {Insert(Source), Insert(Indices)});
+  return E.CreateExtractVector(Source->getType(), Found, uint64_t{0});
+}
+
+/// Likewise for NEON, which looks up the sixteen bytes of a register.
+Value *lookUpBytes(Emitter &E, Value *Source, Value *Indices) {
+  auto *Ty = cast<FixedVectorType>(Source->getType());
+  unsigned Bits = Ty->getScalarSizeInBits();
+  // Byte b of an element's index i becomes i * size + b.
+  APInt Scale = APInt::getSplat(Bits, APInt(8, Bits / 8));
+  APInt Offsets = APInt(64, 0x0706050403020100).trunc(Bits);
+  Indices = E.CreateAdd(E.CreateMul(Indices, ConstantInt::get(Ty, Scale)),
+                        ConstantInt::get(Ty, Offsets));
+  unsigned Width = Ty->getNumElements();
+  auto *Bytes = FixedVectorType::get(E.getInt8Ty(), 16);
+  auto ToBytes = [&](Value *V) {
+    return E.CreateBitCast(
+        E.CreateShuffleVector(
+            V, createSequentialMask(0, Width, 128 / Bits - Width)),
+        Bytes);
+  };
+  Value *Found = E.CreateIntrinsic(Bytes, Intrinsic::aarch64_neon_tbl1,
+                                   {ToBytes(Source), ToBytes(Indices)});
+  return E.CreateShuffleVector(
+      E.CreateBitCast(Found,
+                      FixedVectorType::get(Ty->getElementType(), 128 / Bits)),
+      createSequentialMask(0, Width, 0));
+}
+
 Value *permuteRegister(Emitter &E, Value *Source, Value *Indices) {
   unsigned Width = cast<FixedVectorType>(Source->getType())->getNumElements();
   Indices = E.CreateAnd(Indices, Width - 1);
+  if (Intrinsic::ID Lookup = E.target().tableLookup()) {
+    Type *Ty = VectorType::getInteger(cast<VectorType>(Source->getType()));
+    auto *Emit =
+        Lookup == Intrinsic::aarch64_sve_tbl ? lookUpElements : lookUpBytes;
+    return E.CreateBitCast(
+        Emit(E, E.CreateBitCast(Source, Ty), E.CreateZExtOrTrunc(Indices, Ty)),
+        Source->getType());
+  }
+
+  // The x86 back end knows this pattern as its variable permute.
   Value *Result = PoisonValue::get(Source->getType());
   for (unsigned Lane : seq(Width))
     Result = E.CreateInsertElement(
@@ -171,12 +221,24 @@ Block reinterpret(Emitter &E, const Block &Value, const Shape &Whole,
 Block compress(Emitter &E, const Block &Value, const Block &Chosen) {
   Type *Element = Value.Element;
   Block Sources = flatten(E, Value, Element);
+  Block Enabled = flatten(E, Chosen, Element);
+  // SVE's back end mishandles the intrinsic on fixed vectors.
+  if (Type *Ty = Sources.Registers.front()->getType();
+      Sources.Registers.size() == 1 && !E.target().hasLaneCountMasks() &&
+      E.target().costs().isLegalMaskedCompressStore(Ty, Align())) {
+    Sources.Registers.front() = E.CreateIntrinsic(
+        Ty, Intrinsic::experimental_vector_compress,
+        {Sources.Registers.front(),
+         E.fillPadding(Enabled, E.getFalse()).Registers.front(),
+         Constant::getNullValue(Ty)});
+    return E.reshape(Sources, Value.shape());
+  }
   AllocaInst *Buffer =
       spill(E, E.broadcast(Constant::getNullValue(Element), Value.shape()));
-  walkChosen(E, flatten(E, Chosen, Element), Buffer, Element,
-             [&](unsigned Index, llvm::Value *Enabled, llvm::Value *Address) {
+  walkChosen(E, Enabled, Buffer, Element,
+             [&](unsigned Index, llvm::Value *Lanes, llvm::Value *Address) {
                E.CreateMaskedCompressStore(Sources.Registers[Index], Address,
-                                           {}, Enabled);
+                                           {}, Lanes);
              });
   return load(E, denseAccess(E, Buffer, Value.shape(), Element));
 }

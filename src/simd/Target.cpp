@@ -1,6 +1,7 @@
 #include "simd/Target.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/IntrinsicsAArch64.h"
 #include "llvm/IR/Module.h"
 #include "llvm/TargetParser/Triple.h"
 
@@ -54,6 +55,11 @@ Target::Target(const Function &F, const TargetTransformInfo &TTI)
       RegisterBits = SVEGranuleBits * Range.getVScaleRangeMin();
     // NEON multiplies by a lane of a register directly.
     BroadcastLoads = RegisterBits > SVEGranuleBits;
+    if (Scalable)
+      TableLookup = Intrinsic::aarch64_sve_tbl;
+    else if (hasFeature(F, "+neon") &&
+             !F.hasFnAttribute("aarch64_pstate_sm_compatible"))
+      TableLookup = Intrinsic::aarch64_neon_tbl1;
   }
 }
 

@@ -25,6 +25,10 @@ public:
   /// a load, which beats loading several at once and spreading each.
   bool broadcastsFromMemory() const { return BroadcastLoads; }
 
+  /// The intrinsic that permutes a register by run-time indices, on a machine
+  /// whose back end would not choose it unasked.
+  llvm::Intrinsic::ID tableLookup() const { return TableLookup; }
+
   /// Keeps the back end from splitting registers of this size in \p F.
   void reserveRegisters(llvm::Function &F) const;
 
@@ -36,6 +40,7 @@ private:
   unsigned RegisterBits = 128;
   bool Scalable = false;
   bool BroadcastLoads = false;
+  llvm::Intrinsic::ID TableLookup = llvm::Intrinsic::not_intrinsic;
 };
 
 /// Whether the body of \p F runs in SME's streaming mode.
