@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-import gcc_tests
+import corpora
 from measure import BENCH
 from rivals import Suite, chosen, report, work_directory
 
@@ -19,7 +19,7 @@ def declarations(header: Path) -> str:
 
 
 print(__doc__, flush=True)
-tsvc = gcc_tests.unpack(gcc_tests.VECT) / "tsvc"
+tsvc = corpora.unpack(corpora.VECT) / "tsvc"
 tests = {test.stem.removeprefix("vect-tsvc-"): test
          for test in sorted(tsvc.glob("*.c"))}
 names = chosen(list(tests))

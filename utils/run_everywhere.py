@@ -20,8 +20,8 @@ class Failure(Exception):
     """A command failed. The text has the command and what it printed."""
 
 
-def execute(command: Sequence[Argument]) -> str:
-    """Returns what the command prints, or raises Failure."""
+def run(command: Sequence[Argument]) -> subprocess.CompletedProcess[str]:
+    """Captures both streams. Raises Failure unless the command succeeds."""
     line = shlex.join(map(str, command))
     try:
         done = subprocess.run(command, capture_output=True, text=True,
@@ -31,7 +31,12 @@ def execute(command: Sequence[Argument]) -> str:
     if done.returncode:
         raise Failure(f"{line}\n{done.stdout}{done.stderr}"
                       f"exit status {done.returncode}")
-    return done.stdout
+    return done
+
+
+def execute(command: Sequence[Argument]) -> str:
+    """Returns what the command prints, or raises Failure."""
+    return run(command).stdout
 
 
 def build_and_run(target: Target, sources: Sequence[Argument],
