@@ -41,6 +41,7 @@ def substitute(name, *words):
 
 substitute("%cc", "lanewise-cc", "-I", targets.SUPPORT)
 substitute("%cxx", "lanewise-c++", "-I", targets.SUPPORT)
+substitute("%always", "-fplugin-arg-lanewise-supervectorize-always")
 substitute("%opt", "opt", f"-load-pass-plugin={LIB}/LanewiseOpt-22.so")
 substitute("%plugin", LIB / "Lanewise-22.so")
 substitute("%python", sys.executable)

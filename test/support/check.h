@@ -87,11 +87,14 @@ static inline uint64_t hashBytes(uint64_t Hash, const void *Data,
   return Hash;
 }
 
+static uint64_t RandomState = 1;
+
+static inline void seedRandom(uint64_t Seed) { RandomState = Seed; }
+
 /// The next number of a sequence that is the same in every run.
 static inline uint32_t randomBits(void) {
-  static uint64_t State = 1;
-  State = (State * 6364136223846793005U) + 1442695040888963407U;
-  return (uint32_t)(State >> 32);
+  RandomState = (RandomState * 6364136223846793005U) + 1442695040888963407U;
+  return (uint32_t)(RandomState >> 32);
 }
 
 /// From Low to High, both included.

@@ -1,0 +1,95 @@
+"""Vectorizes whatever is legal in other people's programs, and runs them.
+
+Each must do what it does when Clang alone builds it. One that gets no remark
+is as Clang would have it, and is only compiled.
+"""
+
+import argparse
+import sys
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+import corpora
+from run_everywhere import Failure
+from targets import BUILD, select
+
+OURS = [BUILD / "bin/lanewise-cc", "-Rpass=supervectorize",
+        "-fplugin-arg-lanewise-supervectorize-always"]
+NATIVE = [target for target in select(["x86"])
+          if not target.why_not_runnable()]
+
+
+def succeeds(action, *arguments):
+    try:
+        action(*arguments)
+    except Failure:
+        return False
+    return True
+
+
+def check(program, number, seconds):
+    """Returns the outcome, or raises Failure. `seconds` limits Clang's run."""
+    flags = [*NATIVE[number % len(NATIVE)].flags, f"-O{2 + number % 2}",
+             "-ffp-contract=off"]
+    code = program.work / "program.o"
+
+    def compile_with(*compiler):
+        return corpora.run([*compiler, *flags, *program.flags, "-c",
+                            program.sources[0], "-o", code]).stderr
+
+    try:
+        if "[-Rpass=supervectorize]" not in compile_with(*OURS):
+            return "unchanged"
+    except Failure:
+        if succeeds(compile_with, "clang"):
+            raise
+        return "skipped"
+
+    try:
+        program.build("clang", *flags)
+        wanted = program.output(seconds)
+    except Failure:
+        return "compiled"
+    program.build("clang", *flags, first=code)
+    if (got := program.output()) != wanted:
+        raise Failure(f"{flags}: {got.strip()}, not {wanted.strip()}")
+    return "passed"
+
+
+def programs(arguments, work):
+    if arguments.corpus == "csmith":
+        for seed in range(1, 2001, arguments.every):
+            yield (f"seed {seed}", seed, corpora.csmith_program(seed, work),
+                   corpora.CSMITH_SECONDS)
+        return
+    directory = corpora.VECT if arguments.corpus == "vect" else corpora.TORTURE
+    tests = list(enumerate(corpora.gcc_tests(directory)))
+    for number, test in tests[::arguments.every]:
+        yield test, number, corpora.gcc_program(test, work), 10
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", choices=["vect", "torture", "csmith"])
+    parser.add_argument("--every", type=int, default=1, metavar="N")
+    arguments = parser.parse_args()
+
+    tally = Counter()
+    with tempfile.TemporaryDirectory() as work:
+        for name, number, program, seconds in programs(arguments, Path(work)):
+            try:
+                tally[check(program, number, seconds)] += 1
+            except Failure as failure:
+                tally["failed"] += 1
+                print(f"{name}: {failure}", flush=True)
+
+    print(f"{tally['passed']} programs were vectorized and passed, and "
+          f"{tally['failed']} failed. {tally['compiled']} more were "
+          f"vectorized but do not run with Clang either. {tally['unchanged']} "
+          f"were unchanged, and Clang rejects {tally['skipped']}.")
+    return bool(tally["failed"] or not tally["passed"])
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,142 @@
+"""Compares random loop nests, vectorized, with Clang's code for them at -O0.
+
+A kernel's seed decides its code, its data, its target and its flags, so
+`--first SEED --count 1` repeats a failure.
+"""
+
+import argparse
+import bisect
+import functools
+import itertools
+import re
+import shlex
+import sys
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+from nest_generator import Generator
+from run_everywhere import Failure, execute, run
+from targets import BUILD, SUPPORT, TARGETS
+
+HERE = Path(__file__).resolve().parent
+ALWAYS = "-fplugin-arg-lanewise-supervectorize-always"
+KERNELS_PER_FILE = 25
+# The lengths of these share no factor, so that every combination comes up.
+ROTATION = ["avx512", "avx2", "neon", "sse2", "sve256", "avx512", "avx2",
+            "avx512", "sve", "avx2", "avx512", "sse2", "sve512"]
+COSTS = [[ALWAYS], [ALWAYS], []]
+LEVELS = ["-O2", "-O3"]
+ERRNO = [[], ["-fno-math-errno"], [], [], ["-fno-math-errno"]]
+REFERENCE = ["-O0", "-DREFERENCE", "-fsanitize-trap=all",
+             "-fsanitize=signed-integer-overflow,integer-divide-by-zero,shift,"
+             "float-cast-overflow"]
+
+
+@functools.cache
+def runner(target, work):
+    code = work / f"runner-{target.name}.o"
+    execute(["clang-22", *target.flags, "-O1", "-I", SUPPORT, "-c",
+             HERE / "run-nests.c", "-o", code])
+    return code
+
+
+class Batch:
+    """Kernels that share a file."""
+
+    def __init__(self, seeds, work):
+        self.seeds, self.work = seeds, work
+        number = seeds[0] // KERNELS_PER_FILE
+        name, costs, level, errno = (
+            choices[number % len(choices)]
+            for choices in (ROTATION, COSTS, LEVELS, ERRNO))
+        self.target = TARGETS[name]
+        if self.target.why_not_runnable():
+            self.target = TARGETS["sse2"]
+        self.source = work / "kernels.c"
+        self.flags = [*self.target.flags, "-ffp-contract=off", *errno, "-w",
+                      "-I", HERE, "-c", self.source]
+        self.plain = ["clang-22", level, *self.flags]
+        self.ours = [BUILD / "bin/lanewise-cc", level, *costs,
+                     "-Rpass=supervectorize", *self.flags]
+
+    def write(self):
+        """Returns the line at which each kernel starts."""
+        text, table, starts = '#include "nests.h"\n', "", []
+        for generator in map(Generator, self.seeds):
+            starts.append(text.count("\n") + 1)
+            text += generator.function()
+            table += generator.table_row()
+        names = ", ".join(f"vectorized{seed}" for seed in self.seeds)
+        self.source.write_text(
+            f"{text}#ifdef REFERENCE\nCode {names};\n"
+            f"const Kernel Kernels[] = {{\n{table}{{0}}}};\n#endif\n")
+        return starts
+
+    def test(self, compiler):
+        """Returns the runner's verdicts, and the seeds that got a remark."""
+        starts = self.write()
+        reference, code, program = (
+            self.work / name for name in ("reference.o", "code.o", "program"))
+        execute(["clang-22", *REFERENCE, *self.flags, "-o", reference])
+        remarks = run([*compiler, "-o", code]).stderr
+        execute(self.target.build_command(
+            [runner(self.target, self.work), reference, code], program))
+        output = execute(self.target.run_commands(program)[-1])
+        verdicts = [line.partition(" ")[2] for line in output.splitlines()]
+        return (dict(zip(self.seeds, verdicts, strict=True)),
+                {self.seeds[bisect.bisect(starts, int(line)) - 1] for line
+                 in re.findall(r"kernels\.c:(\d+):\d+: remark", remarks)})
+
+
+def check(seeds, work, tally):
+    batch = Batch(seeds, work)
+    try:
+        verdicts, vectorized = batch.test(batch.ours)
+    except Failure as failure:
+        if len(seeds) > 1:
+            check(seeds[:len(seeds) // 2], work, tally)
+            check(seeds[len(seeds) // 2:], work, tally)
+            return
+        verdicts, vectorized = {seeds[0]: str(failure)}, set()
+    for seed, verdict in verdicts.items():
+        if verdict in ("ok", "untested"):
+            tally[verdict] += 1
+            tally["vectorized"] += verdict == "ok" and seed in vectorized
+            continue
+        alone = Batch([seed], work)
+        if alone.test(alone.plain)[0][seed] == verdict:
+            tally["Clang's"] += 1
+            print(f"seed {seed}: Clang alone fails in the same way")
+            continue
+        tally["failed"] += 1
+        print(f"seed {seed}: {verdict}\n{shlex.join(map(str, batch.ours))}\n"
+              f"{Generator(seed).function()}", flush=True)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--first", type=int, default=0, metavar="SEED")
+    parser.add_argument("--count", type=int, required=True)
+    parser.add_argument("--keep", type=Path, metavar="DIRECTORY",
+                        help="leave the last files there")
+    arguments = parser.parse_args()
+
+    tally = Counter()
+    seeds = range(arguments.first, arguments.first + arguments.count)
+    with tempfile.TemporaryDirectory() as temporary:
+        work = arguments.keep or Path(temporary)
+        work.mkdir(exist_ok=True)
+        for _, file in itertools.groupby(
+                seeds, lambda seed: seed // KERNELS_PER_FILE):
+            check(list(file), work, tally)
+
+    print(f"{tally['ok']} kernels passed, of which {tally['vectorized']} were "
+          f"vectorized, and {tally['failed']} failed. {tally['untested']} "
+          "passed only short runs.")
+    # With fewer, the generator would be testing Clang.
+    return bool(tally["failed"] or 3 * tally["vectorized"] < len(seeds))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
