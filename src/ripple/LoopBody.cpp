@@ -250,8 +250,10 @@ bool LoopBody::isCopied(const User *U) const {
 }
 
 void LoopBody::findOwnLocals() {
+  // Temporaries have no tag, but Clang allocates in source order.
   for (Instruction &I : End->getParent()->getEntryBlock())
-    if (isa<AllocaInst>(I) && numberOf(I, BodyLocalMD) != 0 &&
+    if (isa<AllocaInst>(I) && (numberOf(I, BodyLocalMD) != 0 || !Own.empty()) &&
+        any_of(I.users(), [&](const User *U) { return isCopied(U); }) &&
         all_of(I.users(), [&](const User *U) {
           return isCopied(U) || isa<LifetimeIntrinsic>(U);
         }))

@@ -42,12 +42,18 @@ KERNEL static int countBlocks(int N, int Skip) {
   return Blocks;
 }
 
+struct Bytes {
+  int8_t At[3];
+};
+
+static int8_t pick(struct Bytes From, int Index) { return From.At[Index]; }
+
 KERNEL static void peeledWithArray(const int *In, int *Out, int N) {
   ripple_block_t BS = ripple_set_block_shape(0, 4);
   ripple_parallel_peel(BS, 0);
   for (int I = 0; I < N; ++I) {
-    int Table[2] = {I, -I};
-    Out[I] = Table[In[I] & 1];
+    struct Bytes Table = {{I, -I}};
+    Out[I] = pick(Table, In[I] & 1);
   }
 }
 
