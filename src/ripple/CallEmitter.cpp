@@ -28,6 +28,9 @@ public:
 private:
   CallInst *call(Function &Fn, ArrayRef<Value *> Args);
   AllocaInst *createVectorSlot(const Candidate::Operand &Declared);
+  void convertFlags(AllocaInst *Slot, Type *From, Type *To);
+  void storeVector(AllocaInst *Slot, const Block &Lanes);
+  Block loadVector(AllocaInst *Slot, const Shape &Lanes, Type *Element);
   std::optional<Block> callOnce(const Candidate &Vector, ArrayRef<Block> Args);
   std::optional<Block> callInPieces(const Candidate &Vector,
                                     ArrayRef<Block> Args);
@@ -71,6 +74,35 @@ AllocaInst *CallEmitter::createVectorSlot(const Candidate::Operand &Declared) {
                       E.dataLayout().getPrefTypeAlign(Ty));
 }
 
+/// A vector of `bool` has a bit per lane, where a block in memory has a byte.
+/// Rewrites the lanes in \p Slot from elements of type \p From to \p To.
+void CallEmitter::convertFlags(AllocaInst *Slot, Type *From, Type *To) {
+  unsigned Count = Slot->getAllocatedType()->getArrayNumElements();
+  Value *Flags =
+      E.CreateAlignedLoad(FixedVectorType::get(From, Count), Slot, Align(1));
+  E.CreateAlignedStore(
+      E.CreateZExtOrTrunc(Flags, FixedVectorType::get(To, Count)), Slot,
+      Align(1));
+}
+
+void CallEmitter::storeVector(AllocaInst *Slot, const Block &Lanes) {
+  if (!Lanes.Element->isIntegerTy(1)) {
+    store(E, denseAccess(E, Slot, Lanes.shape(), Lanes.Element), Lanes);
+    return;
+  }
+  storeVector(Slot, E.cast(Instruction::ZExt, Lanes, E.getInt8Ty()));
+  convertFlags(Slot, E.getInt8Ty(), Lanes.Element);
+}
+
+Block CallEmitter::loadVector(AllocaInst *Slot, const Shape &Lanes,
+                              Type *Element) {
+  if (!Element->isIntegerTy(1))
+    return load(E, denseAccess(E, Slot, Lanes, Element));
+  convertFlags(Slot, Element, E.getInt8Ty());
+  return E.cast(Instruction::Trunc, loadVector(Slot, Lanes, E.getInt8Ty()),
+                Element);
+}
+
 /// Vectors go through memory, where they look the same whatever the ABI has
 /// made of their types. The optimizer takes the detour out.
 std::optional<Block> CallEmitter::callOnce(const Candidate &Vector,
@@ -87,7 +119,7 @@ std::optional<Block> CallEmitter::callOnce(const Candidate &Vector,
       continue;
     }
     AllocaInst *Slot = createVectorSlot(Declared);
-    store(E, denseAccess(E, Slot, Arg.shape(), Declared.Element), Arg);
+    storeVector(Slot, Arg);
     Type *Ty = Vector.Fn->getArg(Passed.size())->getType();
     Passed.push_back(Ty->isPointerTy()
                          ? static_cast<Value *>(Slot)
@@ -101,8 +133,7 @@ std::optional<Block> CallEmitter::callOnce(const Candidate &Vector,
     return Call;
   if (!Vector.Fn->hasStructRetAttr())
     E.CreateAlignedStore(Call, ResultSlot, ResultSlot->getAlign());
-  return load(E, denseAccess(E, ResultSlot, Vector.Result->Lanes,
-                             Vector.Result->Element));
+  return loadVector(ResultSlot, Vector.Result->Lanes, Vector.Result->Element);
 }
 
 std::optional<Block> CallEmitter::callInPieces(const Candidate &Vector,

@@ -36,6 +36,14 @@ __RIPPLE_NUMBERS(__RIPPLE_CONVERT, __ripple_from_vec, __ripple_to_vec)
                          (rank) > 1 ? ripple_get_block_size(block, 1) : 0,     \
                          (rank) > 2 ? ripple_get_block_size(block, 2) : 0)
 
+#define __RIPPLE_TO_EXACT(N, x)                                                \
+  __extension__({                                                              \
+    __auto_type __ripple_x = (x);                                              \
+    __RIPPLE_VECTOR(N, __typeof__(__ripple_x)) __ripple_v = {0};               \
+    __ripple_to_vec((__typeof__(__ripple_x) *)&__ripple_v, N, 1, __ripple_x);  \
+    __builtin_choose_expr((N) == 1, __ripple_v[0], __ripple_v);                \
+  })
+
 #ifdef __cplusplus
 
 template <size_t N, class T> struct __ripple_vector {
@@ -85,6 +93,10 @@ __RIPPLE_OLDER_FORMS(1, vec_to_ripple, ripple_to_vec)
 __RIPPLE_OLDER_FORMS(2, vec_to_ripple_2d, ripple_to_vec_2d)
 __RIPPLE_OLDER_FORMS(3, vec_to_ripple_3d, ripple_to_vec_3d)
 
+// Clang lets no template return an AVX vector to a function that has AVX only
+// by its `target` attribute. There, the form of C serves.
+#define ripple_to_vec(N, ...) __RIPPLE_TO_EXACT(N, (__VA_ARGS__))
+
 #else
 
 #define __RIPPLE_BY_COUNT(a, b, c, d, chosen, ...) chosen
@@ -112,13 +124,6 @@ __RIPPLE_OLDER_FORMS(3, vec_to_ripple_3d, ripple_to_vec_3d)
   __ripple_from_vec(__RIPPLE_LEADING(rank, block),                             \
                     (const T *)(__RIPPLE_VECTOR(N, T)[1]){v}, N, 0)
 
-#define __RIPPLE_TO_EXACT(N, x)                                                \
-  __extension__({                                                              \
-    __auto_type __ripple_x = (x);                                              \
-    __RIPPLE_VECTOR(N, __typeof__(__ripple_x)) __ripple_v = {0};               \
-    __ripple_to_vec((__typeof__(__ripple_x) *)&__ripple_v, N, 1, __ripple_x);  \
-    __builtin_choose_expr((N) == 1, __ripple_v[0], __ripple_v);                \
-  })
 #define __RIPPLE_TO(rank, N, T, block, x)                                      \
   __extension__({                                                              \
     __RIPPLE_VECTOR(N, T) __ripple_v = {0};                                    \

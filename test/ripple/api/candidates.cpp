@@ -44,6 +44,18 @@ CANDIDATE void ripple_ew_tally(Vec<int, 4> X) {
   Sum += X[0] + X[1] + X[2] + X[3];
 }
 
+using Bool8 [[clang::ext_vector_type(8)]] = bool;
+bool isOdd(int);
+int next(int);
+CANDIDATE Bool8 ripple_ew_isOdd(Vec<int, 8> X) {
+  return __builtin_convertvector(X & 1, Bool8);
+}
+CANDIDATE Vec<int, 8> ripple_ew_mask_next(Vec<int, 8> X, Bool8 Mask) {
+  for (int I = 0; I < 8; ++I)
+    X[I] += Mask[I];
+  return X;
+}
+
 int rowSums(int Grid, int Weights);
 CANDIDATE Vec<int, 2>
 ripple_arg0_t4x2i32_ret_t1x2i32_rowSums(Vec<int, 8> Grid, Vec<int, 4> Weights) {
@@ -116,6 +128,10 @@ KERNEL static void masks() {
   if (V != 1)
     tally(V * 100);
   CHECK(Pieces == 2 && ActiveLanes == 5 && Sum == 1421);
+
+  int Wide = ripple_id(ripple_set_block_shape(0, 11), 0);
+  Out[Wide] = isOdd(Wide) ? next(Wide) : 0;
+  EXPECT(0, 2, 0, 4, 0, 6, 0, 8, 0, 10, 0);
 }
 
 KERNEL static void shapes() {

@@ -102,6 +102,7 @@ void forms(int *out, const int *in, v4 *native, v8 *wide, size_t n) {
   for (size_t i = 0; i < n; ++i)
     out[i] *= 2;
 
+  native[3] = ripple_to_vec(4, x);
 #ifdef __cplusplus
   native[0] = ripple_to_vec<4>(x);
   wide[0] = ripple_to_vec<8, int>(b, vec_to_ripple<8, int>(b, wide[1]));
@@ -120,7 +121,6 @@ void forms(int *out, const int *in, v4 *native, v8 *wide, size_t n) {
   rzip_load_unzip_quads(v, nv, in, u0, u1, u2, u3);
   out[v] += u0 + u1 + u2 + u3;
 #else
-  native[0] = ripple_to_vec(4, x);
   wide[0] = ripple_to_vec(8, int, b, vec_to_ripple(8, int, b, wide[1]));
   native[1] =
       ripple_to_vec_2d(4, int, grid, vec_to_ripple_2d(4, int, grid, native[2]));
