@@ -9,11 +9,13 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Sequence
+from itertools import zip_longest
 from pathlib import Path
 
-from targets import IN_CI, Argument, Target, select
+from targets import IN_CI, TARGETS, Argument, Target, select
 
 TIME_LIMIT_SECONDS = 300
+SHOWN_CHARACTERS = 2000
 
 
 class Failure(Exception):
@@ -29,8 +31,8 @@ def run(command: Sequence[Argument]) -> subprocess.CompletedProcess[str]:
     except subprocess.TimeoutExpired:
         raise Failure(f"{line}\ndid not end in time") from None
     if done.returncode:
-        raise Failure(f"{line}\n{done.stdout}{done.stderr}"
-                      f"exit status {done.returncode}")
+        raise Failure(f"{line}\n{done.stdout[-SHOWN_CHARACTERS:]}"
+                      f"{done.stderr}exit status {done.returncode}")
     return done
 
 
@@ -57,21 +59,43 @@ def build_and_run(target: Target, sources: Sequence[Argument],
     return []
 
 
+def compare(output: str, expected: str) -> None:
+    """Raises Failure, with the first line that differs for each kernel."""
+    differences: dict[str, str] = {}
+    for got, want in zip_longest(output.splitlines(), expected.splitlines(),
+                                 fillvalue=""):
+        if got != want:
+            differences.setdefault(want.partition(" ")[0],
+                                   f"\n   got {got}\nwanted {want}")
+    if differences:
+        raise Failure("".join(differences.values()))
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("source", type=Path)
     parser.add_argument("--targets", default="all",
                         help="names or groups, such as x86,neon,sme")
     parser.add_argument("--levels", default="0,2", help="such as 0,2,s")
+    parser.add_argument("--like-sequential", action="store_true",
+                        help="expect the output of a build with -DSEQUENTIAL")
     options, flags = parser.parse_known_args()
+
+    expected = None
+    if options.like_sequential:
+        [expected] = build_and_run(TARGETS["sse2"], [options.source],
+                                   ["-DSEQUENTIAL", *flags])
 
     status = 0
     for target in select(options.targets.split(",")):
         for level in options.levels.split(","):
             try:
-                outputs = build_and_run(target, [options.source],
-                                        [f"-O{level}", *flags])
-                print("".join(outputs), end="")
+                for output in build_and_run(target, [options.source],
+                                            [f"-O{level}", *flags]):
+                    if expected is None:
+                        print(output, end="")
+                    else:
+                        compare(output, expected)
             except Failure as failure:
                 print(f"FAIL {target.name} -O{level}: {failure}\n",
                       file=sys.stderr)

@@ -42,6 +42,13 @@
                 __LINE__);                                                     \
   } while (0)
 
+/// The array begins with these numbers.
+#define CHECK_INTS(Array, ...)                                                 \
+  do {                                                                         \
+    const int Ints_[] = {__VA_ARGS__};                                         \
+    CHECK_ARRAY_EQ(Array, Ints_, sizeof Ints_ / sizeof *Ints_);                \
+  } while (0)
+
 /// Count zeroed elements that end where an inaccessible page begins. They last
 /// as long as the program.
 #define GUARDED(Type, Count) ((Type *)mapGuarded(sizeof(Type) * (Count), 0))
