@@ -301,6 +301,17 @@ class Generator:
         self.emit(f"{type.name} {name}[2] = {{{values}}};")
         self.declare(type, f"{name}[{self.expression(INT, 0)} & 1]")
 
+    def choose_array(self):
+        type, index = self.any_type(), self.distinct_index()
+        one, other = self.new_array(type), self.new_array(type)
+        if one.type != other.type:
+            return
+        place = f"({self.condition()} ? {one.name} : {other.name})[{index}]"
+        if self.chance(0.5):
+            self.store(Value(f"R({place})", one.type))
+        else:
+            self.emit(f"W({place}) = {self.expression(one.type)};")
+
     def branch(self):
         with self.block(f"if ({self.condition()})"):
             self.statements(self.pick(1, 1, 2))
@@ -450,7 +461,7 @@ class Generator:
             self.extremum: 1.5, self.last_match: 1, self.prefix_sum: 1,
             self.compress_or_expand: 1.2, self.recurrence: 1, self.skip: 0.7,
             self.induction: 0.7, self.leave: 1.5, self.local_array: 0.2,
-            self.update_shared: 0.2 + 3 * self.hazard}
+            self.choose_array: 0.6, self.update_shared: 0.2 + 3 * self.hazard}
         if self.nesting < len(self.loops) + 2:
             weights |= {self.branch: 6, self.switch: 0.8}
         for statement in self.random.choices(
@@ -473,6 +484,10 @@ class Generator:
                 low, high, loop.extent = outer.counter, *[outer.extent] * 2
             else:
                 high, loop.extent = outer.counter, outer.extent
+        if self.chance(0.03):
+            sentinel = self.new_array(self.any_type()).name
+            return (f"for ({type.name} {i} = {low}; R({sentinel}[{i}]) != 0; "
+                    f"++{i})", "}")
         step = self.pick(*["1"] * 9, "2", "3", "(K & 3) + 1")
         if self.chance(0.8):
             test = self.pick("<", "<", "<", "<=")
