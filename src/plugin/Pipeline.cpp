@@ -4,7 +4,7 @@
 #include "plugin/Pipeline.h"
 
 #include "pssa/Passes.h"
-#include "simd/StreamingMasks.h"
+#include "simd/BackEndFaults.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -98,7 +98,7 @@ void extendPipelines(PassBuilder &Builder, const Options &Opts) {
   Builder.registerOptimizerLastEPCallback(
       [](ModulePassManager &Passes, OptimizationLevel, ThinOrFullLTOPhase) {
         Passes.addPass(
-            createModuleToFunctionPassAdaptor(simd::StreamingMasksPass()));
+            createModuleToFunctionPassAdaptor(simd::BackEndFaultsPass()));
       });
 }
 

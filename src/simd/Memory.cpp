@@ -173,6 +173,8 @@ SmallVector<Piece, 1> MemoryEmitter::cut(const Layout &Lanes, unsigned Register,
     for (int Offset : seq(Start, Start + Width))
       Part.Lanes.push_back(LaneAt.lookup_or(Offset, -1));
     Part.Partial = !Overlap && is_contained(Part.Lanes, -1);
+    if (*max_element(Part.Lanes) < 0)
+      Pieces.pop_back();
   }
   return Pieces;
 }

@@ -1,5 +1,5 @@
 // Kernels that the generators found to go wrong, reduced.
-// RUN: %run-everywhere %s --targets=sse2,avx512,sme
+// RUN: %run-everywhere %s --targets=sse2,avx512,sve256,sme
 
 #include "check.h"
 #include <ripple.h>
@@ -64,6 +64,19 @@ KERNEL static void spreadOut(const uint8_t *In, uint8_t *Out) {
     Out[In[V]] = In[V];
 }
 
+KERNEL static void narrowFirst(const int64_t *In, int32_t *Out) {
+  size_t V = ripple_id(ripple_set_block_shape(0, 8), 0);
+  int64_t Wide = In[V];
+  if (V == 0)
+    Out[V] = (int32_t)Wide;
+}
+
+KERNEL static void gatherShorts(const uint16_t *In, const int64_t *Places,
+                                int *Out) {
+  size_t V = ripple_id(ripple_set_block_shape(0, 4), 0);
+  Out[V] = 60 / In[Places[V]] + (uint16_t)Places[V] % In[V];
+}
+
 int main(void) {
   enum { N = 11 };
   int *In = GUARDED(int, N), *Out = GUARDED(int, N);
@@ -86,4 +99,10 @@ int main(void) {
   uint8_t Places[16] = {[3] = 1, [12] = 2}, Spread[3] = {0};
   spreadOut(Places, Spread);
   CHECK_ARRAY_EQ(Spread, In, 3);
+
+  int64_t Longs[8] = {3, 2, 1, 0};
+  narrowFirst(Longs, &Out[N - 1]);
+  CHECK_EQ(Out[N - 1], 3);
+  gatherShorts((uint16_t[]){2, 3, 4, 5}, Longs, Out);
+  CHECK_ARRAY_EQ(Out, ((int[]){13, 17, 21, 30}), 4);
 }

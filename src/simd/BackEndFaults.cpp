@@ -1,0 +1,158 @@
+#include "simd/BackEndFaults.h"
+
+#include "simd/Target.h"
+#include "llvm/ADT/Sequence.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/Analysis/TargetTransformInfo.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InlineAsm.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Module.h"
+#include "llvm/IR/PatternMatch.h"
+#include "llvm/Transforms/Scalar/ScalarizeMaskedMemIntrin.h"
+
+using namespace llvm;
+
+namespace lanewise::simd {
+
+using namespace PatternMatch;
+
+namespace {
+
+constexpr unsigned NEONBits = 128;
+constexpr unsigned Lanes = 16;
+
+bool isAffectedMask(const Value *V) {
+  return V->getType() ==
+         FixedVectorType::get(Type::getInt1Ty(V->getContext()), Lanes);
+}
+
+/// \p Test without the bits of \p Mask, if it asks whether any or all are set.
+Value *asReduction(ICmpInst &Test, Value *Mask) {
+  bool Any = match(Test.getOperand(1), m_Zero());
+  if (!Test.isEquality() || !(Any || match(Test.getOperand(1), m_AllOnes())))
+    return nullptr;
+  IRBuilder<> B(&Test);
+  Value *Holds = Any ? B.CreateOrReduce(Mask) : B.CreateAndReduce(Mask);
+  return Any == Test.isTrueWhenEqual() ? B.CreateNot(Holds) : Holds;
+}
+
+void replaceCast(Instruction &Cast) {
+  Value *Mask = Cast.getOperand(0);
+  for (User *U : make_early_inc_range(Cast.users()))
+    if (auto *Test = dyn_cast<ICmpInst>(U))
+      if (Value *Holds = asReduction(*Test, Mask)) {
+        Test->replaceAllUsesWith(Holds);
+        Test->eraseFromParent();
+      }
+  if (!Cast.use_empty()) {
+    IRBuilder<> B(&Cast);
+    SmallVector<Constant *, Lanes> Weights;
+    for (unsigned Lane : seq(Lanes))
+      Weights.push_back(B.getInt16(1U << Lane));
+    Constant *Set = ConstantVector::get(Weights);
+    Value *Bits = B.CreateOrReduce(
+        B.CreateSelect(Mask, Set, Constant::getNullValue(Set->getType())));
+    Cast.replaceAllUsesWith(B.CreateBitCast(Bits, Cast.getType()));
+  }
+  Cast.eraseFromParent();
+}
+
+bool avoidMaskCasts(Function &F, FunctionAnalysisManager &AM) {
+  if (none_of(instructions(F), [](const Instruction &I) {
+        return any_of(I.operand_values(), isAffectedMask);
+      }))
+    return false;
+  // The back end would do this itself, and make more of the casts.
+  ScalarizeMaskedMemIntrinPass().run(F, AM);
+  SmallVector<Instruction *> Casts;
+  for (Instruction &I : instructions(F))
+    if (isa<BitCastInst>(I) && isAffectedMask(I.getOperand(0)))
+      Casts.push_back(&I);
+  for (Instruction *Cast : Casts)
+    replaceCast(*Cast);
+  return true;
+}
+
+/// Passes \p Operand, which fits in half a NEON register, through an empty
+/// `asm`. That costs no instruction, and hides where it came from.
+void hideOrigin(Use &Operand, unsigned Count) {
+  IRBuilder<> B(cast<Instruction>(Operand.getUser()));
+  Type *Half = Operand->getType()->getWithNewBitWidth(NEONBits / 2 / Count);
+  Value *Hidden = B.CreateCall(
+      InlineAsm::get(FunctionType::get(Half, Half, false), "", "=w,0", false),
+      B.CreateSExt(Operand, Half));
+  Operand.set(B.CreateTrunc(Hidden, Operand->getType()));
+}
+
+bool hideNarrowing(Function &F) {
+  auto BitsOf = [&](const Value *V) -> uint64_t {
+    return isa<FixedVectorType>(V->getType())
+               ? F.getDataLayout().getTypeSizeInBits(V->getType())
+               : 0;
+  };
+  if (none_of(instructions(F),
+              [&](const Instruction &I) { return BitsOf(&I) > NEONBits; }))
+    return false;
+
+  bool Changed = false;
+  for (Instruction &I : instructions(F)) {
+    if (!is_contained<unsigned>({Instruction::ZExt, Instruction::UIToFP,
+                                 Instruction::UDiv, Instruction::URem},
+                                I.getOpcode()))
+      continue;
+    for (Use &Operand : I.operands()) {
+      auto *Ty = dyn_cast<FixedVectorType>(Operand->getType());
+      if (Ty && is_contained({2U, 4U, 8U}, Ty->getNumElements()) &&
+          Ty->getScalarSizeInBits() >= 8 && BitsOf(Operand) <= NEONBits / 2 &&
+          !isa<Constant, LoadInst>(Operand) &&
+          !match(Operand.get(), m_Intrinsic<Intrinsic::masked_load>())) {
+        hideOrigin(Operand, Ty->getNumElements());
+        Changed = true;
+      }
+    }
+  }
+  return Changed;
+}
+
+bool storeSingleLanes(Function &F) {
+  bool Changed = false;
+  for (Instruction &I : make_early_inc_range(instructions(F))) {
+    Constant *Mask = nullptr;
+    if (!match(&I, m_Intrinsic<Intrinsic::masked_store>(m_Value(), m_Value(),
+                                                        m_ImmConstant(Mask))))
+      continue;
+    auto *Ty = cast<FixedVectorType>(I.getOperand(0)->getType());
+    auto Stored = filter_to_vector(seq(Ty->getNumElements()), [&](unsigned At) {
+      return Mask->getAggregateElement(At)->isOneValue();
+    });
+    if (Stored.size() != 1)
+      continue;
+    IRBuilder<> B(&I);
+    Value *Lane = B.CreateExtractElement(I.getOperand(0), Stored[0]);
+    B.CreateAlignedStore(
+        Lane, B.CreateConstGEP1_32(Lane->getType(), I.getOperand(1), Stored[0]),
+        Align(1));
+    I.eraseFromParent();
+    Changed = true;
+  }
+  return Changed;
+}
+
+} // namespace
+
+PreservedAnalyses BackEndFaultsPass::run(Function &F,
+                                         FunctionAnalysisManager &AM) {
+  const Triple &Machine = F.getParent()->getTargetTriple();
+  bool Changed = false;
+  if (Machine.isX86())
+    Changed = storeSingleLanes(F);
+  else if (isStreaming(F) || F.hasFnAttribute("aarch64_pstate_sm_compatible"))
+    Changed = avoidMaskCasts(F, AM);
+  else if (Target(F, AM.getResult<TargetIRAnalysis>(F)).registerBits() >
+           NEONBits)
+    Changed = hideNarrowing(F);
+  return Changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
+}
+
+} // namespace lanewise::simd

@@ -1,0 +1,27 @@
+/// \file
+/// Steers vector code round the faults of LLVM 22's back ends:
+///
+/// - Without NEON, as in streaming mode, `bitcast <16 x i1> to i16` drops the
+///   upper eight lanes.
+/// - With SVE registers wider than 128 bits, the zero extension of a short
+///   vector that was narrowed in one of them cannot be selected.
+/// - With AVX-512, a masked store of one known lane forgets that its value was
+///   truncated, and overwrites what follows.
+
+#ifndef LANEWISE_SIMD_BACKENDFAULTS_H
+#define LANEWISE_SIMD_BACKENDFAULTS_H
+
+#include "llvm/IR/PassManager.h"
+
+namespace lanewise::simd {
+
+/// Must follow the optimizer, which creates these forms from harmless ones.
+struct BackEndFaultsPass : llvm::PassInfoMixin<BackEndFaultsPass> {
+  static llvm::PreservedAnalyses run(llvm::Function &F,
+                                     llvm::FunctionAnalysisManager &AM);
+  static bool isRequired() { return true; }
+};
+
+} // namespace lanewise::simd
+
+#endif
