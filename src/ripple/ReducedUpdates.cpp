@@ -57,8 +57,9 @@ void markReducedUpdates(Function &F) {
   for (BasicBlock &Block : F)
     for (PHINode &Phi : Block.phis()) {
       Use *Update = updateOf(Phi);
-      // A loop's header merges no `if`.
-      if (!Update || any_of(Phi.blocks(), [&](BasicBlock *From) {
+      // A loop's header merges no `if`, and an i1 is from `&&` or `||`.
+      if (!Update || Phi.getType()->isIntegerTy(1) ||
+          any_of(Phi.blocks(), [&](BasicBlock *From) {
             return Dominators.dominates(&Block, From);
           }))
         continue;

@@ -160,6 +160,8 @@ class Model:
             (5, lambda: self.arithmetic(operand(), operand())),
             (1, lambda: self.choice(self.condition(dims, depth - 1),
                                     operand(), operand())),
+            (1, lambda: self.logical(self.condition(dims, 0),
+                                     self.reduction(self.leaf(self.all)))),
             (3, lambda: self.reduction(self.value(self.all, depth - 1))),
             (1, lambda: self.broadcast(operand(), self.some_dims())),
             (1, lambda: self.slice(self.whole(depth))),
@@ -214,6 +216,7 @@ class Model:
             join(*(part.reduces for part in parts)))
 
     def logical(self, left, right):
+        right = self.pointwise(f"!!{right.text}", lambda _, x: x != 0, right)
         if self.random.chance(.5):
             return self.choice(left, right, self.constant(0),
                                f"({left.text} && {right.text})")
