@@ -34,6 +34,11 @@ class Footprint {
 public:
   explicit Footprint(const Item &I);
 
+  /// The values that it uses or tests, in no particular order.
+  auto inputs() const {
+    return llvm::concat<const llvm::Value *const>(Operands, Conditions);
+  }
+
 private:
   friend class Dependences;
 

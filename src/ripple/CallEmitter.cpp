@@ -172,10 +172,7 @@ std::optional<Block> CallEmitter::callCandidate(const Candidate &Vector) {
   SmallVector<Block> Args;
   for (Value *Arg : Plan.Args) {
     // A callee may take it for granted that no lane of an argument is poison.
-    const Block &Given = Values[Arg].Value;
-    Args.push_back(E.map(Given, Given.Element, [&](ArrayRef<Value *> In) {
-      return E.CreateFreeze(In[0]);
-    }));
+    Args.push_back(E.freeze(Values[Arg].Value));
   }
   if (Vector.Mask)
     Args.push_back(

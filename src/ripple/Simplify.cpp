@@ -1,5 +1,6 @@
 #include "ripple/Simplify.h"
 
+#include "pssa/DeadCode.h"
 #include "ripple/Blocks.h"
 #include "ripple/Constructs.h"
 #include "llvm/ADT/PostOrderIterator.h"
@@ -55,23 +56,6 @@ bool foldConstants(Function &F) {
       Changed |= ConstantFoldTerminator(Block);
   }
   return EliminateUnreachableBlocks(F) || Changed;
-}
-
-/// Deletes what no side effect needs, cycles of phis included.
-void deleteDeadCode(Function &F) {
-  SetVector<Instruction *> Live;
-  for (Instruction &I : instructions(F))
-    if (!wouldInstructionBeTriviallyDead(&I))
-      Live.insert(&I);
-  for (unsigned Index = 0; Index < Live.size(); ++Index)
-    for (Value *Operand : Live[Index]->operand_values())
-      if (auto *Needed = dyn_cast<Instruction>(Operand))
-        Live.insert(Needed);
-  for (Instruction &I : make_early_inc_range(instructions(F)))
-    if (!Live.contains(&I)) {
-      I.replaceAllUsesWith(PoisonValue::get(I.getType()));
-      I.eraseFromParent();
-    }
 }
 
 /// Turns a load from one of two addresses into a choice between two loads.
@@ -154,14 +138,14 @@ bool loadChoices(Function &F) {
 void simplify(Function &F, FunctionAnalysisManager &Analyses) {
   EliminateUnreachableBlocks(F);
   for (bool Changed = true; Changed;) {
-    deleteDeadCode(F);
+    pssa::deleteDeadCode(F);
     Analyses.clear(F, F.getName());
     // SROA reaches its own fixed point, and may claim a change at every run.
     SROAPass(SROAOptions::PreserveCFG).run(F, Analyses);
     Changed = foldConstants(F);
     Changed |= loadChoices(F);
   }
-  deleteDeadCode(F);
+  pssa::deleteDeadCode(F);
   Analyses.clear(F, F.getName());
 }
 

@@ -183,6 +183,11 @@ Block Emitter::cast(Instruction::CastOps Opcode, const Block &Value, Type *To) {
   });
 }
 
+Block Emitter::freeze(const Block &Value) {
+  return map(Value, Value.Element,
+             [&](ArrayRef<llvm::Value *> In) { return CreateFreeze(In[0]); });
+}
+
 Block Emitter::logicalAnd(const Block &Left, const Block &Right) {
   if (Left.isScalar() && Left.scalar() == getTrue())
     return Right;

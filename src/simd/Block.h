@@ -86,6 +86,7 @@ public:
                const Block &Right);
   Block cast(llvm::Instruction::CastOps Opcode, const Block &Value,
              llvm::Type *To);
+  Block freeze(const Block &Value);
   /// Short-circuiting: poison on the right is ignored where the left decides.
   Block logicalAnd(const Block &Left, const Block &Right);
   Block logicalOr(const Block &Left, const Block &Right);

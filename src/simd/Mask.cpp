@@ -88,10 +88,7 @@ Mask Mask::nonEmpty() const {
 Mask Mask::where(Emitter &E, const Block &Condition) const {
   // The prefixes are applied apart, so what is poison only outside them still
   // has to be given a value.
-  Block Safe = Condition;
-  if (!Prefixes.empty())
-    for (Value *&Register : Safe.Registers)
-      Register = E.CreateFreeze(Register);
+  Block Safe = Prefixes.empty() ? Condition : E.freeze(Condition);
   Mask Result = *this;
   Result.NonEmpty = false;
   Result.Bits = Bits ? E.logicalAnd(*Bits, Safe) : Safe;

@@ -63,10 +63,19 @@ std::string describe(const Instruction &I) {
 
 } // namespace
 
+bool runsPerLane(const Instruction &I) {
+  if (const auto *Call = dyn_cast<IntrinsicInst>(&I))
+    return !isTriviallyVectorizable(Call->getIntrinsicID()) ||
+           isLibraryCall(Call->getIntrinsicID()) ||
+           !VectorType::isValidElementType(I.getType());
+  return !isa<AllocaInst, PHINode>(I) && !isPlainAccess(I) && !isArithmetic(I);
+}
+
 void OperationWidener::remarkSlow(const Instruction &I, StringRef Name,
                                   const Twine &Text) {
-  Remarks.emit(
-      [&] { return OptimizationRemarkMissed(Pass, Name, &I) << Text.str(); });
+  if (Pass)
+    Remarks.emit(
+        [&] { return OptimizationRemarkMissed(Pass, Name, &I) << Text.str(); });
 }
 
 void OperationWidener::widen(Instruction &I, const Mask &Active) {
@@ -198,8 +207,7 @@ bool OperationWidener::widenIntrinsic(IntrinsicInst &Call, const Shape &Whole) {
   Intrinsic::ID ID = Call.getIntrinsicID();
   if (ID == Intrinsic::prefetch)
     return widenPrefetch(Call, Whole);
-  if (!isTriviallyVectorizable(ID) || isLibraryCall(ID) ||
-      !VectorType::isValidElementType(Call.getType()))
+  if (runsPerLane(Call))
     return false;
 
   auto IsImmediate = [&](const Use &Arg) {

@@ -11,7 +11,7 @@ namespace lanewise::simd {
 
 class OperationWidener {
 public:
-  /// Slow code is reported under the name \p Pass.
+  /// Slow code is reported under the name \p Pass, unless that is null.
   OperationWidener(Emitter &E, const Shapes &Lanes, ValueTable &Values,
                    const char *Pass)
       : E(E), Lanes(Lanes), Values(Values), Pass(Pass),
@@ -40,6 +40,9 @@ private:
   const char *Pass;
   llvm::OptimizationRemarkEmitter Remarks;
 };
+
+/// Whether \p I has no vector form, and runs once for each active lane.
+bool runsPerLane(const llvm::Instruction &I);
 
 } // namespace lanewise::simd
 

@@ -94,18 +94,20 @@ Value *permuteRegister(Emitter &E, Value *Source, Value *Indices) {
   return Result;
 }
 
-/// Calls \p Visit with each register of \p Chosen and the address in \p Buffer
-/// that the chosen lanes before it reach.
+/// Calls \p Visit with the index of each register of \p Chosen, the register,
+/// the address in \p Buffer that the chosen lanes before it reach, and the
+/// number of its own.
 void walkChosen(Emitter &E, const Block &Chosen, Value *Buffer, Type *Element,
-                function_ref<void(unsigned, Value *, Value *)> Visit) {
+                function_ref<void(unsigned, Value *, Value *, Value *)> Visit) {
   Type *Bits = E.getIntNTy(Chosen.Lanes.width());
-  for (auto [Index, Register] :
-       enumerate(E.fillPadding(Chosen, E.getFalse()).Registers)) {
-    Visit(Index, Register, Buffer);
-    Value *Count = E.CreateUnaryIntrinsic(Intrinsic::ctpop,
-                                          E.CreateBitCast(Register, Bits));
-    Buffer = E.CreateGEP(Element, Buffer,
-                         E.CreateZExtOrTrunc(Count, E.getInt64Ty()));
+  Block Exact = E.fillPadding(Chosen, E.getFalse());
+  for (auto [Index, Register] : enumerate(Exact.Registers)) {
+    Value *Count = E.CreateZExtOrTrunc(
+        E.CreateUnaryIntrinsic(Intrinsic::ctpop,
+                               E.CreateBitCast(Register, Bits)),
+        E.getInt64Ty());
+    Visit(Index, Register, Buffer, Count);
+    Buffer = E.CreateGEP(Element, Buffer, Count);
   }
 }
 
@@ -218,42 +220,70 @@ Block reinterpret(Emitter &E, const Block &Value, const Shape &Whole,
   return E.reshape(Result, Whole);
 }
 
-Block compress(Emitter &E, const Block &Value, const Block &Chosen) {
+void storePacked(Emitter &E, llvm::Value *Start, Align Alignment,
+                 const Block &Value, const Block &Chosen) {
   Type *Element = Value.Element;
   Block Sources = flatten(E, Value, Element);
-  Block Enabled = flatten(E, Chosen, Element);
-  // SVE's back end mishandles the intrinsic on fixed vectors.
-  if (Type *Ty = Sources.Registers.front()->getType();
-      Sources.Registers.size() == 1 && !E.target().hasLaneCountMasks() &&
-      E.target().costs().isLegalMaskedCompressStore(Ty, Align())) {
-    Sources.Registers.front() = E.CreateIntrinsic(
-        Ty, Intrinsic::experimental_vector_compress,
-        {Sources.Registers.front(),
-         E.fillPadding(Enabled, E.getFalse()).Registers.front(),
-         Constant::getNullValue(Ty)});
-    return E.reshape(Sources, Value.shape());
-  }
-  AllocaInst *Buffer =
-      spill(E, E.broadcast(Constant::getNullValue(Element), Value.shape()));
-  walkChosen(E, Enabled, Buffer, Element,
-             [&](unsigned Index, llvm::Value *Lanes, llvm::Value *Address) {
-               E.CreateMaskedCompressStore(Sources.Registers[Index], Address,
-                                           {}, Lanes);
-             });
-  return load(E, denseAccess(E, Buffer, Value.shape(), Element));
+  auto *Ty = cast<FixedVectorType>(Sources.Registers.front()->getType());
+  Shape Register(Ty->getNumElements());
+  walkChosen(
+      E, flatten(E, Chosen, Element), Start, Element,
+      [&](unsigned Index, llvm::Value *Enabled, llvm::Value *Address,
+          llvm::Value *Count) {
+        llvm::Value *Source = Sources.Registers[Index];
+        if (!E.target().compresses(Ty)) {
+          E.CreateMaskedCompressStore(Source, Address, Alignment, Enabled);
+          return;
+        }
+        // Compressing straight into memory is microcoded on some processors.
+        Block Packed(Layout(Register, Register.size()), Element);
+        Packed.Registers = {
+            E.CreateIntrinsic(Intrinsic::experimental_vector_compress, Ty,
+                              {Source, Enabled, PoisonValue::get(Ty)})};
+        Access Where = denseAccess(E, Address, Register, Element);
+        Where.Alignment = Alignment;
+        store(E, Where, Packed,
+              Mask().where(
+                  E,
+                  Prefix{.Dim = 0, .Extent = Register.size(), .Count = Count}));
+      });
 }
 
-Block expand(Emitter &E, const Block &Value, const Block &Chosen) {
-  Type *Element = Value.Element;
+Block loadPacked(Emitter &E, Value *Start, Align Alignment, Type *Element,
+                 const Block &Chosen) {
   Block Flat = flatten(E, Chosen, Element);
   Block Result(Flat.Lanes, Element);
   Type *Ty = Emitter::registerType(Flat.Lanes, Element);
-  walkChosen(E, Flat, spill(E, Value), Element,
-             [&](unsigned, llvm::Value *Enabled, llvm::Value *Address) {
-               Result.Registers.push_back(E.CreateMaskedExpandLoad(
-                   Ty, Address, {}, Enabled, Constant::getNullValue(Ty)));
+  walkChosen(E, Flat, Start, Element,
+             [&](unsigned, Value *Enabled, Value *Address, Value *) {
+               Result.Registers.push_back(
+                   E.CreateMaskedExpandLoad(Ty, Address, Alignment, Enabled,
+                                            Constant::getNullValue(Ty)));
              });
-  return E.reshape(Result, Value.shape());
+  return E.reshape(Result, Chosen.shape());
+}
+
+Block compress(Emitter &E, const Block &Value, const Block &Chosen) {
+  Block Sources = flatten(E, Value, Value.Element);
+  if (auto *Ty = cast<FixedVectorType>(Sources.Registers.front()->getType());
+      Sources.Registers.size() == 1 && E.target().compresses(Ty)) {
+    Block Enabled =
+        E.fillPadding(flatten(E, Chosen, Value.Element), E.getFalse());
+    Sources.Registers.front() =
+        E.CreateIntrinsic(Ty, Intrinsic::experimental_vector_compress,
+                          {Sources.Registers.front(), Enabled.Registers.front(),
+                           Constant::getNullValue(Ty)});
+    return E.reshape(Sources, Value.shape());
+  }
+  AllocaInst *Buffer = spill(
+      E, E.broadcast(Constant::getNullValue(Value.Element), Value.shape()));
+  storePacked(E, Buffer, Buffer->getAlign(), Value, Chosen);
+  return load(E, denseAccess(E, Buffer, Value.shape(), Value.Element));
+}
+
+Block expand(Emitter &E, const Block &Value, const Block &Chosen) {
+  AllocaInst *Buffer = spill(E, Value);
+  return loadPacked(E, Buffer, Buffer->getAlign(), Value.Element, Chosen);
 }
 
 } // namespace lanewise::simd

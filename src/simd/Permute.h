@@ -24,6 +24,14 @@ Block pickFirst(Emitter &E, const Block &Value, const Mask &Chosen, DimSet Dims,
 Block reinterpret(Emitter &E, const Block &Value, const Shape &Whole,
                   llvm::Type *Element);
 
+/// Stores the lanes where \p Chosen holds side by side, and nothing else.
+void storePacked(Emitter &E, llvm::Value *Start, llvm::Align Alignment,
+                 const Block &Value, const Block &Chosen);
+
+/// Loads one element after another into the lanes where \p Chosen holds.
+Block loadPacked(Emitter &E, llvm::Value *Start, llvm::Align Alignment,
+                 llvm::Type *Element, const Block &Chosen);
+
 /// The lanes where \p Chosen, of the same shape, holds; then zeros.
 Block compress(Emitter &E, const Block &Value, const Block &Chosen);
 

@@ -9,31 +9,12 @@ namespace lanewise::simd {
 
 namespace {
 
-Value *combine(Emitter &E, Combiner Op, Value *Left, Value *Right) {
-  Intrinsic::ID MinMax = Intrinsic::not_intrinsic;
-  switch (Op.Reduction) {
-  case Intrinsic::vector_reduce_fminimum:
-    MinMax = Intrinsic::minimum;
-    break;
-  case Intrinsic::vector_reduce_fmaximum:
-    MinMax = Intrinsic::maximum;
-    break;
-  default:
-    unsigned Opcode = getArithmeticReductionInstruction(Op.Reduction);
-    if (Instruction::isBinaryOp(Opcode))
-      return E.CreateBinOp(static_cast<Instruction::BinaryOps>(Opcode), Left,
-                           Right);
-    MinMax = getMinMaxReductionIntrinsicOp(Op.Reduction);
-  }
-  return E.CreateBinaryIntrinsic(MinMax, Left, Right);
-}
-
 Value *combineAll(Emitter &E, Combiner Op, ArrayRef<Value *> Terms) {
   if (Terms.size() == 1)
     return Terms.front();
   size_t Half = Terms.size() / 2;
   Value *Left = combineAll(E, Op, Terms.take_front(Half));
-  return combine(E, Op, Left, combineAll(E, Op, Terms.drop_front(Half)));
+  return Op.combine(E, Left, combineAll(E, Op, Terms.drop_front(Half)));
 }
 
 /// Leaves the combination along \p Dims in the lanes at 0 along them.
@@ -46,7 +27,7 @@ Value *reduceInTile(Emitter &E, Combiner Op, Value *Register, const Shape &Tile,
     for (unsigned Lane : seq(Tile.size()))
       Partner.push_back(static_cast<int>(Lane ^ Distance));
     Register =
-        combine(E, Op, Register, E.CreateShuffleVector(Register, Partner));
+        Op.combine(E, Register, E.CreateShuffleVector(Register, Partner));
   }
   return Register;
 }
@@ -66,6 +47,25 @@ Value *reduceToScalar(Emitter &E, Combiner Op, Value *Register) {
 
 Constant *Combiner::neutral(Type *Element) const {
   return cast<Constant>(getReductionIdentity(Reduction, Element, Flags));
+}
+
+Value *Combiner::combine(IRBuilderBase &B, Value *Left, Value *Right) const {
+  Intrinsic::ID MinMax = Intrinsic::not_intrinsic;
+  switch (Reduction) {
+  case Intrinsic::vector_reduce_fminimum:
+    MinMax = Intrinsic::minimum;
+    break;
+  case Intrinsic::vector_reduce_fmaximum:
+    MinMax = Intrinsic::maximum;
+    break;
+  default:
+    unsigned Opcode = getArithmeticReductionInstruction(Reduction);
+    if (Instruction::isBinaryOp(Opcode))
+      return B.CreateBinOp(static_cast<Instruction::BinaryOps>(Opcode), Left,
+                           Right);
+    MinMax = getMinMaxReductionIntrinsicOp(Reduction);
+  }
+  return B.CreateBinaryIntrinsic(MinMax, Left, Right);
 }
 
 Block reduce(Emitter &E, const Block &Value, DimSet Dims, Combiner Op) {
@@ -115,7 +115,7 @@ Block scan(Emitter &E, Block Value, DimSet Dims, Combiner Op) {
     });
     Value =
         E.map({Earlier, Value}, Value.Element, [&](ArrayRef<llvm::Value *> In) {
-          return combine(E, Op, In[0], In[1]);
+          return Op.combine(E, In[0], In[1]);
         });
   }
   return Value;

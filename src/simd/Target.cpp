@@ -73,6 +73,19 @@ bool Target::masksMemory(FixedVectorType *Vector) const {
          TTI.isLegalMaskedStore(Vector, Align(1), 0);
 }
 
+bool Target::compresses(FixedVectorType *Vector) const {
+  // SVE's back end mishandles `vector.compress` on fixed vectors.
+  return !Scalable && TTI.isLegalMaskedCompressStore(Vector, Align(1));
+}
+
+Target Target::preferred() const {
+  Target Result = *this;
+  Result.RegisterBits = std::min<unsigned>(
+      RegisterBits,
+      TTI.getRegisterBitWidth(TargetTransformInfo::RGK_FixedWidthVector));
+  return Result;
+}
+
 void Target::reserveRegisters(Function &F) const {
   // Without the attribute, every width is legal.
   if (F.getFnAttributeAsParsedInteger(LegalWidthAttr, RegisterBits) <

@@ -12,6 +12,9 @@ class Target {
 public:
   Target(const llvm::Function &F, const llvm::TargetTransformInfo &TTI);
 
+  /// The same, with registers no wider than LLVM would use unasked.
+  Target preferred() const;
+
   /// The size of a register, or as much of it as every machine will have.
   unsigned registerBits() const { return RegisterBits; }
   /// How many values of type \p Element fill a register; a power of two.
@@ -19,6 +22,8 @@ public:
 
   /// Whether loads and stores of \p Vector can be masked without branches.
   bool masksMemory(llvm::FixedVectorType *Vector) const;
+  /// Whether one instruction moves chosen lanes of \p Vector to the front.
+  bool compresses(llvm::FixedVectorType *Vector) const;
   /// Whether "the first n lanes" is one instruction, as with SVE's `whilelo`.
   bool hasLaneCountMasks() const { return Scalable; }
   /// Whether a scalar in memory is repeated across a register for the price of

@@ -24,7 +24,7 @@ namespace lanewise::simd {
 
 class Widener {
 public:
-  /// Remarks go under the name \p Pass.
+  /// Remarks on slow code go under the name \p Pass, unless that is null.
   Widener(pssa::Function &Body, const Shapes &Lanes, const Target &Machine,
           const char *Pass);
   virtual ~Widener() = default;
@@ -39,6 +39,7 @@ protected:
   const Shapes &Lanes;
   Emitter E;
   ValueTable Values;
+  OperationWidener Operations;
 
 private:
   void widenList(pssa::ItemList &Items);
@@ -56,7 +57,6 @@ private:
   void closeMu(pssa::Mu Carried);
   void createOutput(pssa::Output Out, pssa::Loop &New, const Widened &Last);
 
-  OperationWidener Operations;
   /// Those of the list being widened.
   Controls *Current = nullptr;
 };
