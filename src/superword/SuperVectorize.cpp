@@ -1,12 +1,78 @@
 #include "superword/SuperVectorize.h"
 
+#include "superword/LoopCommit.h"
+#include "llvm/IR/Verifier.h"
+#include "llvm/Transforms/InstCombine/InstCombine.h"
+#include "llvm/Transforms/Scalar/ADCE.h"
+#include "llvm/Transforms/Scalar/EarlyCSE.h"
+#include "llvm/Transforms/Scalar/LICM.h"
+#include "llvm/Transforms/Scalar/LoopPassManager.h"
+#include "llvm/Transforms/Scalar/LoopRotation.h"
+#include "llvm/Transforms/Scalar/SimplifyCFG.h"
+
 using namespace llvm;
 
 namespace lanewise::superword {
 
-PreservedAnalyses SuperVectorizePass::run(Function &,
-                                          FunctionAnalysisManager &) const {
-  return PreservedAnalyses::all();
+namespace {
+
+bool isOffLimits(const Function &F, const simd::Target &Machine) {
+  // ThreadSanitizer takes the gaps in a wide load for a race, and streaming
+  // mode is for code that its author has vectorized.
+  return F.hasOptSize() || F.hasFnAttribute(Attribute::NoImplicitFloat) ||
+         F.hasFnAttribute(Attribute::StrictFP) ||
+         F.hasFnAttribute(Attribute::SanitizeThread) ||
+         F.hasFnAttribute("aarch64_pstate_sm_compatible") ||
+         simd::isStreaming(F) || Machine.registerBits() < 128 ||
+         F.getDataLayout().getPointerSizeInBits() != 64 ||
+         F.getDataLayout().isBigEndian();
+}
+
+bool vectorizeLoops(Function &F, FunctionAnalysisManager &AM,
+                    const simd::Target &Machine, const Options &Opts) {
+  if (AM.getResult<LoopAnalysis>(F).empty())
+    return false;
+  Analyses With(F, AM);
+  std::vector<LoopPlan> Plans = planLoops(
+      With, Machine, Opts, AM.getResult<OptimizationRemarkEmitterAnalysis>(F));
+  if (Plans.empty())
+    return false;
+  commitPlans(Plans, With, Machine, Opts.Verify);
+  Machine.reserveRegisters(F);
+  if (Opts.Verify && verifyFunction(F, &errs()))
+    reportFatalInternalError("broken IR after vectorizing the loops of '" +
+                             F.getName() + "'");
+  return true;
+}
+
+/// The emitter leaves sharing and hoisting to LLVM, whose passes for that have
+/// run already.
+void cleanUp(Function &F, FunctionAnalysisManager &AM) {
+  AM.invalidate(F, PreservedAnalyses::none());
+  LoopPassManager OnLoops;
+  OnLoops.addPass(LoopRotatePass());
+  OnLoops.addPass(LICMPass(LICMOptions()));
+  FunctionPassManager Passes;
+  Passes.addPass(ADCEPass());
+  Passes.addPass(EarlyCSEPass());
+  Passes.addPass(InstCombinePass());
+  Passes.addPass(SimplifyCFGPass());
+  Passes.addPass(createFunctionToLoopPassAdaptor(std::move(OnLoops),
+                                                 /*UseMemorySSA=*/true));
+  Passes.run(F, AM);
+}
+
+} // namespace
+
+PreservedAnalyses SuperVectorizePass::run(Function &F,
+                                          FunctionAnalysisManager &AM) const {
+  simd::Target Machine =
+      simd::Target(F, AM.getResult<TargetIRAnalysis>(F)).preferred();
+  if (isOffLimits(F, Machine) || !Opts.Loops ||
+      !vectorizeLoops(F, AM, Machine, Opts))
+    return PreservedAnalyses::all();
+  cleanUp(F, AM);
+  return PreservedAnalyses::none();
 }
 
 } // namespace lanewise::superword

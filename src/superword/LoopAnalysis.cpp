@@ -1,0 +1,313 @@
+#include "superword/LoopAnalysis.h"
+
+#include "llvm/Analysis/AssumptionCache.h"
+#include "llvm/Analysis/CFG.h"
+#include "llvm/Analysis/Loads.h"
+#include "llvm/Analysis/LoopIterator.h"
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
+
+using namespace llvm;
+
+namespace lanewise::superword {
+
+namespace {
+
+/// These keep the analysis of one loop, which is quadratic, short.
+constexpr unsigned MaxInstructions = 2000;
+constexpr unsigned MaxAccesses = 200;
+constexpr unsigned MaxCarried = 40;
+
+bool isNumberOrPointer(const Type *Ty) {
+  return Ty->isFloatTy() || Ty->isDoubleTy() ||
+         (Ty->isPointerTy() && Ty->getPointerAddressSpace() == 0) ||
+         (Ty->isIntegerTy() && Ty->getIntegerBitWidth() <= 64);
+}
+
+/// Whether a sanitizer would object to a load that the program does not make.
+bool isSanitized(const Function &F) {
+  return any_of(
+      std::array{Attribute::SanitizeAddress, Attribute::SanitizeHWAddress,
+                 Attribute::SanitizeMemory, Attribute::SanitizeMemTag,
+                 Attribute::SanitizeType},
+      [&](Attribute::AttrKind Kind) { return F.hasFnAttribute(Kind); });
+}
+
+class Analyzer {
+public:
+  Analyzer(LoopFacts &Facts, const Analyses &With)
+      : Facts(Facts), L(Facts.L), With(With), SE(With.Evolution) {}
+
+  std::optional<Refusal> run();
+
+private:
+  std::optional<Refusal> checkShape();
+  std::optional<Refusal> checkInstruction(Instruction &I);
+  std::optional<Refusal> findExits();
+  std::optional<Refusal> findSafeLoads();
+  std::optional<Refusal> checkInvariants() const;
+  SetVector<Instruction *> inputsOfExits() const;
+
+  bool runsAlways(const BasicBlock *Block) const {
+    return With.Loops.getLoopFor(Block) == &L &&
+           With.Dominators.dominates(Block, L.getLoopLatch());
+  }
+  Refusal refuseLoop(std::string Reason) const {
+    return {.At = L.getHeader()->getTerminator(), .Reason = std::move(Reason)};
+  }
+
+  LoopFacts &Facts;
+  Loop &L;
+  const Analyses &With;
+  ScalarEvolution &SE;
+};
+
+std::optional<Refusal> Analyzer::checkInstruction(Instruction &I) {
+  auto Refuse = [&](const char *Reason) {
+    return Refusal{.At = &I, .Reason = Reason};
+  };
+  if (isHint(I)) {
+    Facts.ScopesHold &= !isa<NoAliasScopeDeclInst>(I);
+    return std::nullopt;
+  }
+  auto *Call = dyn_cast<CallInst>(&I);
+  if (LibFunc Known{}; Call && With.Library.getLibFunc(*Call, Known) &&
+                       !Call->doesNotAccessMemory() &&
+                       (Known == LibFunc_sqrt || Known == LibFunc_sqrtf)) {
+    Facts.SquareRoots.insert(Call);
+  } else if (Call) {
+    if (!Call->doesNotAccessMemory() || Call->mayHaveSideEffects() ||
+        Call->isConvergent() || Call->isInlineAsm() ||
+        Call->hasOperandBundles() || Call->cannotDuplicate())
+      return Refuse("this call may have side effects");
+  } else if (I.isVolatile() || I.isAtomic()) {
+    return Refuse("this access is volatile or atomic");
+  } else if (!isa<LoadInst, StoreInst, UnaryOperator, BinaryOperator, CastInst,
+                  CmpInst, SelectInst, PHINode, GetElementPtrInst, FreezeInst,
+                  BranchInst, SwitchInst>(I)) {
+    return Refuse("this operation has no vector form");
+  }
+  auto HasLaneType = [](const Value *V) {
+    return V->getType()->isVoidTy() || V->getType()->isLabelTy() ||
+           isNumberOrPointer(V->getType());
+  };
+  if (!HasLaneType(&I) || !all_of(I.operand_values(), HasLaneType))
+    return Refuse("this value is of a type that lanes do not hold");
+  return std::nullopt;
+}
+
+std::optional<Refusal> Analyzer::checkShape() {
+  BasicBlock *Before = L.getLoopPredecessor();
+  if (!Before || !isa<BranchInst, SwitchInst>(Before->getTerminator()) ||
+      !L.getLoopLatch() || With.Loops.getLoopFor(L.getLoopLatch()) != &L)
+    return refuseLoop("it has several entries or back edges");
+  unsigned Instructions = 0;
+  unsigned Accesses = 0;
+  for (BasicBlock *Block : L.blocks()) {
+    if (Block->hasAddressTaken())
+      return refuseLoop("the address of one of its labels is taken");
+    for (Instruction &I : *Block) {
+      if (std::optional<Refusal> Why = checkInstruction(I))
+        return Why;
+      Accesses += isa<LoadInst, StoreInst>(I);
+      if (++Instructions > MaxInstructions || Accesses > MaxAccesses)
+        return refuseLoop("its body is too large");
+    }
+  }
+  if (hasNItemsOrMore(L.getHeader()->phis(), MaxCarried))
+    return refuseLoop("it carries too many values");
+
+  LoopBlocksRPO Order(&L);
+  Order.perform(&With.Loops);
+  if (containsIrreducibleCFG<const BasicBlock *>(Order, With.Loops))
+    return refuseLoop("it has a cycle with several entries");
+  Facts.Order.assign(Order.begin(), Order.end());
+  // A lane must not get to do anything that an endless loop before it prevents.
+  for (const Loop *Inner : loopsInside(L))
+    if (!isMustProgress(Inner) &&
+        isa<SCEVCouldNotCompute>(SE.getConstantMaxBackedgeTakenCount(Inner)))
+      return Refusal{.At = Inner->getHeader()->getTerminator(),
+                     .Reason = "this inner loop may never end"};
+  return std::nullopt;
+}
+
+std::optional<Refusal> Analyzer::findExits() {
+  SmallVector<BasicBlock *> Exiting;
+  L.getExitingBlocks(Exiting);
+  SmallVector<const SCEV *> Counts;
+  for (BasicBlock *Block : Exiting) {
+    if (With.Loops.getLoopFor(Block) != &L)
+      return Refusal{.At = Block->getTerminator(),
+                     .Reason = "an inner loop jumps out of it"};
+    const SCEV *Count = SE.getExitCount(&L, Block);
+    if (isa<SCEVCouldNotCompute>(Count) || !runsAlways(Block) ||
+        !isa<BranchInst>(Block->getTerminator()))
+      Facts.EarlyExits.insert(Block);
+    else
+      Counts.push_back(
+          SE.getNoopOrZeroExtend(Count, Type::getInt64Ty(SE.getContext())));
+  }
+  if (Exiting.empty())
+    return refuseLoop("it never ends");
+  // A later count may be poison where an earlier exit is taken at once.
+  if (!Counts.empty())
+    Facts.BackEdges = SE.getUMinExpr(Counts, /*Sequential=*/true);
+  Facts.RunsThrough = Counts.size() == 1 && Exiting.size() == 1 &&
+                      Exiting[0] == L.getLoopLatch();
+  return std::nullopt;
+}
+
+/// What has to be computed before it is known whether a block of iterations
+/// runs to its end.
+SetVector<Instruction *> Analyzer::inputsOfExits() const {
+  SetVector<Instruction *> Inputs(from_range, Facts.NaNSensitive);
+  for (BasicBlock *Block : Facts.Order)
+    if (Facts.EarlyExits.contains(Block))
+      Inputs.insert(Block->getTerminator());
+  bool Branches = false;
+  for (unsigned Index = 0; Index < Inputs.size(); ++Index) {
+    Instruction *I = Inputs[Index];
+    for (Value *Operand : I->operand_values())
+      if (auto *Def = dyn_cast<Instruction>(Operand); Def && L.contains(Def))
+        Inputs.insert(Def);
+    bool Conditional = !runsAlways(I->getParent()) ||
+                       (isa<PHINode>(I) && I->getParent() != L.getHeader());
+    if (Conditional && !std::exchange(Branches, true))
+      for (BasicBlock *Block : Facts.Order)
+        if (!With.Dominators.dominates(L.getLoopLatch(), Block))
+          Inputs.insert(Block->getTerminator());
+  }
+  return Inputs;
+}
+
+std::optional<Refusal> Analyzer::findSafeLoads() {
+  bool Sanitized = isSanitized(*L.getHeader()->getParent());
+  SetVector<Instruction *> Early = inputsOfExits();
+  for (const Access &A : Facts.Where.Accesses) {
+    auto *Load = dyn_cast<LoadInst>(A.Inst);
+    bool Always = runsAlways(A.Inst->getParent());
+    bool AheadOfExit = !Facts.EarlyExits.empty() && Early.contains(A.Inst);
+    if (!Load || (Always && !AheadOfExit))
+      continue;
+    bool Plain = !Sanitized && A.Is == Access::Kind::Exact && !A.Choice &&
+                 With.Loops.getLoopFor(Load->getParent()) == &L;
+    if (Plain && isDereferenceableAndAlignedInLoop(
+                     Load, &L, SE, With.Dominators, &With.Assumptions)) {
+      Facts.Dereferenceable.insert(Load);
+      continue;
+    }
+    if (!AheadOfExit)
+      continue;
+    std::optional<int64_t> Stride =
+        Plain && Always ? constantStride(A.Form) : std::nullopt;
+    if (Stride != 0 && (!Stride || std::abs(*Stride) != A.High ||
+                        !has_single_bit<uint64_t>(A.High) ||
+                        Load->getType()->getScalarSizeInBits() % 8 != 0))
+      return Refusal{
+          .At = Load,
+          .Reason =
+              Sanitized
+                  ? "a sanitizer allows no load ahead of an early exit"
+                  : "an early exit depends on this load, which could fault if "
+                    "it were made ahead of that exit"};
+    if (Stride != 0)
+      Facts.WithinPage.insert(Load);
+  }
+  return std::nullopt;
+}
+
+/// Everything that vector code needs has to be computable ahead of the loop.
+std::optional<Refusal> Analyzer::checkInvariants() const {
+  SmallVector<const SCEV *> Needed{Facts.BackEdges};
+  auto Add = [&](const Linear &Form) {
+    Needed.append({Form.Base, Form.Stride});
+    for (const Linear::Term &T : Form.Terms)
+      Needed.push_back(T.Stride);
+  };
+  for (const Induction &Counter : Facts.Carried.Inductions)
+    Needed.push_back(Counter.Step);
+  for (const Access &A : Facts.Where.Accesses)
+    Add(A.Form);
+  for (const Assumption &Fits : Facts.Where.Assumptions)
+    Add(Fits.Value);
+  for (const Linear &Bound : make_second_range(Facts.Where.InnerBounds))
+    Add(Bound);
+  SCEVExpander Expander(SE, "");
+  if (all_of(Needed, [&](const SCEV *S) {
+        return !S || (Expander.isSafeToExpand(S) &&
+                      SE.properlyDominates(S, L.getHeader()));
+      }))
+    return std::nullopt;
+  return refuseLoop("its bounds or addresses cannot be computed ahead of it");
+}
+
+std::optional<Refusal> Analyzer::run() {
+  if (std::optional<Refusal> Why = checkShape())
+    return Why;
+  if (std::optional<Refusal> Why = findExits())
+    return Why;
+  if (std::optional<Refusal> Why = findRecurrences(
+          L, Facts.RunsThrough, SE, With.Loops, With.Dominators, Facts.Carried))
+    return Why;
+
+  Facts.Hoisted.insert_range(Facts.Carried.Overwritten);
+  for (const Recurrence &R : Facts.Carried.Carried) {
+    if (R.Store)
+      Facts.Hoisted.insert_range(
+          std::array<const Instruction *, 2>{R.Current, R.Store});
+    if (R.Is != Recurrence::Kind::Best || !CmpInst::isUnordered(R.Relation))
+      continue;
+    auto *Candidate = dyn_cast<Instruction>(R.Candidate);
+    if (!Candidate || !L.contains(Candidate) ||
+        !runsAlways(Candidate->getParent()))
+      return Refusal{.At = R.Update,
+                     .Reason = "with a NaN, this comparison depends on the "
+                               "order of the iterations"};
+    Facts.NaNSensitive.push_back(Candidate);
+  }
+
+  Facts.Where = findAddresses(L, Facts.Order, Facts.Carried, SE, With.Loops);
+  for (const Access &A : Facts.Where.Accesses)
+    if (!Facts.SquareRoots.empty() &&
+        getLoadStoreType(A.Inst)->isIntegerTy(32) &&
+        A.Is == Access::Kind::Exact && A.Form.Stride->isZero() &&
+        A.Form.Terms.empty())
+      return Refusal{.At = A.Inst,
+                     .Reason = "this may be 'errno', which 'sqrt' sets unless "
+                               "-fno-math-errno is given"};
+  if (std::optional<Refusal> Why =
+          findDependences(L, Facts.Where, Facts.Hoisted, Facts.ScopesHold, SE,
+                          With.Aliases, Facts.Memory))
+    return Why;
+  if (std::optional<Refusal> Why = findSafeLoads())
+    return Why;
+  return checkInvariants();
+}
+
+} // namespace
+
+Analyses::Analyses(Function &F, FunctionAnalysisManager &AM)
+    : Loops(AM.getResult<LoopAnalysis>(F)),
+      Dominators(AM.getResult<DominatorTreeAnalysis>(F)),
+      Evolution(AM.getResult<ScalarEvolutionAnalysis>(F)),
+      Aliases(AM.getResult<AAManager>(F)),
+      Library(AM.getResult<TargetLibraryAnalysis>(F)),
+      Assumptions(AM.getResult<AssumptionAnalysis>(F)) {}
+
+ArrayRef<Access> LoopFacts::accessesOf(const Instruction &I) const {
+  auto IsOwn = [&](const Access &A) { return A.Inst == &I; };
+  return ArrayRef(Where.Accesses).drop_until(IsOwn).take_while(IsOwn);
+}
+
+bool isHint(const Instruction &I) {
+  return isa<AssumeInst, NoAliasScopeDeclInst>(I);
+}
+
+std::optional<Refusal> analyzeLoop(LoopFacts &Facts, const Analyses &With) {
+  return Analyzer(Facts, With).run();
+}
+
+} // namespace lanewise::superword

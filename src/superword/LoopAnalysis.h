@@ -1,0 +1,75 @@
+/// \file
+/// Decides whether the iterations of a loop may be lanes. Changes nothing.
+
+#ifndef LANEWISE_SUPERWORD_LOOPANALYSIS_H
+#define LANEWISE_SUPERWORD_LOOPANALYSIS_H
+
+#include "superword/LoopDependences.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/IR/PassManager.h"
+
+namespace lanewise::superword {
+
+struct Analyses {
+  Analyses(llvm::Function &F, llvm::FunctionAnalysisManager &AM);
+
+  llvm::LoopInfo &Loops;
+  llvm::DominatorTree &Dominators;
+  llvm::ScalarEvolution &Evolution;
+  llvm::AAResults &Aliases;
+  llvm::TargetLibraryInfo &Library;
+  llvm::AssumptionCache &Assumptions;
+};
+
+struct LoopFacts {
+  explicit LoopFacts(llvm::Loop &L) : L(L) {}
+  LoopFacts(const LoopFacts &) = delete;
+  LoopFacts &operator=(const LoopFacts &) = delete;
+
+  /// The accesses that \p I makes: one, or one for each option of its address.
+  llvm::ArrayRef<Access> accessesOf(const llvm::Instruction &I) const;
+  /// Whether vector code may have to hand a block of iterations to scalar code.
+  bool mayStop() const { return !EarlyExits.empty() || !NaNSensitive.empty(); }
+  /// Whether it is worth coming back from scalar code after that.
+  bool alternates() const {
+    return !WithinPage.empty() || Memory.has(OverlapCheck::Kind::ApartInBlock);
+  }
+
+  llvm::Loop &L;
+  /// The blocks in reverse post-order.
+  llvm::SmallVector<llvm::BasicBlock *> Order;
+
+  /// The most back edges that the loop takes, as an i64; null if unbounded.
+  const llvm::SCEV *BackEdges = nullptr;
+  /// The exits that BackEdges does not account for.
+  llvm::SmallPtrSet<const llvm::BasicBlock *, 2> EarlyExits;
+  /// Whether it runs whole iterations only, as many as BackEdges says.
+  bool RunsThrough = false;
+  /// Values that upset the search for a minimum if they are NaN.
+  llvm::SmallVector<llvm::Instruction *, 0> NaNSensitive;
+
+  Recurrences Carried;
+  Addresses Where;
+  Dependences Memory;
+  /// Whether scoped no-alias metadata holds between iterations.
+  bool ScopesHold = true;
+  /// The accesses that vector code makes outside the loop, or not at all.
+  llvm::SmallPtrSet<const llvm::Instruction *, 4> Hoisted;
+
+  /// Loads that are safe in every iteration, whether it makes them or not.
+  llvm::SmallPtrSet<const llvm::Instruction *, 8> Dereferenceable;
+  /// Loads that an early exit needs, and that are safe in the lanes past the
+  /// exit only while those stay in the page of the first lane.
+  llvm::SmallSetVector<const llvm::Instruction *, 2> WithinPage;
+  /// Calls of `sqrt` that only a negative argument makes impure.
+  llvm::SmallPtrSet<const llvm::Instruction *, 2> SquareRoots;
+};
+
+std::optional<Refusal> analyzeLoop(LoopFacts &Facts, const Analyses &With);
+
+/// Whether \p I only tells the optimizer something, and may be dropped.
+bool isHint(const llvm::Instruction &I);
+
+} // namespace lanewise::superword
+
+#endif

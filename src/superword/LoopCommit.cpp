@@ -1,0 +1,319 @@
+#include "superword/LoopCommit.h"
+
+#include "superword/LoopChecks.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
+#include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
+
+#include <deque>
+
+using namespace llvm;
+
+namespace lanewise::superword {
+
+namespace {
+
+/// The steps run for all loops in turn, since the last ends the analyses that
+/// the others need.
+class Committer {
+public:
+  Committer(LoopPlan &Plan, const Analyses &With)
+      : Plan(Plan), Facts(*Plan.Facts), L(Facts.L), With(With),
+        B(L.getHeader()->getContext()) {}
+
+  void computeInvariants();
+  void closeLoop();
+  void insertStages();
+
+private:
+  /// The next iteration, the carried values, and the room in pages if needed.
+  using State = SmallVector<Value *, 4>;
+
+  Value *pin(Value *V);
+  BasicBlock *createBlock() {
+    return BasicBlock::Create(B.getContext(), "", L.getHeader()->getParent(),
+                              L.getHeader());
+  }
+  State emitIf(Value *Condition, const State &Before,
+               function_ref<State()> Then);
+  State splice(Stage &Code, const State &Before);
+  bool canFinish() const;
+  Value *startOf(const Induction &Counter, Value *Iteration);
+  void finishIfDone(const State &After);
+  void comeBack(BasicBlock *Again, const State &Entering, const State &After);
+
+  LoopPlan &Plan;
+  const LoopFacts &Facts;
+  Loop &L;
+  const Analyses &With;
+  IRBuilder<> B;
+
+  BasicBlock *Preheader = nullptr;
+  BasicBlock *Latch = nullptr;
+  /// For a loop that runs through.
+  BasicBlock *Exit = nullptr;
+  DenseMap<const SCEV *, Value *> Invariants;
+  DenseMap<Value *, Value *> LiveIns;
+  Value *BackEdges = nullptr;
+  Value *Allowed = nullptr;
+  /// The iterations that stages may run.
+  Value *Limit = nullptr;
+  unsigned MinIterations = UINT_MAX;
+};
+
+/// A use in the preheader, which closeLoop keeps right if \p V is the result of
+/// another vectorized loop.
+Value *Committer::pin(Value *V) {
+  return isa<Instruction>(V) ? B.Insert(new BitCastInst(V, V->getType())) : V;
+}
+
+void Committer::computeInvariants() {
+  Preheader = L.getLoopPreheader();
+  if (!Preheader)
+    Preheader = InsertPreheaderForLoop(&L, &With.Dominators, &With.Loops,
+                                       nullptr, false);
+  B.SetInsertPoint(Preheader->getTerminator());
+  B.SetCurrentDebugLocation(L.getStartLoc());
+  SCEVExpander Expander(With.Evolution, "", /*PreserveLCSSA=*/false);
+  auto Invariant = [&](const SCEV *S) {
+    Value *&Known = Invariants[S];
+    if (!Known)
+      Known = pin(Expander.expandCodeFor(S, S->getType(), B.GetInsertPoint()));
+    return Known;
+  };
+  for (const Induction &Counter : Facts.Carried.Inductions)
+    Invariant(Counter.Step);
+  for (const auto &[Code, Min] : Plan.Steps) {
+    for (const SCEV *S : make_first_range(Code->Invariants))
+      Invariant(S);
+    for (Value *V : make_first_range(Code->LiveIns))
+      LiveIns[V] = pin(V);
+    MinIterations = std::min(MinIterations, Min);
+  }
+
+  // With an early exit, the bound may be one that is never looked at.
+  BackEdges = Facts.BackEdges ? Invariant(Facts.BackEdges)
+                              : B.getInt64(MaxVectorIterations);
+  if (!Facts.RunsThrough && !isa<ConstantInt>(BackEdges))
+    BackEdges = B.CreateFreeze(BackEdges);
+  Limit = B.CreateBinaryIntrinsic(Intrinsic::umin, BackEdges,
+                                  B.getInt64(MaxVectorIterations - 1));
+  Allowed = CheckEmitter(B, Facts, Invariant)
+                .allowsLoop(B.CreateNUWAdd(Limit, B.getInt64(1)),
+                            Plan.Steps.front().Code->Width);
+}
+
+void Committer::closeLoop() {
+  Latch = L.getLoopLatch();
+  if (!Facts.RunsThrough)
+    return;
+  formDedicatedExitBlocks(&L, &With.Dominators, &With.Loops, nullptr, false);
+  formLCSSARecursively(L, With.Dominators, &With.Loops, nullptr);
+  Exit = L.getUniqueExitBlock();
+}
+
+/// Whether the stages know all that the loop leaves behind. If not, its last
+/// iteration has to run as it is.
+bool Committer::canFinish() const {
+  auto IsKnown = [&](const PHINode &Result) {
+    Value *V = Result.getIncomingValue(0);
+    return L.isLoopInvariant(V) ||
+           any_of(Facts.Carried.Carried,
+                  [&](const Recurrence &R) { return R.Next == V; }) ||
+           any_of(Facts.Carried.Inductions, [&](const Induction &Counter) {
+             return Counter.Phi->getIncomingValueForBlock(Latch) == V;
+           });
+  };
+  return Exit && Facts.Carried.Overwritten.empty() &&
+         all_of(Exit->phis(), IsKnown);
+}
+
+Committer::State Committer::emitIf(Value *Condition, const State &Before,
+                                   function_ref<State()> Then) {
+  BasicBlock *Fork = B.GetInsertBlock();
+  BasicBlock *Taken = createBlock();
+  B.SetInsertPoint(Taken);
+  State After = Then();
+  BasicBlock *From = B.GetInsertBlock();
+  BasicBlock *Join = createBlock();
+  B.CreateBr(Join);
+  B.SetInsertPoint(Fork);
+  B.CreateCondBr(Condition, Taken, Join);
+  B.SetInsertPoint(Join);
+  for (auto [Old, New] : zip_equal(Before, After)) {
+    PHINode *Merged = B.CreatePHI(New->getType(), 2);
+    Merged->addIncoming(Old, Fork);
+    Merged->addIncoming(New, From);
+    New = Merged;
+  }
+  return After;
+}
+
+Committer::State Committer::splice(Stage &Code, const State &Before) {
+  auto Bind = [](CallInst *Input, Value *V) {
+    Input->replaceAllUsesWith(V);
+    Input->eraseFromParent();
+  };
+  Function &F = *L.getHeader()->getParent();
+  BasicBlock &Entry = Code.Scratch->getEntryBlock();
+  F.splice(L.getHeader()->getIterator(), Code.Scratch.get());
+  for (Instruction &I : make_early_inc_range(Entry))
+    if (isa<AllocaInst>(I))
+      I.moveBefore(F.getEntryBlock().begin());
+  Bind(Code.First, Before.front());
+  Bind(Code.End, Limit);
+  for (auto [Input, Initial] : zip(Code.Initial, drop_begin(Before)))
+    if (Input)
+      Bind(Input, Initial);
+  for (auto [V, Input] : Code.LiveIns)
+    Bind(Input, LiveIns.at(V));
+  for (auto [S, Input] : Code.Invariants)
+    Bind(Input, Invariants.at(S));
+
+  B.CreateBr(&Entry);
+  State After(Code.Results->args());
+  B.SetInsertPoint(Code.Results->getParent());
+  B.GetInsertBlock()->getTerminator()->eraseFromParent();
+  Code.Results->eraseFromParent();
+  return After;
+}
+
+Value *Committer::startOf(const Induction &Counter, Value *Iteration) {
+  return advance(B, Counter.Phi->getIncomingValueForBlock(Preheader),
+                 Invariants.at(Counter.Step), Iteration);
+}
+
+void Committer::finishIfDone(const State &After) {
+  for (PHINode &Result : Exit->phis()) {
+    Value *Last = Result.getIncomingValue(0);
+    Value *Known = Last;
+    for (auto [R, Final] : zip(Facts.Carried.Carried, drop_begin(After)))
+      if (R.Next == Last)
+        Known = Final;
+    for (const Induction &Counter : Facts.Carried.Inductions)
+      if (Counter.Phi->getIncomingValueForBlock(Latch) == Last)
+        Known = startOf(Counter, After.front());
+    Result.addIncoming(Known, B.GetInsertBlock());
+  }
+  BasicBlock *Unfinished = createBlock();
+  B.CreateCondBr(B.CreateICmpUGT(After.front(), BackEdges), Exit, Unfinished);
+  B.SetInsertPoint(Unfinished);
+}
+
+/// Makes the original loop go to \p Again, whose phis are \p Entering, once it
+/// is past what made the stages pause.
+void Committer::comeBack(BasicBlock *Again, const State &Entering,
+                         const State &After) {
+  Value *Steps =
+      B.getInt64(L.isInnermost() ? Plan.Steps.front().Code->Width : 1);
+  if (!Facts.WithinPage.empty())
+    Steps = B.CreateBinaryIntrinsic(
+        Intrinsic::umin, Steps,
+        B.CreateBinaryIntrinsic(Intrinsic::umax, After.back(), B.getInt64(1)));
+  Value *Resumed = B.CreateAdd(After.front(), Steps);
+  Steps = B.CreateSelect(
+      B.CreateICmpSGE(B.CreateSub(Limit, Resumed), B.getInt64(MinIterations)),
+      Steps, B.getInt64(-1));
+
+  BasicBlock *Header = L.getHeader();
+  BasicBlock *Counting = BasicBlock::Create(
+      B.getContext(), "", Header->getParent(), Latch->getNextNode());
+  IRBuilder<> At(Header, Header->begin());
+  PHINode *Left = At.CreatePHI(B.getInt64Ty(), 2);
+  At.SetInsertPoint(Counting);
+  Value *Fewer = At.CreateSub(Left, B.getInt64(1));
+  Instruction *BackEdge = Latch->getTerminator();
+  At.CreateCondBr(At.CreateIsNull(Fewer), Again, Header)
+      ->copyMetadata(*BackEdge, LLVMContext::MD_loop);
+  BackEdge->setMetadata(LLVMContext::MD_loop, nullptr);
+  BackEdge->replaceSuccessorWith(Header, Counting);
+  for (PHINode &Phi : drop_begin(Header->phis())) {
+    Value *Next = Phi.getIncomingValueForBlock(Latch);
+    Phi.removeIncomingValueIf(
+        [&](unsigned Index) { return Phi.getIncomingBlock(Index) == Latch; });
+    Phi.addIncoming(Next, Counting);
+  }
+  Left->addIncoming(Steps, B.GetInsertBlock());
+  Left->addIncoming(Fewer, Counting);
+
+  State Next = Entering;
+  Next.front() = Resumed;
+  for (auto [R, Value] : zip(Facts.Carried.Carried, drop_begin(Next)))
+    if (auto *Phi = dyn_cast<PHINode>(R.Current))
+      Value = Phi->getIncomingValueForBlock(Counting);
+  for (auto [Phi, Value] : zip(Entering, Next))
+    cast<PHINode>(Phi)->addIncoming(Value, Counting);
+}
+
+void Committer::insertStages() {
+  bool Finishes = canFinish();
+  Preheader->getTerminator()->eraseFromParent();
+  B.SetInsertPoint(Preheader);
+  if (Finishes)
+    Limit = B.CreateNUWAdd(Limit, B.getInt64(1));
+  // Behind a branch, the checks sink out of the way of short runs.
+  Limit =
+      emitIf(
+          B.CreateICmpUGE(Limit, B.getInt64(MinIterations)), {B.getInt64(0)},
+          [&] { return State{B.CreateSelect(Allowed, Limit, B.getInt64(0))}; })
+          .front();
+
+  State Entering{B.getInt64(0)};
+  for (const Recurrence &R : Facts.Carried.Carried)
+    Entering.push_back(
+        R.Store
+            ? PoisonValue::get(R.Current->getType())
+            : cast<PHINode>(R.Current)->getIncomingValueForBlock(Preheader));
+  if (!Facts.WithinPage.empty())
+    Entering.push_back(B.getInt64(0));
+  BasicBlock *From = B.GetInsertBlock();
+  BasicBlock *Again = createBlock();
+  B.CreateBr(Again);
+  B.SetInsertPoint(Again);
+  for (Value *&Initial : Entering) {
+    PHINode *Phi = B.CreatePHI(Initial->getType(), 2);
+    Phi->addIncoming(std::exchange(Initial, Phi), From);
+  }
+
+  State After = Entering;
+  for (LoopPlan::Step &Step : Plan.Steps) {
+    Value *Left = B.CreateSub(Limit, After.front());
+    Value *Runs = B.CreateICmpSGE(Left, B.getInt64(Step.MinIterations));
+    if (Step.Code->Masked)
+      Runs = B.CreateAnd(Runs,
+                         B.CreateICmpSLE(Left, B.getInt64(Step.Code->Width)));
+    After = emitIf(Runs, After, [&] { return splice(*Step.Code, After); });
+  }
+  if (Finishes)
+    finishIfDone(After);
+
+  for (const Induction &Counter : Facts.Carried.Inductions)
+    Counter.Phi->setIncomingValueForBlock(Preheader,
+                                          startOf(Counter, After.front()));
+  for (auto [R, Current] : zip(Facts.Carried.Carried, drop_begin(After)))
+    if (!R.Store)
+      cast<PHINode>(R.Current)->setIncomingValueForBlock(Preheader, Current);
+  L.getHeader()->replacePhiUsesWith(Preheader, B.GetInsertBlock());
+  if (Facts.alternates())
+    comeBack(Again, Entering, After);
+  B.CreateBr(L.getHeader());
+}
+
+} // namespace
+
+void commitPlans(MutableArrayRef<LoopPlan> Plans, const Analyses &With,
+                 const simd::Target &Machine, bool Verify) {
+  std::deque<Committer> Loops;
+  for (LoopPlan &Plan : Plans) {
+    for (LoopPlan::Step &Step : Plan.Steps)
+      vectorizeStage(*Step.Code, Machine, Verify);
+    Loops.emplace_back(Plan, With).computeInvariants();
+  }
+  for (Committer &Next : Loops)
+    Next.closeLoop();
+  for (Committer &Next : Loops)
+    Next.insertStages();
+}
+
+} // namespace lanewise::superword

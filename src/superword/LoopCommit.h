@@ -1,0 +1,26 @@
+/// \file
+/// Puts the stages of each plan in front of its loop:
+///
+///     limit = checks pass ? iterations : 0;  i = 0
+///     again:
+///       for each stage: if (enough of limit - i) (i, carried) = stage(i,
+///       carried) if (i == iterations) skip the loop the original loop, from
+///       iteration i
+///
+/// Where a stage only pauses, at a page's end or for a failed check on one
+/// block, the original loop runs a few iterations and then goes to `again`.
+
+#ifndef LANEWISE_SUPERWORD_LOOPCOMMIT_H
+#define LANEWISE_SUPERWORD_LOOPCOMMIT_H
+
+#include "superword/LoopPlan.h"
+
+namespace lanewise::superword {
+
+/// Leaves every analysis of the function out of date.
+void commitPlans(llvm::MutableArrayRef<LoopPlan> Plans, const Analyses &With,
+                 const simd::Target &Machine, bool Verify);
+
+} // namespace lanewise::superword
+
+#endif

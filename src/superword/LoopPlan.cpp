@@ -1,0 +1,296 @@
+#include "superword/LoopPlan.h"
+
+#include "superword/LoopCost.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+
+#include <cmath>
+
+using namespace llvm;
+
+namespace lanewise::superword {
+
+using Kind = Recurrence::Kind;
+
+namespace {
+
+/// The estimates are rough, so a plan has to win clearly.
+constexpr double RequiredGain = 1.25;
+constexpr unsigned MaxRegistersPerValue = 4;
+/// Each level of a nest is tried, so deeper ones are not.
+constexpr unsigned MaxNestHeight = 4;
+
+bool hasVectorizePragma(const Loop &L) {
+  return findStringMetadataForLoop(&L, "llvm.loop.vectorize.enable") ||
+         findStringMetadataForLoop(&L, "llvm.loop.vectorize.width") ||
+         findStringMetadataForLoop(&L, "llvm.loop.isvectorized");
+}
+
+unsigned heightOf(const Loop &L) {
+  unsigned Height = 0;
+  for (const Loop *Inner : L)
+    Height = std::max(Height, heightOf(*Inner));
+  return Height + 1;
+}
+
+/// Whether LLVM's loop vectorizer takes the loop, provided that its accesses
+/// can stay in their order.
+bool suitsLLVM(const LoopFacts &Facts) {
+  auto IsPlain = [](const Recurrence &R) {
+    bool Guarded = R.Chain.size() > 2 &&
+                   R.Operator != Intrinsic::vector_reduce_add &&
+                   R.Operator != Intrinsic::vector_reduce_fadd &&
+                   any_of(drop_begin(R.Chain), IsaPred<SelectInst, PHINode>);
+    return !R.Store &&
+           (R.Is == Kind::Previous || (R.Is == Kind::Reduction && !Guarded));
+  };
+  return Facts.L.isInnermost() && Facts.RunsThrough && !Facts.alternates() &&
+         Facts.SquareRoots.empty() && all_of(Facts.Carried.Carried, IsPlain) &&
+         none_of(Facts.Where.Accesses, [](const Access &A) {
+           return A.Choice || A.Is == Access::Kind::Packed;
+         });
+}
+
+bool mayReorder(const LoopFacts &Facts) {
+  return any_of(Facts.Memory.Orderings,
+                [](const Ordering &O) { return O.Distance != 0; }) ||
+         any_of(Facts.Carried.Carried,
+                [](const Recurrence &R) { return R.Is == Kind::Previous; });
+}
+
+bool allowsMaskedTail(const LoopFacts &Facts) {
+  return !Facts.mayStop() &&
+         none_of(Facts.Carried.Carried, [](const Recurrence &R) {
+           return R.Is == Kind::Previous || R.Is == Kind::Scan;
+         });
+}
+
+std::string describe(const LoopPlan &Plan) {
+  const LoopFacts &Facts = *Plan.Facts;
+  const Stage &Main = *Plan.Steps.front().Code;
+  SetVector<StringRef> Features;
+  if (Main.Reorders)
+    Features.insert("statements reordered");
+  if (!Facts.EarlyExits.empty())
+    Features.insert("an early exit");
+  for (const Recurrence &R : Facts.Carried.Carried) {
+    constexpr std::array Names{
+        "a reduction",   "a sum kept in order",
+        "a prefix scan", "a value from the iteration before",
+        "a last match",  "a minimum or maximum",
+        "its position"};
+    Features.insert(Names[static_cast<size_t>(R.Is)]);
+  }
+  for (const Access &A : Facts.Where.Accesses)
+    if (A.Is == Access::Kind::Packed)
+      Features.insert(A.writes() ? "a compressing store" : "an expanding load");
+  if (!Facts.Memory.Checks.empty())
+    Features.insert("a check for overlap");
+  std::string Text =
+      formatv("vectorized {0}, {1} iterations at a time",
+              Facts.L.isInnermost() ? "loop" : "outer loop", Main.Width);
+  return Features.empty() ? Text : Text + " (" + join(Features, ", ") + ")";
+}
+
+class Planner {
+public:
+  Planner(const Analyses &With, const simd::Target &Machine,
+          const Options &Opts, OptimizationRemarkEmitter &Remarks)
+      : With(With), Machine(Machine), Opts(Opts), Remarks(Remarks) {}
+
+  /// Appends the best plans for the nest of \p L. \p CostMatters tells that a
+  /// loop around it will want to compare.
+  void plan(Loop &L, bool CostMatters, std::vector<LoopPlan> &Plans);
+
+private:
+  std::optional<Refusal> analyze(LoopFacts &Facts) const;
+  std::optional<Refusal> tryStage(const LoopFacts &Facts, unsigned Width,
+                                  bool Masked,
+                                  std::unique_ptr<Stage> &Result) const;
+  std::optional<Refusal> planVector(LoopPlan &Plan, bool CostMatters);
+  unsigned chooseWidth(const LoopFacts &Facts, const CostModel &Model,
+                       unsigned Most) const;
+  void addTail(LoopPlan &Plan, const CostModel &Model, double Scalar) const;
+  void decline(const Loop &L, const Refusal &Why);
+
+  const Analyses &With;
+  const simd::Target &Machine;
+  const Options &Opts;
+  OptimizationRemarkEmitter &Remarks;
+  LoopCosts Best;
+};
+
+Refusal refuse(const Loop &L, std::string Reason) {
+  return {.At = L.getHeader()->getTerminator(), .Reason = std::move(Reason)};
+}
+
+void Planner::decline(const Loop &L, const Refusal &Why) {
+  Remarks.emit([&] {
+    OptimizationRemarkMissed Remark(PassName, "LoopNotVectorized",
+                                    L.getStartLoc(), L.getHeader());
+    Remark << "loop not vectorized: ";
+    const DebugLoc &Cause = Why.At->getDebugLoc();
+    if (Cause && Cause.getLine() != 0 &&
+        Why.At != L.getHeader()->getTerminator())
+      Remark << "line " << ore::NV("Line", Cause.getLine()) << ": ";
+    return Remark << Why.Reason;
+  });
+}
+
+std::optional<Refusal> Planner::analyze(LoopFacts &Facts) const {
+  if (heightOf(Facts.L) > MaxNestHeight)
+    return refuse(Facts.L, "the loops in it are nested too deeply");
+  for (const Loop *Some : Facts.L.getLoopsInPreorder())
+    if (hasVectorizePragma(*Some))
+      return Refusal{.At = Some->getHeader()->getTerminator(),
+                     .Reason = "a pragma says how it is to be vectorized"};
+  return analyzeLoop(Facts, With);
+}
+
+std::optional<Refusal> Planner::tryStage(const LoopFacts &Facts, unsigned Width,
+                                         bool Masked,
+                                         std::unique_ptr<Stage> &Result) const {
+  Result = std::make_unique<Stage>(Facts, Width, Masked);
+  buildStage(*Result, With);
+  return scheduleStage(*Result);
+}
+
+/// The narrowest of the widths that are about as good as the best.
+unsigned Planner::chooseWidth(const LoopFacts &Facts, const CostModel &Model,
+                              unsigned Most) const {
+  auto [Fewest, Narrowest] = Model.lanesPerRegister();
+  // Scalar code repeats up to a block of iterations at each stop.
+  unsigned Registers =
+      Facts.L.isInnermost() && (Facts.mayStop() || Facts.alternates())
+          ? 1
+          : MaxRegistersPerValue;
+  Most =
+      std::min({Most, MaxIterations,
+                std::max(Fewest * Registers,
+                         std::min(Narrowest, Fewest * MaxRegistersPerValue))});
+  unsigned Known = With.Evolution.getSmallConstantMaxTripCount(&Facts.L);
+  if (Known != 0)
+    Most = std::min(Most, std::max(2U, bit_floor(Known)));
+  unsigned Width = std::min(Most, std::max(2U, Fewest));
+  constexpr double Noticeable = 1.05;
+  while (2 * Width <= Most &&
+         Model.block(2 * Width) * Noticeable < 2 * Model.block(Width))
+    Width *= 2;
+  return Width;
+}
+
+/// Adds a stage for the iterations that do not fill a block.
+void Planner::addTail(LoopPlan &Plan, const CostModel &Model,
+                      double Scalar) const {
+  const LoopFacts &Facts = *Plan.Facts;
+  unsigned Width = Plan.Steps.front().Code->Width;
+  unsigned Known = With.Evolution.getSmallConstantTripCount(&Facts.L);
+  if (Facts.mayStop() ||
+      (Known != 0 && Known % Width == 0 && !Facts.alternates()))
+    return;
+  bool Masked = allowsMaskedTail(Facts) && Model.masksCheaply();
+  unsigned Narrow =
+      Masked ? Width : std::max(2U, Model.lanesPerRegister().first);
+  double Pays = std::ceil(
+      RequiredGain * (Model.block(Narrow, Masked) + Model.overhead()) / Scalar);
+  unsigned Min = std::max(
+      Masked ? 1U : Narrow,
+      Opts.IgnoreCosts ? 0U
+                       : static_cast<unsigned>(std::min<double>(Pays, Width)));
+  std::unique_ptr<Stage> Tail;
+  if (Min < Width && !tryStage(Facts, Narrow, Masked, Tail))
+    Plan.Steps.push_back({.Code = std::move(Tail), .MinIterations = Min});
+}
+
+std::optional<Refusal> Planner::planVector(LoopPlan &Plan, bool CostMatters) {
+  const LoopFacts &Facts = *Plan.Facts;
+  const Loop &L = Facts.L;
+  Refusal LeftToLLVM = refuse(L, "LLVM's own vectorizer does as well");
+  bool Plain = suitsLLVM(Facts) && !Opts.IgnoreCosts;
+  if (Plain && !CostMatters && !mayReorder(Facts))
+    return LeftToLLVM;
+
+  // A dependence that cannot be reordered limits the width to its distance.
+  std::unique_ptr<Stage> Trial;
+  unsigned Most = MaxIterations;
+  while (std::optional<Refusal> Why = tryStage(Facts, Most, false, Trial)) {
+    unsigned Distance = 0;
+    for (const Ordering &O : Facts.Memory.Orderings)
+      Distance = std::max(Distance, O.Distance < Most ? O.Distance : 0);
+    if (Distance < 2)
+      return Why;
+    Most = bit_floor(Distance);
+  }
+
+  CostModel Model(*Trial, With, Machine);
+  unsigned Width = chooseWidth(Facts, Model, Most);
+  double Iterations = Model.iterationsOf(L);
+  double Scalar = Model.scalarIteration(Best);
+  double Blocks = std::floor(Iterations / Width);
+  double Rest = (Iterations - (Blocks * Width)) * Scalar;
+  if (allowsMaskedTail(Facts) && Model.masksCheaply())
+    Rest = std::min(Rest, Model.block(Width, /*Tail=*/true));
+  double Vector =
+      Model.overhead() + (Blocks * Model.block(Width)) + Rest +
+      (Facts.mayStop() || Facts.alternates() ? Scalar * Width / 2 : 0);
+  bool Wins = Vector * RequiredGain < Scalar * Iterations;
+  if (Wins)
+    Best[&L] = Vector;
+  if (Plain && !Trial->Reorders)
+    return LeftToLLVM;
+  if (!Wins && !Opts.IgnoreCosts)
+    return refuse(L, formatv("{0} iterations at a time would take about {1:f0} "
+                             "cycles in all, against {2:f0} as it is",
+                             Width, Vector, Scalar * Iterations));
+
+  std::unique_ptr<Stage> Main;
+  if (std::optional<Refusal> Why = tryStage(Facts, Width, false, Main))
+    return Why;
+  double Saved = Scalar - (Model.block(Width) / Width);
+  unsigned Min =
+      Opts.IgnoreCosts
+          ? Width
+          : std::max(Width, static_cast<unsigned>(Model.overhead() / Saved));
+  Plan.Steps.push_back({.Code = std::move(Main), .MinIterations = Min});
+  addTail(Plan, Model, Scalar);
+  return std::nullopt;
+}
+
+void Planner::plan(Loop &L, bool CostMatters, std::vector<LoopPlan> &Plans) {
+  LoopPlan Own;
+  Own.Facts = std::make_unique<LoopFacts>(L);
+  std::optional<Refusal> Why = analyze(*Own.Facts);
+  std::vector<LoopPlan> Inner;
+  for (Loop *Child : L)
+    plan(*Child, CostMatters || !Why, Inner);
+  if (!Why)
+    Why = planVector(Own, CostMatters);
+  if (!Why) {
+    Plans.push_back(std::move(Own));
+    return;
+  }
+  decline(L, *Why);
+  std::ranges::move(Inner, std::back_inserter(Plans));
+}
+
+} // namespace
+
+std::vector<LoopPlan> planLoops(const Analyses &With,
+                                const simd::Target &Machine,
+                                const Options &Opts,
+                                OptimizationRemarkEmitter &Remarks) {
+  Planner Nests(With, Machine, Opts, Remarks);
+  std::vector<LoopPlan> Plans;
+  for (Loop *L : reverse(With.Loops))
+    Nests.plan(*L, /*CostMatters=*/false, Plans);
+  for (const LoopPlan &Plan : Plans)
+    Remarks.emit([&] {
+      const Loop &L = Plan.Facts->L;
+      return OptimizationRemark(PassName, "LoopVectorized", L.getStartLoc(),
+                                L.getHeader())
+             << describe(Plan);
+    });
+  return Plans;
+}
+
+} // namespace lanewise::superword

@@ -1,0 +1,367 @@
+#include "superword/LoopRecurrences.h"
+
+#include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/PatternMatch.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
+
+using namespace llvm;
+
+namespace lanewise::superword {
+
+using namespace PatternMatch;
+using Kind = Recurrence::Kind;
+
+namespace {
+
+/// The operator with which \p I adds something to its operand \p Position.
+Intrinsic::ID operatorOf(const Instruction &I, unsigned Position) {
+  using namespace Intrinsic;
+  switch (I.getOpcode()) {
+  case Instruction::Sub:
+  case Instruction::GetElementPtr:
+    return Position == 0 ? vector_reduce_add : not_intrinsic;
+  case Instruction::FSub:
+    return Position == 0 ? vector_reduce_fadd : not_intrinsic;
+  case Instruction::FAdd:
+    return vector_reduce_fadd;
+  case Instruction::FMul:
+    return vector_reduce_fmul;
+  case Instruction::Add:
+  case Instruction::Mul:
+  case Instruction::And:
+  case Instruction::Or:
+  case Instruction::Xor:
+    return getReductionForBinop(cast<BinaryOperator>(I).getOpcode());
+  default:
+    break;
+  }
+  const auto *Call = dyn_cast<IntrinsicInst>(&I);
+  switch (Call ? Call->getIntrinsicID() : not_intrinsic) {
+  case fmuladd:
+    return Position == 2 ? vector_reduce_fadd : not_intrinsic;
+  case Intrinsic::minnum:
+    return vector_reduce_fmin;
+  case Intrinsic::maxnum:
+    return vector_reduce_fmax;
+  case smin:
+  case smax:
+  case umin:
+  case umax:
+    return getMinMaxReductionIntrinsicID(Call->getIntrinsicID());
+  default:
+    return not_intrinsic;
+  }
+}
+
+Intrinsic::ID operatorOf(CmpInst::Predicate Relation) {
+  using namespace Intrinsic;
+  if (CmpInst::isFPPredicate(Relation)) {
+    CmpInst::Predicate Plain =
+        CmpInst::getStrictPredicate(CmpInst::getOrderedPredicate(Relation));
+    if (Plain != CmpInst::FCMP_OLT && Plain != CmpInst::FCMP_OGT)
+      return not_intrinsic;
+    return Plain == CmpInst::FCMP_OLT ? vector_reduce_fmin : vector_reduce_fmax;
+  }
+  if (CmpInst::isEquality(Relation))
+    return not_intrinsic;
+  bool Less = ICmpInst::isLT(Relation) || ICmpInst::isLE(Relation);
+  if (CmpInst::isSigned(Relation))
+    return Less ? vector_reduce_smin : vector_reduce_smax;
+  return Less ? vector_reduce_umin : vector_reduce_umax;
+}
+
+class Classifier {
+public:
+  Classifier(const Loop &L, const LoopInfo &Loops,
+             const DominatorTree &Dominators, Recurrences &Found)
+      : L(L), Loops(Loops), Dominators(Dominators), Found(Found) {}
+
+  void findInMemory(ScalarEvolution &Evolution);
+  void findChain(Recurrence &R) const;
+  bool classify(Recurrence &R) const;
+  bool classifyBest(Recurrence &Key) const;
+
+private:
+  bool runsAlways(const Instruction &I) const {
+    return Loops.getLoopFor(I.getParent()) == &L &&
+           Dominators.dominates(I.getParent(), L.getLoopLatch());
+  }
+  bool isReadInLoop(const Recurrence &R,
+                    const Instruction *Except = nullptr) const;
+  Instruction *updateOf(const Recurrence &R) const;
+  bool follows(Recurrence &R, const Recurrence &Key) const;
+
+  const Loop &L;
+  const LoopInfo &Loops;
+  const DominatorTree &Dominators;
+  Recurrences &Found;
+};
+
+/// What LLVM could not move into a register, for fear of aliasing.
+void Classifier::findInMemory(ScalarEvolution &Evolution) {
+  MapVector<const SCEV *, SmallVector<Instruction *, 2>> Accesses;
+  for (BasicBlock *Block : L.blocks())
+    for (Instruction &I : *Block)
+      if (Value *Address = getLoadStorePointerOperand(&I);
+          Address && L.isLoopInvariant(Address))
+        Accesses[Evolution.getSCEV(Address)].push_back(&I);
+
+  for (auto &Group : make_second_range(Accesses)) {
+    if (Group.size() > 2 ||
+        !all_of(Group, [&](Instruction *I) { return runsAlways(*I); }))
+      continue;
+    if (Dominators.dominates(Group.back(), Group.front()))
+      std::swap(Group.front(), Group.back());
+    auto *Store = dyn_cast<StoreInst>(Group.back());
+    if (Store && Group.size() == 1)
+      Found.Overwritten.insert(Store);
+    else if (Store && isa<LoadInst>(Group.front()) &&
+             getLoadStoreType(Store) == Group.front()->getType())
+      Found.Carried.push_back({.Current = Group.front(),
+                               .Next = Store->getValueOperand(),
+                               .Store = Store});
+  }
+}
+
+void Classifier::findChain(Recurrence &R) const {
+  auto Inside = [&](const Value *V) {
+    const auto *I = dyn_cast<Instruction>(V);
+    return I && L.contains(I) &&
+           !(isa<PHINode>(I) && I->getParent() == L.getHeader());
+  };
+  SetVector<Value *> Derived;
+  Derived.insert(R.Current);
+  for (unsigned Index = 0; Index < Derived.size(); ++Index)
+    for (User *Reader : Derived[Index]->users())
+      if (Inside(Reader))
+        Derived.insert(Reader);
+
+  R.Chain.insert(R.Current);
+  if (Derived.contains(R.Next))
+    R.Chain.insert(cast<Instruction>(R.Next));
+  for (unsigned Index = 1; Index < R.Chain.size(); ++Index)
+    for (Value *Operand : R.Chain[Index]->operand_values())
+      if (Derived.contains(Operand))
+        R.Chain.insert(cast<Instruction>(Operand));
+}
+
+/// Whether anything in the loop but the chain needs a value of the chain.
+bool Classifier::isReadInLoop(const Recurrence &R,
+                              const Instruction *Except) const {
+  return any_of(R.Chain, [&](Instruction *Link) {
+    return Link != Except && any_of(Link->users(), [&](User *U) {
+             auto *I = cast<Instruction>(U);
+             return L.contains(I) && !R.Chain.contains(I) && I != R.Store &&
+                    I != Except && !Found.Overwritten.contains(I);
+           });
+  });
+}
+
+bool Classifier::classify(Recurrence &R) const {
+  if (R.Chain.size() == 1) {
+    R.Is = Kind::Previous;
+    return R.Next != R.Current;
+  }
+  auto InChain = [&](const Value *V) {
+    return isa<Instruction>(V) && R.Chain.contains(cast<Instruction>(V));
+  };
+  SmallVector<Instruction *> Steps;
+  bool Assigns = false;
+  bool InInnerLoop = false;
+  R.Flags = FastMathFlags::getFast();
+  for (Instruction *Link : drop_begin(R.Chain)) {
+    InInnerLoop |= Loops.getLoopFor(Link->getParent()) != &L;
+    if (isa<SelectInst>(Link) && InChain(Link->getOperand(0)))
+      return false;
+    if (isa<PHINode, SelectInst>(Link)) {
+      Assigns |= !all_of(
+          drop_begin(Link->operand_values(), isa<SelectInst>(Link)), InChain);
+      continue;
+    }
+    Intrinsic::ID Operator =
+        operatorOf(*Link, find_if(Link->operands(), InChain)->getOperandNo());
+    if (count_if(Link->operands(), InChain) != 1 ||
+        Operator == Intrinsic::not_intrinsic ||
+        (!Steps.empty() && Operator != R.Operator))
+      return false;
+    R.Operator = Operator;
+    R.Flags &=
+        isa<FPMathOperator>(Link) ? Link->getFastMathFlags() : FastMathFlags();
+    Steps.push_back(Link);
+  }
+
+  bool Read = isReadInLoop(R);
+  if (Steps.empty() || Assigns) {
+    R.Is = Kind::Last;
+    return Steps.empty() && !Read;
+  }
+  Type *Ty = R.Current->getType();
+  if (!Ty->isFloatingPointTy()) {
+    R.Is = Read || Ty->isPointerTy() ? Kind::Scan : Kind::Reduction;
+    return R.Is == Kind::Reduction || !InInnerLoop;
+  }
+  bool Picks = R.Operator == Intrinsic::vector_reduce_fmin ||
+               R.Operator == Intrinsic::vector_reduce_fmax;
+  if (Picks ? R.Flags.noSignedZeros() : R.Flags.allowReassoc()) {
+    R.Is = Kind::Reduction;
+    return !Read;
+  }
+  // Taking the term out of a fused multiply-add would round it once more.
+  R.Is = Kind::Ordered;
+  return !Read && !InInnerLoop && Steps.size() == 1 &&
+         isa<BinaryOperator>(Steps[0]) &&
+         R.Operator == Intrinsic::vector_reduce_fadd;
+}
+
+/// What updates \p R: Next itself, or the one new value that merges into it.
+Instruction *Classifier::updateOf(const Recurrence &R) const {
+  Value *Update = R.Next;
+  if (auto *Merge = dyn_cast<PHINode>(Update)) {
+    SmallPtrSet<Value *, 2> Incoming(from_range, Merge->operand_values());
+    Incoming.erase(R.Current);
+    Update = Incoming.size() == 1 ? *Incoming.begin() : nullptr;
+  }
+  auto *I = dyn_cast_or_null<Instruction>(Update);
+  return I && Loops.getLoopFor(I->getParent()) == &L ? I : nullptr;
+}
+
+/// Whether \p R is assigned exactly when \p Key is updated.
+bool Classifier::follows(Recurrence &R, const Recurrence &Key) const {
+  auto *Update = dyn_cast_or_null<SelectInst>(updateOf(R));
+  if (!Update || Update->getCondition() != Key.Test ||
+      Update->getOperand(Key.UpdatesIf ? 2 : 1) != R.Current ||
+      R.Chain.size() != (Update == R.Next ? 2U : 3U) || isReadInLoop(R) ||
+      (Update == R.Next) != (Key.Update == Key.Next))
+    return false;
+  if (const auto *Merge = dyn_cast<PHINode>(R.Next)) {
+    const auto *KeyMerge = cast<PHINode>(Key.Next);
+    if (Merge->getParent() != KeyMerge->getParent() ||
+        any_of(Merge->blocks(), [&](BasicBlock *From) {
+          return (Merge->getIncomingValueForBlock(From) == Update) !=
+                 (KeyMerge->getIncomingValueForBlock(From) == Key.Update);
+        }))
+      return false;
+  }
+  R.Is = Kind::Follower;
+  R.Test = Key.Test;
+  R.Update = Update;
+  return true;
+}
+
+bool Classifier::classifyBest(Recurrence &Key) const {
+  Instruction *Update = updateOf(Key);
+  auto Tests = filter_to_vector(to_vector(Key.Current->users()), [&](User *U) {
+    return isa<CmpInst>(U) && L.contains(cast<CmpInst>(U));
+  });
+  if (!Update || Tests.size() != 1 || Key.Current->getType()->isPointerTy())
+    return false;
+  auto *Compare = cast<CmpInst>(Tests.front());
+  bool Swapped = Compare->getOperand(0) == Key.Current;
+  Value *Candidate = Compare->getOperand(Swapped);
+  CmpInst::Predicate Relation =
+      Swapped ? Compare->getSwappedPredicate() : Compare->getPredicate();
+
+  Recurrence Best = Key;
+  Best.Test = Compare;
+  if (auto *Extreme = dyn_cast<MinMaxIntrinsic>(Update)) {
+    if (!is_contained(Extreme->args(), Candidate) ||
+        !is_contained(Extreme->args(), Key.Current))
+      return false;
+    Best.UpdatesIf = operatorOf(Relation) == operatorOf(*Update, 0);
+  } else if (match(Update, m_Select(m_Value(Best.Test), m_Specific(Key.Current),
+                                    m_Specific(Candidate)))) {
+    Best.UpdatesIf = false;
+  } else if (!match(Update, m_Select(m_Value(Best.Test), m_Specific(Candidate),
+                                     m_Specific(Key.Current)))) {
+    return false;
+  }
+  Best.Relation =
+      Best.UpdatesIf ? Relation : CmpInst::getInversePredicate(Relation);
+  if (isa<FCmpInst>(Compare) && Compare->hasNoNaNs())
+    Best.Relation = CmpInst::getOrderedPredicate(Best.Relation);
+  Best.Operator = operatorOf(Best.Relation);
+  // A further condition may stand beside the comparison.
+  bool Guarded =
+      Best.UpdatesIf && Compare->hasOneUse() &&
+      match(Best.Test, m_c_LogicalAnd(m_Specific(Compare), m_Value()));
+  if (Best.Operator == Intrinsic::not_intrinsic ||
+      (Best.Test != Compare && !Guarded) ||
+      (isa<MinMaxIntrinsic>(Update) &&
+       Best.Operator != operatorOf(*Update, 0)) ||
+      !Dominators.dominates(Best.Test, Update->getParent()->getTerminator()))
+    return false;
+
+  auto *Test = cast<Instruction>(Best.Test);
+  SmallPtrSet<Value *, 8> Allowed{Key.Current, Key.Next, Update, Compare, Test};
+  Best.Chain.insert(Compare);
+  if (!all_of(Best.Chain,
+              [&](Instruction *Link) { return Allowed.contains(Link); }) ||
+      isReadInLoop(Best, Test))
+    return false;
+  Best.Is = Kind::Best;
+  Best.Candidate = Candidate;
+  Best.Update = Update;
+  Best.Flags = {};
+
+  SmallVector<Recurrence, 2> All = Found.Carried;
+  for (Recurrence &Other : All)
+    if (Other.Current != Key.Current && follows(Other, Best))
+      Allowed.insert(Other.Update);
+  if (any_of(Test->users(), [&](User *U) {
+        return L.contains(cast<Instruction>(U)) && !Allowed.contains(U);
+      }))
+    return false;
+  copy(All, Found.Carried.begin());
+  Key = Best;
+  return true;
+}
+
+} // namespace
+
+std::optional<Refusal> findRecurrences(const Loop &L, bool RunsThrough,
+                                       ScalarEvolution &Evolution,
+                                       const LoopInfo &Loops,
+                                       const DominatorTree &Dominators,
+                                       Recurrences &Found) {
+  for (PHINode &Phi : L.getHeader()->phis()) {
+    const auto *Even = Evolution.isSCEVable(Phi.getType())
+                           ? dyn_cast<SCEVAddRecExpr>(Evolution.getSCEV(&Phi))
+                           : nullptr;
+    if (Even && Even->getLoop() == &L && Even->isAffine())
+      Found.Inductions.push_back(
+          {.Phi = &Phi, .Step = Even->getStepRecurrence(Evolution)});
+    else
+      Found.Carried.push_back(
+          {.Current = &Phi,
+           .Next = Phi.getIncomingValueForBlock(L.getLoopLatch())});
+  }
+  Classifier Sorter(L, Loops, Dominators, Found);
+  if (RunsThrough)
+    Sorter.findInMemory(Evolution);
+
+  for (Recurrence &R : Found.Carried)
+    Sorter.findChain(R);
+  for (Recurrence &R : Found.Carried)
+    Sorter.classifyBest(R);
+  for (Recurrence &R : Found.Carried) {
+    if (R.Is == Kind::Best || R.Is == Kind::Follower || Sorter.classify(R))
+      continue;
+    const auto *At =
+        find_if(R.Chain, [](Instruction *Link) { return !isa<PHINode>(Link); });
+    bool Reordering = R.Is == Kind::Ordered;
+    return Refusal{
+        .At = At == R.Chain.end() ? R.Current : *At,
+        .Reason = Reordering
+                      ? "this floating-point operation needs the result of the "
+                        "iteration "
+                        "before, and may not be reordered without -ffast-math"
+                      : "this needs a value from the iteration before"};
+  }
+  return std::nullopt;
+}
+
+} // namespace lanewise::superword

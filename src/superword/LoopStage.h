@@ -1,0 +1,107 @@
+/// \file
+/// A copy of a loop that runs its iterations in blocks, in a function of its
+/// own.
+///
+/// A stage starts at some iteration with scalar values for what the loop
+/// carries, runs as many blocks as it may, and ends likewise. So stages of
+/// different widths can follow one another, and the original loop can take over
+/// from any of them. Until it is vectorized, a stage is scalar code with
+/// markers for what lanes do together.
+
+#ifndef LANEWISE_SUPERWORD_LOOPSTAGE_H
+#define LANEWISE_SUPERWORD_LOOPSTAGE_H
+
+#include "simd/Propagate.h"
+#include "simd/Reduce.h"
+#include "superword/LoopAnalysis.h"
+#include "llvm/IR/ValueMap.h"
+
+namespace lanewise::superword {
+
+/// A call with no callee, and what it stands for.
+struct Marker {
+  enum class Kind : uint8_t {
+    Input,   ///< A value from outside the stage.
+    Results, ///< (the next iteration, each carried value, the room in pages)
+    Lane,    ///< The index of the lane.
+    Stop,    ///< (c): the block is left to scalar code if c holds in any lane.
+    Reduce,  ///< (x): all lanes combined.
+    AddInTurn, ///< (x, start): the active lanes added in order.
+    Scan,      ///< (x): the lanes before this one combined.
+    Shift,     ///< (x, first): the lane before this one.
+    LastLane,  ///< (x)
+    Pick,      ///< (x, chosen): the first chosen lane.
+    Packed,    ///< (address) or (address, x): the active lanes, side by side.
+  };
+
+  Kind Is;
+  simd::Combiner Op = {};
+};
+
+struct Stage {
+  struct FunctionDeleter {
+    void operator()(llvm::Function *F) const { F->eraseFromParent(); }
+  };
+
+  /// An entry goes when its key is deleted, and stays when that is replaced.
+  struct Pinned : llvm::ValueMapConfig<const llvm::Value *> {
+    static constexpr bool FollowRAUW = false;
+  };
+
+  Stage(const LoopFacts &Facts, unsigned Width, bool Masked)
+      : Facts(Facts), Width(Width), Masked(Masked) {}
+
+  llvm::CallInst *mark(llvm::IRBuilderBase &B, Marker What, llvm::Type *Result,
+                       llvm::ArrayRef<llvm::Value *> Args = {});
+  llvm::CallInst *createInput(llvm::Type *Ty);
+  std::optional<Marker::Kind> kindOf(const llvm::Value *V) const;
+
+  const LoopFacts &Facts;
+  unsigned Width;
+  /// Whether it is one block with too few iterations, and not a loop of full
+  /// ones.
+  bool Masked;
+
+  std::unique_ptr<llvm::Function, FunctionDeleter> Scratch;
+  llvm::DenseMap<const llvm::Value *, Marker> Markers;
+  /// For each copy of an instruction of the loop, that instruction.
+  llvm::ValueMap<const llvm::Value *, const llvm::Instruction *, Pinned>
+      Originals;
+  /// Markers that need a value from further down: the first operand of another.
+  llvm::SmallVector<std::pair<llvm::CallInst *, llvm::CallInst *>, 0>
+      LateOperands;
+
+  /// The first iteration to run, and one past the last that may be.
+  llvm::CallInst *First = nullptr;
+  llvm::CallInst *End = nullptr;
+  /// One for each recurrence; null for those in memory.
+  llvm::SmallVector<llvm::CallInst *, 2> Initial;
+  llvm::MapVector<llvm::Value *, llvm::CallInst *> LiveIns;
+  llvm::MapVector<const llvm::SCEV *, llvm::CallInst *> Invariants;
+  llvm::CallInst *Results = nullptr;
+
+  /// Set by scheduleStage.
+  std::unique_ptr<pssa::Function> Body;
+  simd::Propagated Shapes;
+  /// Whether a store had to move down past another access.
+  bool Reorders = false;
+};
+
+/// Makes the scalar form of \p Copy.
+void buildStage(Stage &Copy, const Analyses &With);
+
+/// Converts \p Copy to Predicated SSA, puts its items in an order in which they
+/// can run in lockstep, and finds their shapes.
+std::optional<Refusal> scheduleStage(Stage &Copy);
+
+/// Leaves vector code in the function of \p Copy, with only the markers of its
+/// inputs and results.
+void vectorizeStage(Stage &Copy, const simd::Target &Machine, bool Verify);
+
+/// The value of an induction after \p Iterations, from \p Start by \p Step.
+llvm::Value *advance(llvm::IRBuilderBase &B, llvm::Value *Start,
+                     llvm::Value *Step, llvm::Value *Iterations);
+
+} // namespace lanewise::superword
+
+#endif

@@ -1,0 +1,207 @@
+#include "superword/LoopStageRecurrences.h"
+
+#include "llvm/IR/IntrinsicInst.h"
+
+using namespace llvm;
+
+namespace lanewise::superword {
+
+using Kind = Recurrence::Kind;
+using simd::Combiner;
+
+namespace {
+
+/// At the end of \p Block.
+IRBuilder<> at(BasicBlock *Block) { return IRBuilder<>(Block->getTerminator()); }
+
+Combiner combinerOf(const Recurrence &R) { return {.Reduction = R.Operator, .Flags = R.Flags}; }
+
+} // namespace
+
+AllocaInst *CarriedLanes::createVariable(Value *Initial) {
+  AllocaInst *Variable = IRBuilder<>(Blocks.Entry, Blocks.Entry->begin()).CreateAlloca(Initial->getType());
+  at(Blocks.Entry).CreateStore(Initial, Variable);
+  return Variable;
+}
+
+Value *CarriedLanes::read(AllocaInst *Variable, BasicBlock *At) {
+  return at(At).CreateLoad(Variable->getAllocatedType(), Variable);
+}
+
+void CarriedLanes::write(AllocaInst *Variable, Value *Next) { at(Blocks.Bottom).CreateStore(Next, Variable); }
+
+/// Lets each lane carry its own value. Returns the lanes at the end.
+Value *CarriedLanes::perLane(const Recurrence &R, Value *Initial, const WeakTrackingVH &Next) {
+  AllocaInst *Variable = createVariable(Initial);
+  copyOf(R.Current)->replaceAllUsesWith(read(Variable, Blocks.Top));
+  write(Variable, Next);
+  return read(Variable, Blocks.Exit);
+}
+
+Value *CarriedLanes::reduction(const Recurrence &R, Value *Initial, const WeakTrackingVH &Next) {
+  IRBuilder<> Before = at(Blocks.Entry);
+  Value *Start = Before.CreateSelect(Before.CreateIsNull(Lane), Initial, combinerOf(R).neutral(Initial->getType()));
+  Value *Partial = perLane(R, Start, Next);
+  IRBuilder<> After = at(Blocks.Exit);
+  return Copy.mark(After, {.Is = Marker::Kind::Reduce, .Op = combinerOf(R)}, Initial->getType(), Partial);
+}
+
+/// From -0, the chain gives the term itself, or -0 where there is none.
+Value *CarriedLanes::ordered(const Recurrence &R, Value *Initial, const WeakTrackingVH &Next) {
+  AllocaInst *Sum = createVariable(Initial);
+  Value *Start = read(Sum, Blocks.Top);
+  copyOf(R.Current)->replaceAllUsesWith(ConstantFP::getNegativeZero(Initial->getType()));
+  IRBuilder<> B = at(Blocks.Bottom);
+  write(Sum, Copy.mark(B, {.Is = Marker::Kind::AddInTurn}, Initial->getType(), {Next, Start}));
+  return read(Sum, Blocks.Exit);
+}
+
+/// From the neutral element, the chain gives what one iteration adds. Its other
+/// readers add to that what the iterations before have.
+Value *CarriedLanes::scan(const Recurrence &R, Value *Initial, const WeakTrackingVH &Next) {
+  Type *Ty = Initial->getType();
+  Type *Amount = Ty->isPointerTy() ? Type::getInt64Ty(Ty->getContext()) : Ty;
+  Combiner Op = combinerOf(R);
+  auto Add = [&](IRBuilderBase &B, Value *Total, Value *More) {
+    More = B.CreateBitOrPointerCast(More, Amount);
+    return Ty->isPointerTy() ? B.CreatePtrAdd(Total, More) : Op.combine(B, Total, More);
+  };
+  AllocaInst *Total = createVariable(Initial);
+  Value *Start = BlockStarts[&R] = read(Total, Blocks.Top);
+  IRBuilder<> Top = at(Blocks.Top);
+  CallInst *Earlier = Copy.mark(Top, {.Is = Marker::Kind::Scan, .Op = Op}, Amount, PoisonValue::get(Amount));
+  Value *Before = Add(Top, Start, Earlier);
+
+  SmallPtrSet<User *, 8> Links;
+  for (Instruction *Link : R.Chain)
+    Links.insert(copyOf(Link));
+  auto Redirect = [&](Instruction *Link, function_ref<Value *()> Absolute) {
+    auto Readers = to_vector(make_pointer_range(
+        make_filter_range(Link->uses(), [&](Use &U) { return !Links.contains(U.getUser()); })));
+    Value *Replacement = Readers.empty() ? nullptr : Absolute();
+    for (Use *U : Readers)
+      U->set(Replacement);
+  };
+  for (Instruction *Original : drop_begin(R.Chain)) {
+    Instruction *Link = copyOf(Original);
+    Redirect(Link, [&] {
+      IRBuilder<> B(Link->getParent(), Link->getInsertionPointAfterDef().value());
+      return Add(B, Before, Link);
+    });
+  }
+  Redirect(copyOf(R.Current), [&] { return Before; });
+  copyOf(R.Current)->replaceAllUsesWith(Ty->isPointerTy() ? Constant::getNullValue(Ty) : Op.neutral(Ty));
+
+  IRBuilder<> Bottom = at(Blocks.Bottom);
+  CallInst *All = Copy.mark(Bottom, {.Is = Marker::Kind::Reduce, .Op = Op}, Amount,
+                            Bottom.CreateBitOrPointerCast(Next, Amount));
+  Copy.LateOperands.emplace_back(Earlier, All);
+  write(Total, Add(Bottom, Start, All));
+  return read(Total, Blocks.Exit);
+}
+
+Value *CarriedLanes::previous(const Recurrence &R, Value *Initial, const WeakTrackingVH &Next) {
+  Type *Ty = Initial->getType();
+  AllocaInst *Last = createVariable(Initial);
+  Value *Start = read(Last, Blocks.Top);
+  IRBuilder<> Top = at(Blocks.Top);
+  IRBuilder<> Bottom = at(Blocks.Bottom);
+  CallInst *Shifted = Copy.mark(Top, {.Is = Marker::Kind::Shift}, Ty, {PoisonValue::get(Ty), Start});
+  CallInst *Kept = Copy.mark(Bottom, {.Is = Marker::Kind::LastLane}, Ty, {Next});
+  Copy.LateOperands.emplace_back(Shifted, Kept);
+  copyOf(R.Current)->replaceAllUsesWith(Shifted);
+  write(Last, Kept);
+  return read(Last, Blocks.Exit);
+}
+
+/// A twin of the chain that tracks in which iteration each lane was last
+/// assigned, or -1. Returns those numbers at the end.
+Value *CarriedLanes::stampsOf(const Recurrence &R) {
+  IRBuilder<> B = at(Blocks.Top);
+  Value *Now = B.CreateTrunc(Iteration, B.getInt32Ty());
+  AllocaInst *Stamps = createVariable(B.getInt32(-1));
+  DenseMap<Value *, Value *> Twins{{copyOf(R.Current), read(Stamps, Blocks.Top)}};
+  Instruction *Update = R.Update ? copyOf(R.Update) : nullptr;
+  SmallVector<Instruction *> Links;
+  for (Instruction *Original : drop_begin(R.Chain)) {
+    Instruction *Link = copyOf(Original);
+    if (Link == Update) {
+      Value *Old = Twins[copyOf(R.Current)];
+      B.SetInsertPoint(Link->getParent()->getTerminator());
+      Twins[Link] = B.CreateSelect(Copies.lookup(R.Test), R.UpdatesIf ? Now : Old, R.UpdatesIf ? Old : Now);
+    } else if (Original != R.Test && !isa<CmpInst>(Original)) {
+      Instruction *Twin = Link->clone();
+      Twin->mutateType(B.getInt32Ty());
+      Twin->clearSubclassOptionalData();
+      Twin->insertBefore(Link->getIterator());
+      Links.push_back(Twin);
+      Twins[Link] = Twin;
+    }
+  }
+  for (Instruction *Twin : Links)
+    for (Use &Operand : drop_begin(Twin->operands(), isa<SelectInst>(Twin)))
+      Operand.set(Twins.lookup_or(Operand.get(), Now));
+  write(Stamps, Twins[copyOf(cast<Instruction>(R.Next))]);
+  return read(Stamps, Blocks.Exit);
+}
+
+/// Which lane has the value that a sequential run would end with. If no lane
+/// was assigned, all have it.
+Value *CarriedLanes::winner(const Recurrence &R, Value *Values, Value *Stamps) {
+  IRBuilder<> B = at(Blocks.Exit);
+  Value *Contenders = Stamps;
+  Intrinsic::ID TieBreak = Intrinsic::vector_reduce_smax;
+  if (R.Is == Kind::Best) {
+    Value *Best = Copy.mark(B, {.Is = Marker::Kind::Reduce, .Op = combinerOf(R)}, Values->getType(), Values);
+    Value *Ties = B.CreateCmp(CmpInst::isFPPredicate(R.Relation) ? CmpInst::FCMP_OEQ : CmpInst::ICMP_EQ, Values, Best);
+    Contenders = B.CreateSelect(Ties, Stamps, B.getInt32(-1));
+    if (CmpInst::isStrictPredicate(R.Relation))
+      TieBreak = Intrinsic::vector_reduce_umin;
+  }
+  return B.CreateICmpEQ(Stamps, Copy.mark(B, {.Is = Marker::Kind::Reduce, .Op = {.Reduction = TieBreak}},
+                                          B.getInt32Ty(), Contenders));
+}
+
+SmallVector<Value *> CarriedLanes::rewrite(ArrayRef<Value *> Initial, ArrayRef<WeakTrackingVH> Next) {
+  ArrayRef<Recurrence> All = Copy.Facts.Carried.Carried;
+  SmallVector<Value *> Final(All.size());
+  // By the test that decides, or else by the value.
+  DenseMap<Value *, Value *> Winners;
+  for (auto [R, Start, Then, Result] : zip_equal(All, Initial, Next, Final)) {
+    // The lanes add up in another order, in which they may overflow.
+    if (R.Is == Kind::Reduction || R.Is == Kind::Scan)
+      for (Instruction *Link : R.Chain)
+        if (!isa<FPMathOperator>(Link))
+          copyOf(Link)->dropPoisonGeneratingAnnotations();
+    switch (R.Is) {
+    case Kind::Reduction:
+      Result = reduction(R, Start, Then);
+      break;
+    case Kind::Ordered:
+      Result = ordered(R, Start, Then);
+      break;
+    case Kind::Scan:
+      Result = scan(R, Start, Then);
+      break;
+    case Kind::Previous:
+      Result = previous(R, Start, Then);
+      break;
+    case Kind::Follower:
+      Result = perLane(R, Start, Then);
+      break;
+    case Kind::Last:
+    case Kind::Best:
+      Value *Stamps = stampsOf(R);
+      Result = perLane(R, Start, Then);
+      Winners[R.Test ? R.Test : R.Current] = winner(R, Result, Stamps);
+    }
+  }
+
+  IRBuilder<> B = at(Blocks.Exit);
+  for (auto [R, Result] : zip(All, Final))
+    if (Value *Chosen = Winners.lookup(R.Test ? R.Test : R.Current))
+      Result = Copy.mark(B, {.Is = Marker::Kind::Pick}, Result->getType(), {Result, Chosen});
+  return Final;
+}
+
+} // namespace lanewise::superword

@@ -1,0 +1,267 @@
+/// \file
+/// Orders the items of a stage for lockstep, and finds their shapes.
+
+#include "superword/LoopStage.h"
+
+#include "pssa/Build.h"
+#include "pssa/Dependences.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/Analysis/ValueTracking.h"
+
+using namespace llvm;
+
+namespace lanewise::superword {
+
+using pssa::Item;
+using pssa::Predicate;
+using simd::Shape;
+using Kind = Marker::Kind;
+
+namespace {
+
+class StageShapes final : public simd::Propagation {
+public:
+  explicit StageShapes(Stage &Copy)
+      : Propagation(*Copy.Body, Copy.Shapes), Copy(Copy) {}
+
+private:
+  void visitOperation(Instruction &I, const simd::MaskShape &Mask) override {
+    std::optional<Kind> Is = Copy.kindOf(&I);
+    if (!Is)
+      Propagation::visitOperation(I, Mask);
+    else if (Is == Kind::Lane || Is == Kind::Scan || Is == Kind::Shift ||
+             Is == Kind::Packed)
+      raise(&I, Shape(Copy.Width));
+  }
+  simd::DimSet exemptDims(const Value *Incoming) const override {
+    return Copy.kindOf(Incoming) == Kind::AddInTurn ? simd::AllDims : 0;
+  }
+
+  const Stage &Copy;
+};
+
+Instruction *instructionOf(Item &I) {
+  auto *Op = dyn_cast<pssa::Operation>(&I);
+  return Op ? Op->Inst : nullptr;
+}
+
+class Scheduler {
+public:
+  Scheduler(Stage &Copy, pssa::ItemList &List);
+
+  std::optional<Refusal> run();
+  /// Puts what follows each stop under the condition that it has not stopped.
+  void guardByStops(pssa::Loop &Blocks);
+
+private:
+  struct Node {
+    Item *Itself;
+    SmallVector<unsigned, 4> Needs = {};
+    enum class State : uint8_t { Waiting, Open, Placed } Is = State::Waiting;
+  };
+
+  void addMembers(Item &I, unsigned Owner);
+  std::optional<Refusal> addOrderings();
+  bool place(unsigned Index);
+  bool mayPrecedeStop(Item &I) const;
+  bool isStop(Item &I) const {
+    return Copy.kindOf(instructionOf(I)) == Kind::Stop;
+  }
+  Refusal refuseCycle() const;
+
+  Stage &Copy;
+  pssa::ItemList &List;
+  std::vector<Node> Nodes;
+  DenseMap<const Value *, unsigned> Owners;
+  /// For each access of the loop, the items that hold its copies.
+  DenseMap<const Instruction *, SmallVector<unsigned, 1>> Holders;
+  std::vector<unsigned> Order;
+};
+
+void Scheduler::addMembers(Item &I, unsigned Owner) {
+  if (Instruction *Inst = instructionOf(I)) {
+    Owners[Inst] = Owner;
+    if (const Instruction *Original = Copy.Originals.lookup(Inst))
+      Holders[Original].push_back(Owner);
+  } else if (auto *Phi = dyn_cast<pssa::GatedPhi>(&I)) {
+    Owners[Phi->Node] = Owner;
+  } else {
+    for (pssa::Output Out : cast<pssa::Loop>(I).Outputs)
+      Owners[Out.Node] = Owner;
+    for (Item &Inner : cast<pssa::Loop>(I).Items)
+      addMembers(Inner, Owner);
+  }
+}
+
+Scheduler::Scheduler(Stage &Copy, pssa::ItemList &List)
+    : Copy(Copy), List(List) {
+  for (Item &I : List) {
+    addMembers(I, Nodes.size());
+    Nodes.push_back({.Itself = &I});
+  }
+  std::optional<unsigned> LastStop;
+  for (auto [Index, N] : enumerate(Nodes)) {
+    pssa::Footprint Uses(*N.Itself);
+    for (const Value *Input : Uses.inputs())
+      if (unsigned Owner = Owners.lookup_or(Input, Index); Owner != Index)
+        N.Needs.push_back(Owner);
+    // Most loads are safe only because their first lane is sure to run.
+    Instruction *Inst = instructionOf(*N.Itself);
+    bool Loads =
+        isa_and_nonnull<LoadInst>(Inst) &&
+        !Copy.Facts.Dereferenceable.contains(Copy.Originals.lookup(Inst));
+    if (LastStop && (Loads || isStop(*N.Itself)))
+      N.Needs.push_back(*LastStop);
+    if (isStop(*N.Itself))
+      LastStop = Index;
+  }
+}
+
+std::optional<Refusal> Scheduler::addOrderings() {
+  for (auto [From, To, Distance] : Copy.Facts.Memory.Orderings) {
+    if (Distance >= Copy.Width)
+      continue;
+    for (unsigned Source : Holders.lookup(From))
+      for (unsigned Sink : Holders.lookup(To)) {
+        if (Source == Sink && Distance != 0)
+          return Refusal{
+              .At = To,
+              .Reason =
+                  describeAccess(*To) + " depends on " + describeAccess(*From) +
+                  ", " + std::to_string(Distance) +
+                  (Distance == 1 ? " iteration" : " iterations") + " before"};
+        if (Source != Sink && (From != To || Distance != 0))
+          Nodes[Sink].Needs.push_back(Source);
+      }
+  }
+  return std::nullopt;
+}
+
+/// Places an item after all that it needs. Returns false if that is itself.
+bool Scheduler::place(unsigned Index) {
+  Node &N = Nodes[Index];
+  if (N.Is != Node::State::Waiting)
+    return N.Is == Node::State::Placed;
+  N.Is = Node::State::Open;
+  sort(N.Needs);
+  if (!all_of(N.Needs, [&](unsigned Needed) { return place(Needed); }))
+    return false;
+  N.Is = Node::State::Placed;
+  Order.push_back(Index);
+  return true;
+}
+
+Refusal Scheduler::refuseCycle() const {
+  auto IsOpen = [&](const Instruction *Access) {
+    return any_of(Holders.lookup(Access), [&](unsigned Index) {
+      return Nodes[Index].Is == Node::State::Open;
+    });
+  };
+  for (auto [From, To, Distance] : Copy.Facts.Memory.Orderings)
+    if (Distance != 0 && Distance < Copy.Width && IsOpen(From) && IsOpen(To))
+      return {.At = To,
+              .Reason = describeAccess(*To) + " depends on " +
+                        describeAccess(*From) +
+                        " in an earlier iteration, and no order of the "
+                        "statements puts that first"};
+  return {.At = Copy.Facts.L.getHeader()->getTerminator(),
+          .Reason = "each iteration needs a value that the one before computes "
+                    "from such a value"};
+}
+
+/// Whether \p I does no harm in a block that is then left to scalar code.
+bool Scheduler::mayPrecedeStop(Item &I) const {
+  Instruction *Inst = instructionOf(I);
+  if (!Inst)
+    return isa<pssa::GatedPhi>(I);
+  if (std::optional<Kind> Is = Copy.kindOf(Inst))
+    return Is != Kind::Packed;
+  if (Copy.Facts.EarlyExits.empty())
+    return !Inst->mayHaveSideEffects();
+  // The analysis has vetted the loads that exits need.
+  return isa<LoadInst>(Inst) || isSafeToSpeculativelyExecute(Inst);
+}
+
+std::optional<Refusal> Scheduler::run() {
+  if (std::optional<Refusal> Why = addOrderings())
+    return Why;
+  for (auto [Index, N] : enumerate(Nodes))
+    if (((!Copy.Masked && N.Itself->Pred->isTrue()) || isStop(*N.Itself)) &&
+        !place(Index))
+      return refuseCycle();
+  for (unsigned Index : Order)
+    if (Item &Early = *Nodes[Index].Itself;
+        !Early.Pred->isTrue() && !mayPrecedeStop(Early)) {
+      const Instruction *At = Copy.Originals.lookup(instructionOf(Early));
+      return Refusal{.At = At ? At : Copy.Facts.L.getHeader()->getTerminator(),
+                     .Reason = "an early exit depends on this, which cannot "
+                               "run ahead of that exit"};
+    }
+  for (unsigned Index = 0; Index < Nodes.size(); ++Index)
+    if (!place(Index))
+      return refuseCycle();
+
+  List.clear();
+  unsigned LastAccess = 0;
+  for (unsigned Index : Order) {
+    List.push_back(*Nodes[Index].Itself);
+    if (isa_and_nonnull<StoreInst>(instructionOf(*Nodes[Index].Itself)))
+      Copy.Reorders |= Index < LastAccess;
+    if (isa_and_nonnull<LoadInst, StoreInst>(
+            instructionOf(*Nodes[Index].Itself)))
+      LastAccess = std::max(LastAccess, Index);
+  }
+  return std::nullopt;
+}
+
+void Scheduler::guardByStops(pssa::Loop &Blocks) {
+  pssa::PredicatePool &Pool = Copy.Body->Predicates;
+  const Predicate *Old = Blocks.Continue;
+  DenseMap<const Predicate *, const Predicate *> Moved{{Old, Old}};
+  auto Move = [&](const Predicate *P, auto &Self) -> const Predicate * {
+    if (!P->isWithin(Old))
+      return P;
+    if (const Predicate *Known = Moved.lookup(P))
+      return Known;
+    const Predicate *Result =
+        P->kind() == Predicate::Kind::And
+            ? Pool.getAnd(Self(P->parent(), Self), P->literal())
+            : Pool.getOr(map_to_vector(P->terms(), [&](const Predicate *Term) {
+                return Self(Term, Self);
+              }));
+    return Moved[P] = Result;
+  };
+  for (Item &I : List) {
+    I.Pred = Move(I.Pred, Move);
+    if (auto *Phi = dyn_cast<pssa::GatedPhi>(&I))
+      for (const Predicate *&Gate : Phi->Gates)
+        Gate = Move(Gate, Move);
+    if (!isStop(I))
+      continue;
+    Blocks.Continue = Pool.getAnd(
+        Blocks.Continue, {.Condition = instructionOf(I), .Negated = true});
+    Moved = {{Old, Blocks.Continue}};
+  }
+}
+
+} // namespace
+
+std::optional<Refusal> scheduleStage(Stage &Copy) {
+  Copy.Body = pssa::build(*Copy.Scratch);
+  for (auto [Early, Late] : Copy.LateOperands)
+    Early->setArgOperand(0, Late->getArgOperand(0));
+
+  pssa::ItemList &Top = Copy.Body->Items;
+  auto *Blocks = Copy.Masked
+                     ? nullptr
+                     : cast<pssa::Loop>(&*find_if(Top, IsaPred<pssa::Loop>));
+  Scheduler Items(Copy, Blocks ? Blocks->Items : Top);
+  if (std::optional<Refusal> Why = Items.run())
+    return Why;
+  if (Blocks)
+    Items.guardByStops(*Blocks);
+  StageShapes(Copy).settle();
+  return std::nullopt;
+}
+
+} // namespace lanewise::superword

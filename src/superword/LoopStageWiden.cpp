@@ -1,0 +1,150 @@
+/// \file
+/// Widens a stage: the shared widener, and the meaning of each marker.
+
+#include "superword/LoopStage.h"
+
+#include "pssa/Lower.h"
+#include "pssa/Verify.h"
+#include "simd/Memory.h"
+#include "simd/Permute.h"
+#include "simd/Widen.h"
+#include "llvm/IR/InlineAsm.h"
+
+using namespace llvm;
+
+namespace lanewise::superword {
+
+using namespace simd;
+using Kind = Marker::Kind;
+
+namespace {
+
+class StageWidener final : public Widener {
+public:
+  StageWidener(Stage &Copy, const Target &Machine)
+      : Widener(*Copy.Body, Copy.Shapes.Lanes, Machine, /*Pass=*/nullptr),
+        Copy(Copy), Whole(Copy.Width) {}
+
+private:
+  bool widenSpecial(Instruction &I, const Mask &Active) override;
+  std::optional<Widened> widenMarker(CallInst &Call, const Marker &What,
+                                     const Mask &Active);
+  Block loadWithinPage(LoadInst &Load);
+
+  /// A block with \p First in lane 0, and then the lanes of \p Rest.
+  Block shifted(const Block &Rest, Value *First) {
+    return E.rearrange(Rest.Lanes, Rest.Element, [&](const Coord &At) {
+      return At[0] == 0 ? LaneRef{.Source = First} : laneAt(Rest, {At[0] - 1});
+    });
+  }
+
+  Stage &Copy;
+  Shape Whole;
+};
+
+/// The lanes past an exit may lie outside the object. Only a volatile load may
+/// go there, and only through a pointer that the optimizer cannot trace.
+Block StageWidener::loadWithinPage(LoadInst &Load) {
+  const Affine &Form = Values[Load.getPointerOperand()].Form.value();
+  bool Falls = Form.constantStride(0) < 0;
+  Value *Lowest = Form.at(E, {Falls ? Copy.Width - 1 : 0});
+  auto *Same = FunctionType::get(Lowest->getType(), Lowest->getType(), false);
+  CallInst *Untraced = E.CreateCall(
+      InlineAsm::get(Same, "", "=r,0", /*hasSideEffects=*/false), Lowest);
+  Untraced->setDoesNotAccessMemory();
+  Untraced->setDoesNotThrow();
+  Value *Loaded = E.CreateFreeze(
+      E.CreateAlignedLoad(FixedVectorType::get(Load.getType(), Copy.Width),
+                          Untraced, Load.getAlign(), /*isVolatile=*/true));
+  return E.rearrange(
+      E.layoutOf(Whole, Load.getType()), Load.getType(), [&](const Coord &At) {
+        return LaneRef{
+            .Source = Loaded,
+            .Lane = static_cast<int>(Falls ? Copy.Width - 1 - At[0] : At[0])};
+      });
+}
+
+std::optional<Widened> StageWidener::widenMarker(CallInst &Call,
+                                                 const Marker &What,
+                                                 const Mask &Active) {
+  auto Lanes = [&](unsigned Index) {
+    return E.broadcast(Values[Call.getArgOperand(Index)].Value, Whole);
+  };
+  auto Scalar = [&](unsigned Index) {
+    return Values[Call.getArgOperand(Index)].Value.scalar();
+  };
+  switch (What.Is) {
+  case Kind::Lane: {
+    Affine Form = Affine::laneIndex(E.getContext(), 0);
+    return Widened{.Value = toBlock(E, Form, Whole, Call.getType()),
+                   .Form = Form};
+  }
+  case Kind::Stop:
+    // The lanes after the first to leave may hold poison.
+    return Widened{Mask().where(E, E.freeze(Lanes(0))).any(E)};
+  case Kind::Reduce:
+    return Widened{reduce(E, Lanes(0), AllDims, What.Op)};
+  case Kind::AddInTurn: {
+    Value *Sum = Scalar(1);
+    for (Value *Register :
+         Active.blend(E, Lanes(0), ConstantFP::getNegativeZero(Call.getType()))
+             .Registers)
+      Sum = E.CreateFAddReduce(Sum, Register);
+    return Widened{Sum};
+  }
+  case Kind::Scan:
+    return Widened{shifted(scan(E, Lanes(0), AllDims, What.Op),
+                           What.Op.neutral(Call.getType()))};
+  case Kind::Shift:
+    return Widened{shifted(Lanes(0), Scalar(1))};
+  case Kind::LastLane:
+    return Widened{
+        E.assemble(laneAt(Lanes(0), {Copy.Width - 1}), Call.getType())};
+  case Kind::Pick:
+    return Widened{
+        pickFirst(E, Lanes(0), Mask().where(E, Lanes(1)), AllDims, Shape())};
+  default:
+    break;
+  }
+  Block Chosen = E.broadcast(Active.toBlock(E), Whole);
+  Align Alignment = getLoadStoreAlignment(Copy.Originals.lookup(&Call));
+  if (!Call.getType()->isVoidTy())
+    return Widened{loadPacked(E, Scalar(0), Alignment, Call.getType(), Chosen)};
+  storePacked(E, Scalar(0), Alignment, Lanes(1), Chosen);
+  return std::nullopt;
+}
+
+bool StageWidener::widenSpecial(Instruction &I, const Mask &Active) {
+  const Instruction *Original = Copy.Originals.lookup(&I);
+  if (Copy.Facts.WithinPage.contains(Original)) {
+    Values.define(&I, {loadWithinPage(cast<LoadInst>(I))});
+    return true;
+  }
+  if (Copy.Facts.Dereferenceable.contains(Original) && !Copy.Masked) {
+    if (Lanes[&I].isScalar())
+      Values.define(&I, {E.CreateAlignedLoad(
+                            I.getType(), Values[I.getOperand(0)].Value.scalar(),
+                            getLoadStoreAlignment(&I))});
+    else
+      Operations.widen(I, Mask());
+    return true;
+  }
+  std::optional<Kind> Is = Copy.kindOf(&I);
+  if (!Is || Is == Kind::Input || Is == Kind::Results)
+    return false;
+  if (std::optional<Widened> Result =
+          widenMarker(cast<CallInst>(I), Copy.Markers.at(&I), Active))
+    Values.define(&I, std::move(*Result));
+  return true;
+}
+
+} // namespace
+
+void vectorizeStage(Stage &Copy, const Target &Machine, bool Verify) {
+  StageWidener(Copy, Machine).run();
+  if (Verify && pssa::verify(*Copy.Body, &errs()))
+    reportFatalInternalError("broken Predicated SSA after widening a loop");
+  pssa::lower(std::move(Copy.Body));
+}
+
+} // namespace lanewise::superword
