@@ -23,6 +23,9 @@ CPU_SECONDS = 30
 
 TOKEN = re.compile(r"""//.*|"(?:\\.|[^"\\\n])*"|[\w.]+|[-+<>=!&|:]{1,2}|\S""")
 
+NUMBER_DECLARATION = re.compile(
+    r"\b(?:[iuf]\d+|int|long|float|double|size_t|u?int\d+_t) (\w+)(?: =|[,)])")
+
 NUMBERS = """0 1 2 3 7 9 10 11 31 32 33 64 -1 -2 1023 1024 65537 4294967296
     0x8000000000000000 1.5 __builtin_ctz(rand()) (size_t)&rand LANE""".split()
 
@@ -125,8 +128,11 @@ class Mutator:
 
     def expand(self, template, at):
         before = self.text[:at].rpartition("\n}")[2]
+        closed = 1
+        while closed:
+            before, closed = re.subn(r"(for \(.*)?\{[^{}]*\}", "", before)
         blocks = re.findall(r"ripple_block_t (\w+)", before) or ["OTHER"]
-        values = re.findall(r"\w+ \*?(\w+)(?: =|,|\))", before)[-8:] or ["1"]
+        values = NUMBER_DECLARATION.findall(before)[-8:] or ["1"]
         choice = self.random.choice
         meanings = {
             "BLOCK": lambda: choice(blocks),
@@ -158,9 +164,9 @@ class Mutator:
                      self.random.choice([*NUMBERS, "VALUE"]))
 
     def change_value(self):
-        names = re.findall(r"(\w+) =", self.text[slice(*self.region)])
-        uses = [token for token in self.tokens("|".join([r"\d+", *names]))
-                if not self.text.startswith(" =", token.end())]
+        names = NUMBER_DECLARATION.findall(self.text)
+        uses = [token for token in self.tokens("|".join(["1", *names]))
+                if not self.text.startswith((" =", ";"), token.end())]
         self.replace(*self.random.choice(uses or self.tokens()).span(),
                      self.random.choice(EXPRESSIONS + ["VALUE"] * 5))
 
@@ -277,10 +283,12 @@ def main():
         refused += done.returncode != 0
         if not is_graceful(done):
             failed += 1
-            print(f"FAIL --seed {seed}:", *flags, f"\n{done.stderr[:4000]}"
-                  f"exit status {done.returncode}\n", flush=True)
+            print(f"FAIL --seed {seed} --count 1", " ".join(map(str, flags)),
+                  f"{done.stderr[:4000]}exit status {done.returncode}\n",
+                  sep="\n", flush=True)
     print(f"{tried} mutants, {refused} refused, {failed} failures")
-    sys.exit(failed != 0 or refused in (0, tried))
+    # Mutants that all fare alike have not reached the vectorizer.
+    sys.exit(failed != 0 or tried > 20 and refused in (0, tried))
 
 
 if __name__ == "__main__":
