@@ -104,7 +104,8 @@ bool hideNarrowing(Function &F) {
     for (Use &Operand : I.operands()) {
       auto *Ty = dyn_cast<FixedVectorType>(Operand->getType());
       if (Ty && is_contained({2U, 4U, 8U}, Ty->getNumElements()) &&
-          Ty->getScalarSizeInBits() >= 8 && BitsOf(Operand) <= NEONBits / 2 &&
+          (Ty->getScalarSizeInBits() >= 8 || isa<UIToFPInst>(I)) &&
+          BitsOf(Operand) <= NEONBits / 2 &&
           !isa<Constant, LoadInst>(Operand) &&
           !match(Operand.get(), m_Intrinsic<Intrinsic::masked_load>())) {
         hideOrigin(Operand, Ty->getNumElements());

@@ -77,6 +77,11 @@ KERNEL static void gatherShorts(const uint16_t *In, const int64_t *Places,
   Out[V] = 60 / In[Places[V]] + (uint16_t)Places[V] % In[V];
 }
 
+KERNEL static void testsAsFloats(const int64_t *In, float *Out) {
+  size_t V = ripple_id(ripple_set_block_shape(0, 4), 0);
+  Out[V] = (float)(In[V] == 3);
+}
+
 KERNEL static void reducesOnTheRight(const int *In, int *Out) {
   size_t V = ripple_id(ripple_set_block_shape(0, 4), 0);
   Out[V] = In[V] < 2 && ripple_any(1, In[V] == 1);
@@ -110,6 +115,8 @@ int main(void) {
   CHECK_EQ(Out[N - 1], 3);
   gatherShorts((uint16_t[]){2, 3, 4, 5}, Longs, Out);
   CHECK_ARRAY_EQ(Out, ((int[]){13, 17, 21, 30}), 4);
+  testsAsFloats(Longs, Firsts);
+  CHECK_ARRAY_EQ(Firsts, ((int[]){1, 0, 0, 0}), 4);
 
   reducesOnTheRight(In, Out);
   CHECK_ARRAY_EQ(Out, ((int[]){1, 1, 0, 0}), 4);
