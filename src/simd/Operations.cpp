@@ -5,6 +5,7 @@
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/Demangle/Demangle.h"
+#include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
@@ -73,9 +74,20 @@ bool runsPerLane(const Instruction &I) {
 
 void OperationWidener::remarkSlow(const Instruction &I, StringRef Name,
                                   const Twine &Text) {
-  if (Pass)
+  if (!Pass || !Remarks.allowExtraAnalysis(Pass))
+    return;
+  // Point at the function's own file, and not into a library's header.
+  const DILocation *Where = I.getDebugLoc();
+  while (Where && Where->getInlinedAt() &&
+         Where->getFile() != Where->getInlinedAtScope()->getFile())
+    Where = Where->getInlinedAt();
+  // One line of source may have become several instructions.
+  std::string Message = Text.str();
+  if (!Where ||
+      Remarked.emplace(Where->getLine(), Where->getColumn(), Message).second)
     Remarks.emit(
-        [&] { return OptimizationRemarkMissed(Pass, Name, &I) << Text.str(); });
+        OptimizationRemarkMissed(Pass, Name, DebugLoc(Where), I.getParent())
+        << Message);
 }
 
 void OperationWidener::widen(Instruction &I, const Mask &Active) {
@@ -87,7 +99,7 @@ void OperationWidener::widen(Instruction &I, const Mask &Active) {
   else if (isArithmetic(I))
     widenArithmetic(I, Whole, Active);
   else if (auto *Call = dyn_cast<IntrinsicInst>(&I);
-           !Call || !widenIntrinsic(*Call, Whole))
+           !Call || !widenIntrinsic(*Call, Whole, Active))
     runPerLane(I, Whole, Active);
 }
 
@@ -203,7 +215,51 @@ bool OperationWidener::widenPrefetch(IntrinsicInst &Call, const Shape &Whole) {
   return true;
 }
 
-bool OperationWidener::widenIntrinsic(IntrinsicInst &Call, const Shape &Whole) {
+/// Where exceptions are observed, an idle lane computes on 1, which raises
+/// none.
+bool OperationWidener::widenConstrained(ConstrainedFPIntrinsic &Call,
+                                        const Shape &Whole,
+                                        const Mask &Active) {
+  using namespace Intrinsic;
+  ID Operation = Call.getIntrinsicID();
+  if (!is_contained(
+          {experimental_constrained_fadd, experimental_constrained_fsub,
+           experimental_constrained_fmul, experimental_constrained_fdiv,
+           experimental_constrained_fma, experimental_constrained_fmuladd,
+           experimental_constrained_sqrt, experimental_constrained_fcmp,
+           experimental_constrained_fcmps, experimental_constrained_fpext,
+           experimental_constrained_fptrunc, experimental_constrained_fptosi,
+           experimental_constrained_sitofp},
+          Operation) ||
+      Call.getType()->is16bitFPTy() ||
+      Call.getOperand(0)->getType()->is16bitFPTy())
+    return false;
+  SmallVector<Block, 3> Blocks;
+  for (Value *Arg : Call.args())
+    if (Type *Ty = Arg->getType(); !Ty->isMetadataTy()) {
+      Constant *One = Ty->isIntOrIntVectorTy() ? ConstantInt::get(Ty, 1)
+                                               : ConstantFP::get(Ty, 1.0);
+      Blocks.push_back(E.fillPadding(
+          Active.blend(E, E.broadcast(Values[Arg].Value, Whole), One), One));
+    }
+  Block Result =
+      E.map(Blocks, Call.getType(), [&](ArrayRef<Value *> Registers) {
+        SmallVector<Value *, 5> Args(Call.args());
+        copy(Registers, Args.begin());
+        CallInst *Wide = E.CreateIntrinsic(
+            likeRegister(Registers[0], Blocks[0], Call.getType()), Operation,
+            Args);
+        Wide->addFnAttr(Attribute::StrictFP);
+        return Wide;
+      });
+  Values.define(&Call, {std::move(Result)});
+  return true;
+}
+
+bool OperationWidener::widenIntrinsic(IntrinsicInst &Call, const Shape &Whole,
+                                      const Mask &Active) {
+  if (auto *Strict = dyn_cast<ConstrainedFPIntrinsic>(&Call))
+    return widenConstrained(*Strict, Whole, Active);
   Intrinsic::ID ID = Call.getIntrinsicID();
   if (ID == Intrinsic::prefetch)
     return widenPrefetch(Call, Whole);

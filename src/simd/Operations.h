@@ -6,6 +6,9 @@
 
 #include "simd/Values.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
+#include "llvm/IR/IntrinsicInst.h"
+
+#include <set>
 
 namespace lanewise::simd {
 
@@ -24,7 +27,10 @@ private:
   void widenAlloca(llvm::AllocaInst &Alloca, const Shape &Whole);
   void widenMemory(llvm::Instruction &I, const Shape &Whole,
                    const Mask &Active);
-  bool widenIntrinsic(llvm::IntrinsicInst &Call, const Shape &Whole);
+  bool widenIntrinsic(llvm::IntrinsicInst &Call, const Shape &Whole,
+                      const Mask &Active);
+  bool widenConstrained(llvm::ConstrainedFPIntrinsic &Call, const Shape &Whole,
+                        const Mask &Active);
   bool widenPrefetch(llvm::IntrinsicInst &Call, const Shape &Whole);
   void widenArithmetic(llvm::Instruction &I, const Shape &Whole,
                        const Mask &Active);
@@ -39,6 +45,7 @@ private:
   ValueTable &Values;
   const char *Pass;
   llvm::OptimizationRemarkEmitter Remarks;
+  std::set<std::tuple<unsigned, unsigned, std::string>> Remarked;
 };
 
 /// Whether \p I has no vector form, and runs once for each active lane.
