@@ -1,10 +1,8 @@
 #include "ripple/AnnotatedLoops.h"
 
-#include "ripple/LoopBody.h"
+#include "ripple/BodyObjects.h"
 #include "ripple/Sources.h"
-#include "ripple/Tags.h"
 #include "llvm/Analysis/ValueTracking.h"
-#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
@@ -16,17 +14,6 @@ namespace {
 /// Each level of nesting doubles the code.
 constexpr unsigned MaxExpandedBlocks = 50'000;
 
-/// The local whose life \p I starts, if \p I is in an annotated loop.
-AllocaInst *localDeclaredBy(Instruction &I) {
-  auto *Marker = dyn_cast<IntrinsicInst>(&I);
-  StringRef Text;
-  if (Marker && Marker->getIntrinsicID() == Intrinsic::var_annotation &&
-      getConstantStringInfo(Marker->getArgOperand(1), Text) &&
-      Text == BodyLocalTag)
-    return dyn_cast<AllocaInst>(Marker->getArgOperand(0));
-  return dyn_cast<AllocaInst>(&I);
-}
-
 class LoopExpander {
 public:
   LoopExpander(LoopHeader &Header, LoopBody &Body, Sources &Functions)
@@ -37,11 +24,11 @@ public:
 
 private:
   void emitLanes();
-  void tagLocals();
   void bindBlockIndex();
-  void allocatePerLane();
   void emitBlock(Value *Base, Value *At);
-  void emitLoop(Value *From, Value *To, Value *Step, Value *At, MDNode *Hints);
+  void emitPartialBlock(Value *Base, Value *At, Value *Active);
+  void emitLoop(Value *From, Value *To, Value *Step, MDNode *Hints,
+                function_ref<void(Value *Base)> EmitBlock);
   void emitIf(Value *Condition, function_ref<void()> EmitThen);
   void leaveIfExited(Value *Base);
   BasicBlock *createBlock() {
@@ -81,13 +68,6 @@ void LoopExpander::emitLanes() {
   }
 }
 
-void LoopExpander::tagLocals() {
-  for (BasicBlock *Block : Body.lexical())
-    for (Instruction &I : *Block)
-      if (AllocaInst *Local = localDeclaredBy(I))
-        addBodyDims(*Local, Dims);
-}
-
 void LoopExpander::bindBlockIndex() {
   auto Variable = [](const Value *Block) {
     return isa<LoadInst>(Block)
@@ -103,43 +83,6 @@ void LoopExpander::bindBlockIndex() {
     IRBuilder<> At(Call);
     Call->replaceAllUsesWith(
         At.CreateUDiv(At.CreateLoad(At.getInt64Ty(), BaseVar), Count));
-    Call->eraseFromParent();
-  }
-}
-
-/// Memory that an iteration allocates is its own, even if the call that
-/// allocates it has the same arguments in every lane.
-void LoopExpander::allocatePerLane() {
-  SmallPtrSet<const BasicBlock *, 32> Before(
-      from_range, make_pointer_range(make_range(
-                      F.begin(), Body.core().front()->getIterator())));
-  auto IsIterationsObject = [&](const Value *Arg) {
-    const auto *Object = dyn_cast<AllocaInst>(getUnderlyingObject(Arg));
-    // A temporary has no declaration to tag, but it is first used in the body.
-    return Object &&
-           (Object->hasMetadata(BodyLocalMD) ||
-            none_of(Object->users(), [&](const User *U) {
-              return Before.contains(cast<Instruction>(U)->getParent());
-            }));
-  };
-  SmallVector<CallBase *> Calls;
-  for (BasicBlock *Block : Body.core())
-    for (Instruction &I : *Block)
-      if (auto *Call = dyn_cast<CallBase>(&I);
-          Call &&
-          (Call->getType()->isPointerTy() ||
-           any_of(Call->args(), IsIterationsObject)) &&
-          Functions.mayAllocate(*Call))
-        Calls.push_back(Call);
-
-  for (CallBase *Call : Calls) {
-    SmallVector<OperandBundleDef> Bundles;
-    Call->getOperandBundlesAsDefs(Bundles);
-    Bundles.emplace_back(PerLaneBundle.str(),
-                         IRBuilder<>(Call).CreateLoad(B.getInt64Ty(), LaneVar));
-    CallBase *PerLane = CallBase::Create(Call, Bundles, Call->getIterator());
-    PerLane->copyMetadata(*Call);
-    Call->replaceAllUsesWith(PerLane);
     Call->eraseFromParent();
   }
 }
@@ -162,6 +105,14 @@ void LoopExpander::emitBlock(Value *Base, Value *At) {
     B.CreateStore(FirstOut, FirstOutVar);
 }
 
+/// Likewise, in the first \p Active lanes.
+void LoopExpander::emitPartialBlock(Value *Base, Value *At, Value *Active) {
+  B.CreateStore(PoisonValue::get(B.getInt64Ty()), FirstOutVar);
+  Value *InRange = B.CreateICmpULT(Lane, Active);
+  emitIf(createConstruct(B, Construct::Implicit, B.getInt1Ty(), InRange),
+         [&] { emitBlock(Base, At); });
+}
+
 void LoopExpander::leaveIfExited(Value *Base) {
   if (!Exited)
     return;
@@ -171,15 +122,15 @@ void LoopExpander::leaveIfExited(Value *Base) {
   B.SetInsertPoint(Stays);
 }
 
-void LoopExpander::emitLoop(Value *From, Value *To, Value *Step, Value *At,
-                            MDNode *Hints) {
+void LoopExpander::emitLoop(Value *From, Value *To, Value *Step, MDNode *Hints,
+                            function_ref<void(Value *Base)> EmitBlock) {
   emitIf(B.CreateICmpULT(From, To), [&] {
     B.CreateStore(From, BaseVar);
     BasicBlock *Top = createBlock();
     B.CreateBr(Top);
     B.SetInsertPoint(Top);
     Value *Base = read(BaseVar);
-    emitBlock(Base, At);
+    EmitBlock(Base);
     leaveIfExited(Base);
     Value *Next = B.CreateNUWAdd(Base, Step);
     B.CreateStore(Next, BaseVar);
@@ -199,29 +150,30 @@ void LoopExpander::expand() {
   B.SetCurrentDebugLocation(Header.Test->getDebugLoc());
   Trips = createConstruct(B, Construct::TripCount, B.getInt64Ty(),
                           {B.getInt64(Dims), Trips});
-  tagLocals();
+  BodyObjects Objects(Body, *LaneVar);
+  Objects.separate(Dims, Functions);
   bindBlockIndex();
-  allocatePerLane();
   Body.prepare(Dims);
   if (Body.hasExits())
     Exited = createBlock();
 
   Value *Rest = B.CreateURem(Trips, Count);
   Value *Full = B.CreateNUWSub(Trips, Rest);
-  emitLoop(B.getInt64(0), Full, Count, Lane, Header.Metadata);
+  emitLoop(B.getInt64(0), Full, Count, Header.Metadata,
+           [&](Value *Base) { emitBlock(Base, Lane); });
   auto Kind = static_cast<Remainder>(
       constantAt(*Header.Dimensions.front(), 2).value_or(0));
   if (Kind == Remainder::OneByOne) {
     Body.renewLocals();
-    emitLoop(Full, Trips, B.getInt64(1), B.getInt64(0), nullptr);
+    // In one lane, so that a sum kept per lane takes each term once.
+    emitLoop(Full, Trips, B.getInt64(1), nullptr, [&](Value *Base) {
+      emitPartialBlock(Base, B.getInt64(0), B.getInt64(1));
+    });
   }
   if (Kind == Remainder::Masked)
     emitIf(B.CreateIsNotNull(Rest), [&] {
       B.CreateStore(Full, BaseVar);
-      B.CreateStore(PoisonValue::get(B.getInt64Ty()), FirstOutVar);
-      Value *InRange = B.CreateICmpULT(Lane, Rest);
-      emitIf(createConstruct(B, Construct::Implicit, B.getInt1Ty(), InRange),
-             [&] { emitBlock(Full, Lane); });
+      emitPartialBlock(Full, Lane, Rest);
       leaveIfExited(Full);
     });
   Header.setCounter(B, Trips, nullptr, /*InRange=*/false);
@@ -233,6 +185,7 @@ void LoopExpander::expand() {
     Value *FirstOut = read(FirstOutVar);
     Header.setCounter(B, B.CreateAdd(read(BaseVar), FirstOut), nullptr,
                       /*InRange=*/true);
+    Objects.emitDestruction(B, B.CreateICmpNE(Lane, FirstOut));
     Body.emitExit(B, Lane, FirstOut);
   }
   for (CallInst *Dimension : Header.Dimensions)

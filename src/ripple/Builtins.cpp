@@ -40,6 +40,35 @@ Value *saturate(CallInst &Call, Construct Kind) {
   return Left;
 }
 
+/// The result and the flag of \p Checked as separate numbers, since a block of
+/// pairs has no vector form.
+Value *expandOverflow(WithOverflowInst &Checked) {
+  IRBuilder<> B(&Checked);
+  Type *Ty = Checked.getLHS()->getType();
+  auto Widen = [&](Value *V) {
+    return B.CreateIntCast(V, Ty->getExtendedType(), Checked.isSigned());
+  };
+  Value *Result =
+      B.CreateBinOp(Checked.getBinaryOp(), Checked.getLHS(), Checked.getRHS());
+  Value *Overflows = nullptr;
+  if (Checked.getBinaryOp() == Instruction::Mul) {
+    Value *Exact = Widen(Checked.getLHS());
+    Exact = B.CreateMul(Exact, Widen(Checked.getRHS()));
+    Overflows = B.CreateICmpNE(Exact, Widen(Result));
+  } else {
+    Intrinsic::ID Saturating =
+        Checked.getBinaryOp() == Instruction::Add
+            ? (Checked.isSigned() ? Intrinsic::sadd_sat : Intrinsic::uadd_sat)
+            : (Checked.isSigned() ? Intrinsic::ssub_sat : Intrinsic::usub_sat);
+    Overflows = B.CreateICmpNE(
+        B.CreateBinaryIntrinsic(Saturating, Checked.getLHS(), Checked.getRHS()),
+        Result);
+  }
+  return B.CreateInsertValue(
+      B.CreateInsertValue(PoisonValue::get(Checked.getType()), Result, 0),
+      Overflows, 1);
+}
+
 /// Whether \p Call is to a function from numbers to a number, whose only side
 /// effect is on `errno`.
 bool isMath(const CallInst &Call, const TargetLibraryInfo &Library) {
@@ -83,6 +112,8 @@ void lowerBuiltins(Function &F, const TargetLibraryInfo &Library) {
       replace(*Call,
               lowerObjectSizeCall(cast<IntrinsicInst>(Call), F.getDataLayout(),
                                   &Library, /*MustSucceed=*/true));
+    } else if (auto *Checked = dyn_cast<WithOverflowInst>(Call)) {
+      replace(*Call, expandOverflow(*Checked));
     } else if (isMath(*Call, Library)) {
       Call->setDoesNotAccessMemory();
       if (Intrinsic::ID ID = getIntrinsicForCallSite(*Call, &Library))

@@ -14,7 +14,8 @@ namespace lanewise::ripple {
 void lowerSaturation(llvm::Module &M);
 
 /// In block code, makes the math library pure, and an intrinsic where LLVM has
-/// one; and answers `__builtin_constant_p` and `__builtin_object_size`.
+/// one; spells out overflow checks; and answers `__builtin_constant_p` and
+/// `__builtin_object_size`.
 void lowerBuiltins(llvm::Function &F, const llvm::TargetLibraryInfo &Library);
 
 } // namespace lanewise::ripple

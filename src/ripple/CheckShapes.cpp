@@ -7,7 +7,7 @@
 #include "ripple/Constructs.h"
 #include "ripple/Explain.h"
 #include "ripple/IndexFunction.h"
-#include "ripple/Locals.h"
+#include "ripple/Origins.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/InstIterator.h"

@@ -1,8 +1,10 @@
 #include "ripple/Cleanups.h"
 
+#include "ripple/Constructs.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/CFG.h"
 #include "llvm/IR/Instructions.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
@@ -32,6 +34,23 @@ bool isCopyable(const BasicBlock &Block, const AllocaInst &Slot) {
   });
 }
 
+/// The blocks that call something outside every annotated loop. A destructor
+/// there may be of an object that the lanes share, and must not run once for
+/// each way that they take.
+SmallPtrSet<const BasicBlock *, 16> findSharedCalls(const Function &F) {
+  SmallPtrSet<const BasicBlock *, 16> Blocks;
+  SmallPtrSet<const Value *, 4> OpenLoops;
+  for (const BasicBlock &Block : F)
+    for (const Instruction &I : Block)
+      if (constructOf(&I) == Construct::Loop)
+        OpenLoops.insert(I.getOperand(0));
+      else if (constructOf(&I) == Construct::LoopStep)
+        OpenLoops.erase(I.getOperand(0));
+      else if (OpenLoops.empty() && isa<CallBase>(I) && !isa<IntrinsicInst>(I))
+        Blocks.insert(&Block);
+  return Blocks;
+}
+
 /// The switch on \p Slot that ends \p Block, if there is one.
 SwitchInst *dispatchOf(BasicBlock &Block, const AllocaInst &Slot) {
   auto *Switch = dyn_cast<SwitchInst>(Block.getTerminator());
@@ -40,7 +59,8 @@ SwitchInst *dispatchOf(BasicBlock &Block, const AllocaInst &Slot) {
              : nullptr;
 }
 
-void thread(StoreInst &Choice, const AllocaInst &Slot) {
+void thread(StoreInst &Choice, const AllocaInst &Slot,
+            const SmallPtrSetImpl<const BasicBlock *> &Fixed) {
   BasicBlock *From = Choice.getParent();
   auto *Destination = cast<ConstantInt>(Choice.getValueOperand());
   auto Follow = [&](BasicBlock *Block) {
@@ -55,8 +75,8 @@ void thread(StoreInst &Choice, const AllocaInst &Slot) {
   SmallSetVector<BasicBlock *, 8> Path;
   size_t Length = 0;
   for (BasicBlock *Next = From->getSingleSuccessor();
-       Next && Path.size() < MaxCleanupBlocks && isCopyable(*Next, Slot) &&
-       Path.insert(Next);
+       Next && Path.size() < MaxCleanupBlocks && !Fixed.contains(Next) &&
+       isCopyable(*Next, Slot) && Path.insert(Next);
        Next = Follow(Next))
     if (dispatchOf(*Next, Slot))
       Length = Path.size();
@@ -84,10 +104,11 @@ void threadCleanups(Function &F) {
     auto *Slot = dyn_cast<AllocaInst>(&I);
     if (!Slot || !isDestinationSlot(*Slot))
       continue;
+    auto Fixed = findSharedCalls(F);
     for (User *U : SmallVector<User *>(Slot->users()))
       if (auto *Choice = dyn_cast<StoreInst>(U);
           Choice && !Choice->getParent()->isEntryBlock())
-        thread(*Choice, *Slot);
+        thread(*Choice, *Slot, Fixed);
   }
 }
 

@@ -1,7 +1,7 @@
 #include "ripple/Explain.h"
 
 #include "ripple/Constructs.h"
-#include "ripple/Locals.h"
+#include "ripple/Origins.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/InstIterator.h"
 

@@ -1,6 +1,7 @@
 #include "ripple/Inline.h"
 
 #include "ripple/Constructs.h"
+#include "ripple/Origins.h"
 #include "ripple/Simplify.h"
 #include "ripple/Tags.h"
 #include "ripple/Variance.h"
@@ -8,7 +9,6 @@
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/InlineCost.h"
-#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -61,11 +61,27 @@ bool catches(const Function &F) {
   });
 }
 
-bool pointsToLocal(const Value *V) {
-  SmallVector<const Value *> Objects;
-  if (V->getType()->isPointerTy())
-    getUnderlyingObjects(V, Objects, nullptr, /*MaxLookup=*/0);
-  return any_of(Objects, IsaPred<AllocaInst>);
+bool pointsToLocal(const Value *V) { return !localsAt(V).empty(); }
+
+/// The calls that hand the address of a local on to block code, as `a[k]` and
+/// `std::tie(x, y)` do. Out of line, they would hide what that code touches.
+SmallPtrSet<const Value *, 16> findAccessors(const Function &F,
+                                             const Variance &Varying,
+                                             const Sources &Functions) {
+  SetVector<const Value *> Operands;
+  for (const Instruction &I : instructions(F))
+    if (I.mayWriteToMemory() &&
+        (Varying.hasVaryingOperand(I) || Varying.isMasked(I.getParent())))
+      Operands.insert_range(I.operand_values());
+  SmallPtrSet<const Value *, 16> Calls;
+  for (const Value *Operand : Operands)
+    for (const Value *Origin : originsOf(Operand))
+      if (const auto *Call = dyn_cast<CallBase>(Origin);
+          Call && !Functions.mayAllocate(*Call) &&
+          any_of(drop_begin(Call->args(), constructedBy(*Call) ? 1 : 0),
+                 pointsToLocal))
+        Calls.insert(Call);
+  return Calls;
 }
 
 /// What the blocks and the constants of the constructs in \p F are made from.
@@ -126,12 +142,17 @@ private:
   Function &F;
   CallChoices &Choices;
   DenseMap<const MDNode *, unsigned> Sizes;
+  /// The PlainCallMD of the inlined calls in which something varies.
+  SmallPtrSet<const MDNode *, 16> PlainBlockCalls;
 };
 
 bool InlineRounds::isWanted(const CallBase &Call,
                             const Variance &Varying) const {
   // Under a mask, what the callee does to a local happens in some lanes only.
+  // In a plain function, a call that stays might have effects.
   return Varying.hasVaryingOperand(Call) ||
+         (PlainBlockCalls.contains(Call.getMetadata(PlainCallMD)) &&
+          !Varying.isDeadEnd(Call.getParent())) ||
          Context.Incomplete.contains(Call.getCalledFunction()) ||
          (Varying.isMasked(Call.getParent()) &&
           any_of(Call.args(), pointsToLocal));
@@ -144,8 +165,8 @@ bool InlineRounds::isAllowed(const CallBase &Call, Function &Callee) const {
   if (!Context.Functions.isRipple(Callee) &&
       (Choices.LaneByLane.contains(Site) || catches(Callee)))
     return false;
-  return !Context.Functions.isRecursive(Callee) && !Call.hasOperandBundles() &&
-         isCompatible(F, Callee);
+  return !Context.Functions.isRecursive(Callee) &&
+         !Call.hasMetadata(OutOfLineMD) && isCompatible(F, Callee);
 }
 
 bool InlineRounds::expand(CallBase &Call, ArrayRef<Value *> BlockArgs) {
@@ -161,7 +182,8 @@ bool InlineRounds::expand(CallBase &Call, ArrayRef<Value *> BlockArgs) {
     Plain = MDNode::getDistinct(F.getContext(), Call.getMetadata(CallSiteMD));
   DebugLoc Where = Call.getDebugLoc();
   InlineFunctionInfo Info;
-  SmallVector<BasicBlock *> Blocks = inlineBody(Call, *Body, Info);
+  SmallVector<BasicBlock *> Blocks =
+      inlineBody(dropPerLaneBundle(Call), *Body, Info);
   if (Blocks.empty() || !Plain)
     return !Blocks.empty();
 
@@ -187,6 +209,11 @@ bool InlineRounds::expand(CallBase &Call, ArrayRef<Value *> BlockArgs) {
 bool InlineRounds::runOnce() {
   Variance Varying(F);
   SetVector<const Value *> Inputs = inputsOfConstants(F);
+  Inputs.insert_range(findAccessors(F, Varying, Context.Functions));
+  for (const Instruction &I : instructions(F))
+    if (const MDNode *Plain = I.getMetadata(PlainCallMD);
+        Plain && Varying.hasVaryingOperand(I))
+      PlainBlockCalls.insert(Plain);
   // Inlining one call replaces arguments of the next, so remember positions.
   SmallVector<std::pair<CallBase *, SmallVector<unsigned, 4>>> Calls;
   for (Instruction &I : instructions(F)) {
@@ -197,7 +224,7 @@ bool InlineRounds::runOnce() {
       continue;
     auto &Positions =
         Calls.emplace_back(Call, SmallVector<unsigned, 4>()).second;
-    for (const Use &Arg : Call->args())
+    for (const Use &Arg : Call->data_ops())
       if (Varying.varies(Arg) && !Arg->getType()->isPointerTy())
         Positions.push_back(Arg.getOperandNo());
   }
@@ -205,7 +232,7 @@ bool InlineRounds::runOnce() {
   bool Changed = false;
   for (auto &[Call, Positions] : Calls)
     Changed |= expand(*Call, map_to_vector(Positions, [&](unsigned Position) {
-      return Call->getArgOperand(Position);
+      return Call->getOperand(Position);
     }));
   return Changed;
 }

@@ -13,7 +13,7 @@
 namespace lanewise::ripple {
 
 /// Scales the offsets into each local that may get copies, and that is only
-/// accessed in place and in elements of one size. Returns those sizes.
+/// accessed in place. Returns the sizes of their elements.
 llvm::DenseMap<const llvm::Value *, uint64_t>
 interleaveLocals(llvm::Function &F);
 

@@ -1,10 +1,10 @@
 #include "ripple/Locals.h"
 
 #include "ripple/Constructs.h"
+#include "ripple/Origins.h"
 #include "ripple/OutPointers.h"
 #include "ripple/Tags.h"
 #include "llvm/ADT/SetVector.h"
-#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 
@@ -16,17 +16,6 @@ using simd::DimSet;
 using simd::Shape;
 
 namespace {
-
-/// \p Local, and the addresses that are computed from it.
-SetVector<const Value *> addressesIn(const AllocaInst &Local) {
-  SetVector<const Value *> Addresses;
-  Addresses.insert(&Local);
-  for (unsigned Index = 0; Index < Addresses.size(); ++Index)
-    for (const User *U : Addresses[Index]->users())
-      if (isa<GetElementPtrInst, PHINode, SelectInst>(U))
-        Addresses.insert(U);
-  return Addresses;
-}
 
 /// Whether an index into \p Local depends on a `ripple_id`, other than through
 /// a load. Its lanes then mean to share it.
@@ -60,23 +49,6 @@ DimSet ownDims(const AllocaInst &Local) {
 
 } // namespace
 
-SmallVector<const AllocaInst *, 2> localsAt(const Value *Address) {
-  SmallVector<const Value *> Objects;
-  if (Address->getType()->isPointerTy())
-    getUnderlyingObjects(Address, Objects, nullptr, /*MaxLookup=*/0);
-  SmallVector<const AllocaInst *, 2> Locals;
-  for (const Value *Object : Objects)
-    if (const auto *Local = dyn_cast<AllocaInst>(Object))
-      Locals.push_back(Local);
-  return Locals;
-}
-
-const Value *storedAddress(const Instruction &I) {
-  if (const auto *Range = dyn_cast<MemIntrinsic>(&I))
-    return Range->getRawDest();
-  return isa<StoreInst>(I) ? getLoadStorePointerOperand(&I) : nullptr;
-}
-
 void forEachCopiedLocal(
     Function &F, const Inferred &Facts, Sources &Functions,
     function_ref<void(const AllocaInst &, const Shape &)> Visit) {
@@ -90,21 +62,40 @@ void forEachCopiedLocal(
   SmallVector<std::pair<const AllocaInst *, Shape>> Needs;
   for (const Instruction &I : instructions(F)) {
     Shape Run = Facts.Lanes[&I];
-    Shape Mask = Facts.Masks.lookup(&I).Written;
-    if (const Value *Address = storedAddress(I)) {
-      for (const AllocaInst *Local : localsAt(Address))
-        Needs.emplace_back(Local, (Run | Mask).only(OwnDims(Local)) |
-                                      Run.without(Facts.Lanes[Address].dims()));
-      continue;
-    }
-    const auto *Call = dyn_cast<CallBase>(&I);
     if (auto Plan = Facts.Calls.find(&I); Plan != Facts.Calls.end())
       Run = Plan->second.Run;
-    if (!Call || constructOf(Call) || Run.isScalar())
-      continue;
-    for (auto [Local, IsResult] : localsWrittenBy(*Call, Functions))
-      if (IsResult || belongsToLane(*Local))
-        Needs.emplace_back(Local, IsResult ? Run : Run.only(OwnDims(Local)));
+    MaskShape Mask = Facts.Masks.lookup(&I);
+    Shape Apart = Run | Mask.Written;
+    auto Separate = [&](const Value *Object) {
+      if (const auto *Local = dyn_cast<AllocaInst>(Object);
+          Local && belongsToLane(*Local))
+        Needs.emplace_back(Local, Apart.only(OwnDims(Local)));
+    };
+
+    if (const Value *Address = storedAddress(I)) {
+      auto Locals = localsAt(Address);
+      for (const AllocaInst *Local : Locals)
+        Needs.emplace_back(Local,
+                           Local->hasMetadata(AliveFlagMD)
+                               ? Mask.All
+                               : Apart.only(OwnDims(Local)) |
+                                     Run.without(Facts.Lanes[Address].dims()));
+      if (Locals.empty() && !Apart.isScalar())
+        for_each(originsOf(Address), Separate);
+    } else if (const auto *Call = dyn_cast<CallBase>(&I);
+               Call && !constructOf(Call) && !Apart.isScalar()) {
+      for (auto [Local, IsResult] : localsWrittenBy(*Call, Functions)) {
+        if (IsResult)
+          Needs.emplace_back(Local, Run);
+        Separate(Local);
+      }
+      // The callee may follow the addresses that it finds in its arguments.
+      for (const Value *Arg : Call->args())
+        if (!Call->onlyReadsMemory() && !isa<IntrinsicInst>(Call))
+          for (const Value *Object : originsOf(Arg))
+            if (!is_contained(localsAt(Arg), Object))
+              Separate(Object);
+    }
   }
   for (auto &[Local, Copies] : Needs)
     Visit(*Local, Copies);

@@ -20,6 +20,18 @@ bool isSharedTrap(const BasicBlock &Block) {
          all_of(drop_end(Block), IsaPred<IntrinsicInst>);
 }
 
+/// Whether \p I yields a number from something other than a scalar variable.
+bool readsObject(const Instruction &I) {
+  if (!I.getType()->isIntegerTy() && !I.getType()->isFloatingPointTy())
+    return false;
+  if (isa<CallInst>(I))
+    return !constructOf(&I) && !isa<IntrinsicInst>(I);
+  const auto *Load = dyn_cast<LoadInst>(&I);
+  const auto *Local =
+      Load ? dyn_cast<AllocaInst>(Load->getPointerOperand()) : nullptr;
+  return Load && (!Local || Local->getAllocatedType()->isAggregateType());
+}
+
 /// A block that runs after \p Previous in the source, as far as order goes.
 BasicBlock *createBlockAfter(BasicBlock *Previous) {
   return BasicBlock::Create(Previous->getContext(), "", Previous->getParent(),
@@ -151,7 +163,8 @@ void LoopBody::keepValuesInMemory() {
 void LoopBody::findSavedLocals() {
   for (Instruction &I : End->getParent()->getEntryBlock()) {
     auto *Local = dyn_cast<AllocaInst>(&I);
-    if (!Local || !VectorType::isValidElementType(Local->getAllocatedType()))
+    if (!Local || Local->hasMetadata(AliveFlagMD) ||
+        !VectorType::isValidElementType(Local->getAllocatedType()))
       continue;
     bool Changes = false;
     bool Needed = false;
@@ -250,9 +263,8 @@ bool LoopBody::isCopied(const User *U) const {
 }
 
 void LoopBody::findOwnLocals() {
-  // Temporaries have no tag, but Clang allocates in source order.
   for (Instruction &I : End->getParent()->getEntryBlock())
-    if (isa<AllocaInst>(I) && (numberOf(I, BodyLocalMD) != 0 || !Own.empty()) &&
+    if (numberOf(I, BodyLocalMD) != 0 &&
         any_of(I.users(), [&](const User *U) { return isCopied(U); }) &&
         all_of(I.users(), [&](const User *U) {
           return isCopied(U) || isa<LifetimeIntrinsic>(U);
@@ -335,6 +347,16 @@ void LoopBody::emitExit(IRBuilderBase &B, Value *Lane, Value *First) {
       return ExitPaths.contains(cast<Instruction>(U.getUser())->getParent());
     });
   }
+  // What a body's array or object holds is a scalar there too.
+  for (BasicBlock *Block : ExitPaths)
+    for (Instruction &I : make_early_inc_range(*Block))
+      if (readsObject(I)) {
+        IRBuilder<> After(I.getNextNode());
+        CallInst *Picked = createConstruct(After, Construct::Pick, I.getType(),
+                                           {B.getInt64(Dims), Chosen, &I});
+        I.replaceUsesWithIf(Picked,
+                            [&](Use &U) { return U.getUser() != Picked; });
+      }
   Value *Taken = Pick(ExitVar);
 
   // All lanes go on to where the exit path leads, though only one runs it.

@@ -34,6 +34,10 @@ public:
   bool contains(llvm::BasicBlock *Block) const {
     return Lexical.contains(Block);
   }
+  bool isCore(llvm::BasicBlock *Block) const { return Core.contains(Block); }
+  bool isExitPath(llvm::BasicBlock *Block) const {
+    return ExitPaths.contains(Block);
+  }
   bool hasExits() const { return !ExitEdges.empty(); }
 
   /// A variable for the expansion of this loop.

@@ -1,6 +1,6 @@
 #include "ripple/OutPointers.h"
 
-#include "ripple/Locals.h"
+#include "ripple/Origins.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IntrinsicInst.h"

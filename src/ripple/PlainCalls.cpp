@@ -1,7 +1,7 @@
 #include "ripple/PlainCalls.h"
 
 #include "ripple/Constructs.h"
-#include "ripple/Locals.h"
+#include "ripple/Origins.h"
 #include "ripple/Tags.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -29,14 +29,19 @@ bool isSharedEffect(const Instruction &I, const Shape &Call,
     return !IsOwn && (Call.dims() & ~Facts.Lanes[Address].dims()) != 0;
   }
   if (const auto *Known = dyn_cast<IntrinsicInst>(&I);
-      Known && (Known->isAssumeLikeIntrinsic() ||
-                is_contained({Intrinsic::prefetch, Intrinsic::stacksave,
-                              Intrinsic::stackrestore},
-                             Known->getIntrinsicID())))
+      Known &&
+      (Known->isAssumeLikeIntrinsic() || isa<ConstrainedFPIntrinsic>(Known) ||
+       is_contained(
+           {Intrinsic::prefetch, Intrinsic::stacksave, Intrinsic::stackrestore},
+           Known->getIntrinsicID())))
     return false;
   return I.mayWriteToMemory() && !constructOf(&I) &&
          !Facts.Calls.contains(&I) &&
          !I.hasMetadata(LLVMContext::MD_nosanitize);
+}
+
+bool isNoReturn(const Instruction &I) {
+  return isa<CallBase>(I) && cast<CallBase>(I).doesNotReturn();
 }
 
 } // namespace
@@ -57,9 +62,10 @@ bool reviseCalls(const Function &F, const Inferred &Facts,
   if (Changed)
     return true;
 
+  // A call that aborts or throws happens once, however many lanes make it.
   for (const Instruction &I : instructions(F))
     if (const MDNode *Plain = I.getMetadata(PlainCallMD);
-        Plain && !Calls[Plain].isScalar() &&
+        Plain && !Calls[Plain].isScalar() && !isNoReturn(I) &&
         isSharedEffect(I, Calls[Plain], Facts))
       Changed |=
           Choices.LaneByLane.insert(cast<MDNode>(Plain->getOperand(0))).second;

@@ -66,8 +66,12 @@ public:
       : Load(Load), Dominators(Dominators) {}
 
   bool run() {
-    Value *Address = Load.getPointerOperand();
-    if (!Load.isSimple() || !asChoice(Address) || !canLoad(Address, 0))
+    Value *Address =
+        Load.getPointerOperand()->stripAndAccumulateConstantOffsets(
+            Load.getDataLayout(), Offset, /*AllowNonInbounds=*/true);
+    if (!Load.isSimple() || Offset.isNegative() ||
+        Load.getType()->isScalableTy() || !asChoice(Address) ||
+        !canLoad(Address, 0))
       return false;
     Load.replaceAllUsesWith(emit(Address));
     Load.eraseFromParent();
@@ -78,19 +82,28 @@ private:
   static constexpr unsigned MaxDepth = 8;
 
   /// The condition, then the address if it holds, then the other.
-  static std::optional<std::array<Value *, 3>> asChoice(Value *Address) {
+  std::optional<std::array<Value *, 3>> asChoice(Value *Address) const {
     if (auto *Select = dyn_cast<SelectInst>(Address))
       return {{Select->getOperand(0), Select->getOperand(1),
                Select->getOperand(2)}};
     auto *Phi = dyn_cast<PHINode>(Address);
-    BasicBlock *Then = nullptr;
-    BasicBlock *Else = nullptr;
-    BranchInst *Fork =
-        Phi ? GetIfCondition(Phi->getParent(), Then, Else) : nullptr;
-    if (!Fork || constructOf(Fork->getCondition()))
+    if (!Phi || Phi->getNumIncomingValues() != 2)
       return std::nullopt;
-    return {{Fork->getCondition(), Phi->getIncomingValueForBlock(Then),
-             Phi->getIncomingValueForBlock(Else)}};
+    BasicBlock *Above = Dominators[Phi->getParent()]->getIDom()->getBlock();
+    auto *Fork = dyn_cast<BranchInst>(Above->getTerminator());
+    if (!Fork || !Fork->isConditional() || constructOf(Fork->getCondition()))
+      return std::nullopt;
+    auto Leads = [&](unsigned Way, unsigned Operand) {
+      return Dominators.dominates({Above, Fork->getSuccessor(Way)},
+                                  Phi->getOperandUse(Operand)) &&
+             !Dominators.dominates(Phi->getParent(),
+                                   Phi->getIncomingBlock(Operand));
+    };
+    for (unsigned Then : {0, 1})
+      if (Leads(0, Then) && Leads(1, 1 - Then))
+        return {{Fork->getCondition(), Phi->getOperand(Then),
+                 Phi->getOperand(1 - Then)}};
+    return std::nullopt;
   }
 
   bool canLoad(Value *Address, unsigned Depth) const {
@@ -100,9 +113,13 @@ private:
       return Dominators.dominates((*Choice)[0], &Load) &&
              canLoad((*Choice)[1], Depth + 1) &&
              canLoad((*Choice)[2], Depth + 1);
-    if (isDereferenceablePointer(Address, Load.getType(), Load.getDataLayout()))
+    if (const DataLayout &DL = Load.getDataLayout();
+        isDereferenceableAndAlignedPointer(
+            Address, Align(),
+            Offset + DL.getTypeStoreSize(Load.getType()).getKnownMinValue(),
+            DL))
       return true;
-    return !isa<ConstantData>(Address) &&
+    return Offset.isZero() && !isa<ConstantData>(Address) &&
            any_of(Address->users(), [&](User *U) {
              auto *Earlier = dyn_cast<LoadInst>(U);
              return Earlier && Earlier->getFunction() == Load.getFunction() &&
@@ -115,13 +132,18 @@ private:
     IRBuilder<> B(&Load);
     auto Choice = asChoice(Address);
     if (!Choice)
-      return B.CreateAlignedLoad(Load.getType(), Address, Load.getAlign());
+      return B.CreateAlignedLoad(
+          Load.getType(),
+          Offset.isZero() ? Address : B.CreatePtrAdd(Address, B.getInt(Offset)),
+          Load.getAlign());
     Value *Then = emit((*Choice)[1]);
     return B.CreateSelect((*Choice)[0], Then, emit((*Choice)[2]));
   }
 
   LoadInst &Load;
   const DominatorTree &Dominators;
+  /// Of the member that is loaded from the chosen object.
+  APInt Offset{64, 0};
 };
 
 bool loadChoices(Function &F) {

@@ -14,6 +14,8 @@ namespace lanewise::ripple {
 inline constexpr llvm::StringLiteral BodyLocalMD = "lanewise.body_local";
 /// On a local of an inlined plain function.
 inline constexpr llvm::StringLiteral CalleeLocalMD = "lanewise.callee_local";
+/// On a flag that is set in the lanes where an object of an iteration is alive.
+inline constexpr llvm::StringLiteral AliveFlagMD = "lanewise.alive_flag";
 /// On a stack slot that carries a value to an exception handler.
 inline constexpr llvm::StringLiteral HandlerSlotMD = "lanewise.handler_slot";
 
@@ -22,11 +24,14 @@ inline constexpr llvm::StringLiteral CallSiteMD = "lanewise.site";
 /// On what came from inlining a plain function: a node for that one inlining,
 /// whose operand is the call site.
 inline constexpr llvm::StringLiteral PlainCallMD = "lanewise.plain_call";
+/// On a call that must not be inlined.
+inline constexpr llvm::StringLiteral OutOfLineMD = "lanewise.out_of_line";
 /// On a call that was an invoke: a node for its handler.
 inline constexpr llvm::StringLiteral UnwindsToMD = "lanewise.unwinds_to";
 
-inline constexpr std::array AllTags{BodyLocalMD, CalleeLocalMD, HandlerSlotMD,
-                                    CallSiteMD,  PlainCallMD,   UnwindsToMD};
+inline constexpr std::array AllTags{AliveFlagMD,   OutOfLineMD,   BodyLocalMD,
+                                    CalleeLocalMD, HandlerSlotMD, CallSiteMD,
+                                    PlainCallMD,   UnwindsToMD};
 
 /// An operand bundle that makes a call run in the lanes of its operands.
 inline constexpr llvm::StringLiteral PerLaneBundle = "lanewise.per_lane";
@@ -59,6 +64,19 @@ inline void setFlag(llvm::Instruction &I, llvm::StringRef Tag) {
 /// Whether each lane has its own \p Local as far as the programmer can tell.
 inline bool belongsToLane(const llvm::AllocaInst &Local) {
   return Local.hasMetadata(BodyLocalMD) || Local.hasMetadata(CalleeLocalMD);
+}
+
+/// Replaces \p Call by one without the PerLaneBundle, which it returns.
+inline llvm::CallBase &dropPerLaneBundle(llvm::CallBase &Call) {
+  llvm::CallBase *Bare = llvm::CallBase::removeOperandBundle(
+      &Call, Call.getContext().getOrInsertBundleTag(PerLaneBundle)->second,
+      Call.getIterator());
+  if (Bare != &Call) {
+    Bare->copyMetadata(Call);
+    Call.replaceAllUsesWith(Bare);
+    Call.eraseFromParent();
+  }
+  return *Bare;
 }
 
 } // namespace lanewise::ripple

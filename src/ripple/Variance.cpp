@@ -2,11 +2,11 @@
 
 #include "ripple/Blocks.h"
 #include "ripple/Constructs.h"
+#include "ripple/Origins.h"
 #include "ripple/Tags.h"
 #include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/PostDominators.h"
-#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
@@ -106,12 +106,15 @@ void Variance::spreadMask(const BasicBlock &Fork) {
 /// A local that the lanes share varies only if they store to one place in it.
 void Variance::raiseLocals(const Value *Address, DimSet IfShared,
                            DimSet IfOwn) {
-  SmallVector<const Value *> Objects;
-  if ((IfShared | IfOwn) != 0 && Address->getType()->isPointerTy())
-    getUnderlyingObjects(Address, Objects, nullptr, /*MaxLookup=*/0);
-  for (const Value *Object : Objects)
-    if (const auto *Local = dyn_cast<AllocaInst>(Object))
-      raise(Dims, Local, belongsToLane(*Local) ? IfOwn | IfShared : IfShared);
+  if ((IfShared | IfOwn) == 0)
+    return;
+  auto Locals = localsAt(Address);
+  for (const AllocaInst *Local : Locals)
+    raise(Dims, Local, belongsToLane(*Local) ? IfOwn | IfShared : IfShared);
+  if (Locals.empty() && Address->getType()->isPointerTy())
+    for (const Value *Object : originsOf(Address))
+      if (isa<AllocaInst>(Object) && belongsToLane(*cast<AllocaInst>(Object)))
+        raise(Dims, Object, IfOwn);
 }
 
 DimSet Variance::ofConstruct(const CallBase &Call, DimSet Operands) {
@@ -170,11 +173,15 @@ void Variance::visit(const Instruction &I) {
     const Value *Address = I.getOperand(isa<StoreInst>(I) ? 1 : 0);
     raiseLocals(Address, (Result | Own) & ~Dims.lookup(Address), Result);
   } else if (const auto *Call = dyn_cast<CallBase>(&I)) {
-    // A body will tell more once it is inlined.
-    const Function *Callee = Call->getCalledFunction();
-    if (!Callee || Callee->isDeclaration() || Call->hasOperandBundles())
-      for (const Value *Arg : Call->args())
-        raiseLocals(Arg, 0, Result & AllDims);
+    // Any argument may be written, and a number probably is a result.
+    for (const Use &Arg : Call->args()) {
+      auto *Local = dyn_cast<AllocaInst>(Arg);
+      bool IsResult =
+          Call->paramHasAttr(Arg.getOperandNo(), Attribute::StructRet) ||
+          (Local && !Local->getAllocatedType()->isAggregateType());
+      raiseLocals(Arg, IsResult ? Result & AllDims : 0,
+                  (Result | Own) & AllDims);
+    }
   }
   raise(Dims, &I, Result);
 }

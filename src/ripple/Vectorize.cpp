@@ -87,6 +87,7 @@ bool Attempt::prepare() {
   rejoinDeadEnds(F);
   markReducedUpdates(F);
   Interleaved = interleaveLocals(F);
+  spreadPlainCallTags(F);
   verify("preparation");
   return true;
 }
@@ -97,16 +98,8 @@ void Attempt::tidy() {
   for (Instruction &I : make_early_inc_range(instructions(F))) {
     for (StringRef Tag : AllTags)
       I.setMetadata(Tag, nullptr);
-    if (auto *Call = dyn_cast<CallBase>(&I);
-        Call && Call->hasOperandBundles()) {
-      CallBase *Bare = CallBase::removeOperandBundle(
-          Call, F.getContext().getOrInsertBundleTag(PerLaneBundle)->second,
-          Call->getIterator());
-      if (Bare != Call) {
-        Call->replaceAllUsesWith(Bare);
-        Call->eraseFromParent();
-      }
-    }
+    if (auto *Call = dyn_cast<CallBase>(&I))
+      dropPerLaneBundle(*Call);
   }
   Analyses.clear(F, F.getName());
   Analyses.invalidate(F, ADCEPass().run(F, Analyses));

@@ -8,6 +8,7 @@
 #include "simd/Reduce.h"
 #include "simd/Widen.h"
 #include "llvm/ADT/Sequence.h"
+#include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
 
@@ -268,9 +269,42 @@ bool ConstructWidener::widenSpecial(Instruction &I, const Mask &Active) {
   return true;
 }
 
+/// One remark for each annotated loop, and one for the function if it has block
+/// values from elsewhere too.
+void remarkVectorized(Function &F, const Shapes &Lanes, const Target &Machine) {
+  OptimizationRemarkEmitter Remarks(&F);
+  auto Describe = [&](const Shape &Whole) {
+    return (" in blocks of shape " + Whole.str() + ", on " +
+            Twine(Machine.registerBits()) + "-bit registers")
+        .str();
+  };
+  MapVector<const DILocation *, Shape> Loops;
+  Shape Largest;
+  bool NamesLanes = false;
+  for (const Instruction &I : instructions(F)) {
+    Shape Whole = Lanes[&I];
+    if (Whole.isScalar())
+      continue;
+    if (Whole.size() > Largest.size())
+      Largest = Whole;
+    if (constructOf(&I) == Construct::LoopId)
+      Loops[I.getDebugLoc()] = Loops[I.getDebugLoc()] | Whole;
+    else if (constructOf(&I) && blockArgument(cast<CallBase>(I)))
+      NamesLanes = true;
+  }
+  for (auto &[Where, Whole] : Loops)
+    Remarks.emit(
+        OptimizationRemark("ripple", "Loop", DebugLoc(Where), &F.front())
+        << "vectorized this loop" << Describe(Whole));
+  if (NamesLanes)
+    Remarks.emit(OptimizationRemark("ripple", "Function", &F)
+                 << "vectorized this function" << Describe(Largest));
+}
+
 } // namespace
 
 void widen(pssa::Function &Body, const Inferred &Facts, const Target &Machine) {
+  remarkVectorized(Body.source(), Facts.Lanes, Machine);
   ConstructWidener(Body, Facts, Machine).run();
 }
 
