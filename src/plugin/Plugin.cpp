@@ -4,6 +4,7 @@
 
 #include "plugin/BodyLocals.h"
 #include "plugin/CandidateDecls.h"
+#include "plugin/CapturedBlocks.h"
 #include "plugin/ClangDiagnostics.h"
 #include "plugin/Pipeline.h"
 #include "clang/AST/ASTConsumer.h"
@@ -80,6 +81,7 @@ protected:
     setUp(CI, Opts);
     std::vector<std::unique_ptr<ASTConsumer>> Consumers;
     Consumers.push_back(createBodyLocalTagger());
+    Consumers.push_back(createCapturedBlockInliner());
     Consumers.push_back(createCandidateKeeper(CI));
     return std::make_unique<MultiplexConsumer>(std::move(Consumers));
   }

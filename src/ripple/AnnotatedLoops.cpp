@@ -45,7 +45,7 @@ private:
   Function &F;
   IRBuilder<> B;
 
-  simd::DimSet Dims = 0;
+  simd::DimSet Dims = Header.dims();
   /// The lane's flat position in a block, and how many there are.
   Value *Lane = nullptr;
   Value *Count = nullptr;
@@ -59,8 +59,6 @@ private:
 void LoopExpander::emitLanes() {
   for (CallInst *Dimension : Header.Dimensions) {
     std::array Args{Dimension->getArgOperand(1), Dimension->getArgOperand(3)};
-    Dims |= 1U << std::min<uint64_t>(constantAt(*Dimension, 3).value_or(0),
-                                     simd::MaxRank);
     Value *Id = createConstruct(B, Construct::LoopId, B.getInt64Ty(), Args);
     Value *Size = createConstruct(B, Construct::Size, B.getInt64Ty(), Args);
     Lane = Lane ? B.CreateAdd(Lane, B.CreateMul(Id, Count)) : Id;

@@ -39,6 +39,8 @@ void checkBlock(const CallBase &Call, Diagnostics &Diags) {
     Diags.error(Call, "the size of a block must be a constant");
     return;
   }
+  if (constantAt(Call, 0) == UnreadBlock)
+    return;
   if (constantAt(Call, 0) != 0)
     Diags.error(Call, "the first argument of 'ripple_set_block_shape' must be "
                       "the constant 0, for the vector lanes");

@@ -336,6 +336,14 @@ void ShapeChecker::checkConstruct(const CallBase &Call, Construct Kind) {
                  ", but must not vary along its own dimension " +
                  Twine(countr_zero(Own)),
              Arg(1), Own);
+    else if (MaskShape Mask = Facts.Masks.lookup(&Call);
+             DimSet Taken = Mask.All.dims() & dimsAt(Call, 0))
+      refuse(Call,
+             "this annotated loop needs all the lanes of dimension " +
+                 Twine(countr_zero(Taken)) +
+                 ", but is inside a condition or an annotated loop of shape " +
+                 Mask.All.str(),
+             Mask.Sources[countr_zero(Taken)], Taken);
     break;
   default:
     break;

@@ -71,6 +71,10 @@ enum class Remainder : uint8_t { Masked = 0, None = 1, OneByOne = 2 };
 /// The `annotate` string on each local declared in an annotated loop's body.
 inline constexpr llvm::StringLiteral BodyLocalTag = "lanewise.local";
 
+/// The `pe` of a block whose readers have been given declarations of their own.
+/// It may be stored, and still marks a closure that holds it as block code.
+inline constexpr uint64_t UnreadBlock = 0x756e72656164;
+
 std::optional<Construct> constructOf(const llvm::Function &F);
 /// The construct that \p V calls, if it does.
 std::optional<Construct> constructOf(const llvm::Value *V);

@@ -129,6 +129,13 @@ std::optional<LoopBody> LoopBody::read(const LoopHeader &Header,
                          "loop, as it would be thrown by only some lanes");
       if (isa<StoreInst>(I) && getLoadStorePointerOperand(&I) == Header.Counter)
         return Refuse(I, "the body of an annotated loop changes its counter");
+      if (isa<StoreInst>(I) && Header.isLimit(getLoadStorePointerOperand(&I)))
+        return Refuse(
+            I, "the body of an annotated loop changes its bound or its step");
+      if (constructOf(&I) == Construct::TripCount &&
+          (dimsAt(cast<CallBase>(I), 0) & Header.dims()) != 0)
+        return Refuse(
+            I, "this annotated loop shares a dimension with the one around it");
       if (isa<IndirectBrInst, CallBrInst>(I))
         return Refuse(
             I, "a computed or 'asm' goto cannot be in an annotated loop");

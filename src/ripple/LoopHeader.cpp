@@ -67,7 +67,7 @@ bool LoopHeader::readsCounter(const Value *V) const {
   return isa<LoadInst>(V) && getLoadStorePointerOperand(V) == Counter;
 }
 
-bool LoopHeader::dependsOnCounter(const Value *V) const {
+static SetVector<const Value *> inputsOf(const Value *V) {
   SetVector<const Value *> Inputs;
   Inputs.insert(V);
   for (unsigned Index = 0; Index < Inputs.size(); ++Index) {
@@ -79,7 +79,25 @@ bool LoopHeader::dependsOnCounter(const Value *V) const {
         if (const BasicBlock *Fork = Arm->getSinglePredecessor())
           Inputs.insert(Fork->getTerminator());
   }
-  return Inputs.contains(Counter);
+  return Inputs;
+}
+
+bool LoopHeader::dependsOnCounter(const Value *V) const {
+  return inputsOf(V).contains(Counter);
+}
+
+bool LoopHeader::isLimit(const Value *Address) const {
+  return isa<AllocaInst>(Address) &&
+         any_of(std::array{Tested, Bound, Amount},
+                [&](const Value *V) { return inputsOf(V).contains(Address); });
+}
+
+simd::DimSet LoopHeader::dims() const {
+  simd::DimSet Dims = 0;
+  for (const CallInst *Dimension : Dimensions)
+    Dims |= 1U << std::min<uint64_t>(constantAt(*Dimension, 3).value_or(0),
+                                     simd::MaxRank);
+  return Dims;
 }
 
 /// Something that would differ if \p Blocks ran once and not in each iteration.

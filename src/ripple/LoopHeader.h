@@ -27,6 +27,11 @@ public:
   void setCounter(llvm::IRBuilderBase &B, llvm::Value *Base, llvm::Value *Lane,
                   bool InRange) const;
 
+  simd::DimSet dims() const;
+
+  /// Whether \p Address is a variable that the bound or the step reads.
+  bool isLimit(const llvm::Value *Address) const;
+
   /// The annotation's `loop` calls, one for each dimension.
   llvm::SmallVector<llvm::CallInst *, 2> Dimensions;
   llvm::AllocaInst *Counter = nullptr;
