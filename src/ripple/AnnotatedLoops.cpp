@@ -188,6 +188,8 @@ void LoopExpander::expand() {
   }
   for (CallInst *Dimension : Header.Dimensions)
     Dimension->eraseFromParent();
+  // A loop around this one must not see the template's uses of locals.
+  detachDeadBlocks(Body.core(), nullptr);
 }
 
 } // namespace

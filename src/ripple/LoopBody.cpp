@@ -189,6 +189,28 @@ void LoopBody::findSavedLocals() {
   }
 }
 
+void LoopBody::findSavedObjects() {
+  auto IsInExitPath = [&](const User *U) {
+    return ExitPaths.contains(cast<Instruction>(U)->getParent());
+  };
+  for (Instruction &I : End->getParent()->getEntryBlock()) {
+    auto *Local = dyn_cast<AllocaInst>(&I);
+    // A callee, such as a destructor, may care which object it is given.
+    if (!Local || !Local->getAllocatedType()->isAggregateType() ||
+        numberOf(I, BodyLocalMD) == 0 || none_of(I.users(), IsInExitPath) ||
+        all_of(I.users(), IsInExitPath) || any_of(I.users(), [&](User *U) {
+          return IsInExitPath(U) && isa<CallBase>(U) && !isa<MemIntrinsic>(U);
+        }))
+      continue;
+    AllocaInst *Copy = createVariable(Local->getAllocatedType());
+    Copy->setAlignment(Local->getAlign());
+    addBodyDims(*Copy, simd::AllDims);
+    Local->replaceUsesWithIf(Copy,
+                             [&](Use &U) { return IsInExitPath(U.getUser()); });
+    SavedObjects.push_back({.Local = Local, .Copy = Copy});
+  }
+}
+
 void LoopBody::recordExits() {
   for (auto [Number, Edge] : enumerate(ExitEdges)) {
     auto [From, To] = Edge;
@@ -205,6 +227,10 @@ void LoopBody::recordExits() {
     Core.insert(B.GetInsertBlock());
     for (auto [Local, Copy] : Saved)
       B.CreateStore(B.CreateLoad(Local->getAllocatedType(), Local), Copy);
+    for (auto [Local, Copy] : SavedObjects)
+      B.CreateMemCpy(
+          Copy, Copy->getAlign(), Local, Local->getAlign(),
+          From->getDataLayout().getTypeAllocSize(Local->getAllocatedType()));
     B.CreateStore(B.getInt32(Number), ExitVar);
     createConstruct(B, Construct::Leave, B.getVoidTy(),
                     {B.CreateLoad(B.getPtrTy(), RecordVar),
@@ -291,6 +317,7 @@ void LoopBody::renewLocals() {
 void LoopBody::prepare(simd::DimSet LoopDims) {
   Dims = LoopDims;
   keepValuesInMemory();
+  findSavedObjects();
   findOwnLocals();
   if (!hasExits())
     return;

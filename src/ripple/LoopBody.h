@@ -70,6 +70,7 @@ private:
   void keepValuesInMemory();
   void findOwnLocals();
   void findSavedLocals();
+  void findSavedObjects();
   void recordExits();
   void guardAfterExits();
 
@@ -88,6 +89,8 @@ private:
   llvm::SmallVector<llvm::Instruction *> Own;
   /// The scalars that an exit path reads, as they were when its lane left.
   llvm::SmallVector<SavedLocal> Saved;
+  /// Likewise, the arrays and structs of the body.
+  llvm::SmallVector<SavedLocal> SavedObjects;
   llvm::SmallPtrSet<llvm::BasicBlock *, 4> Recorders;
   llvm::AllocaInst *LaneVar = nullptr;
   llvm::AllocaInst *RecordVar = nullptr;

@@ -57,6 +57,18 @@ KERNEL static void peeledWithArray(const int *In, int *Out, int N) {
   }
 }
 
+KERNEL static int changedAfterTheExit(const int *In, int N) {
+  ripple_block_t BS = ripple_set_block_shape(0, 8);
+  ripple_parallel(BS, 0);
+  for (int I = 0; I < N; ++I) {
+    struct Bytes State = {{1}};
+    if (In[I] == 3)
+      return State.At[0];
+    State.At[0] = 5;
+  }
+  return -1;
+}
+
 // Streaming mode has no scatter, so the lanes of the mask are tested in turn.
 KERNEL static void spreadOut(const uint8_t *In, uint8_t *Out) {
   size_t V = ripple_id(ripple_set_block_shape(0, 16), 0);
@@ -99,6 +111,7 @@ int main(void) {
   CHECK_ARRAY_EQ(Firsts, In + 1, 4);
 
   CHECK_EQ(twoWaysOut(In, N), 6);
+  CHECK_EQ(changedAfterTheExit(In, N), 1);
   CHECK_EQ(countBlocks(N, 0), 2);
   CHECK_EQ(countBlocks(N, 1), 0);
 
