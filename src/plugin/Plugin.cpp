@@ -47,7 +47,7 @@ static void setUp(CompilerInstance &CI, Options Opts) {
   CodeGenOptions &CodeGen = CI.getCodeGenOpts();
   Opts.StripLocations = trackLocations(CodeGen);
   FrontEndExtendsPipelines = true;
-  Opts.Superword.Loops = CodeGen.VectorizeLoop;
+  Opts.Superword.Loops &= CodeGen.VectorizeLoop;
   Opts.Superword.Statements = CodeGen.VectorizeLoop && CodeGen.VectorizeSLP;
   CodeGen.PassBuilderCallbacks.emplace_back(
       [Opts, &CodeGen](llvm::PassBuilder &Builder) {

@@ -80,7 +80,10 @@ void Footprint::addOperation(const Instruction &Inst) {
   if (isa<LandingPadInst, FreezeInst>(Inst))
     Operands.insert(&Inst);
 
+  size_t EarlierAccesses = Accesses.size();
   addAccesses(Inst);
+  for (Access &New : drop_begin(Accesses, EarlierAccesses))
+    New.By = &Inst;
   IsPinned |= isPartOfTailCall(Inst);
   MayStop |=
       Inst.isTerminator() || !isGuaranteedToTransferExecutionToSuccessor(&Inst);

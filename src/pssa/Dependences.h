@@ -32,21 +32,28 @@ enum class Dependence : uint8_t {
 /// kept for many queries, since moving items does not change it.
 class Footprint {
 public:
+  struct Access {
+    /// With no pointer, any memory.
+    llvm::MemoryLocation Where;
+    bool Writes;
+    const llvm::Instruction *By = nullptr;
+  };
+
+  /// Of an item that does nothing.
+  Footprint() = default;
   explicit Footprint(const Item &I);
 
   /// The values that it uses or tests, in no particular order.
   auto inputs() const {
     return llvm::concat<const llvm::Value *const>(Operands, Conditions);
   }
+  llvm::ArrayRef<Access> accesses() const { return Accesses; }
+  bool writes() const { return Writes; }
+  bool mayStop() const { return MayStop; }
 
 private:
   friend class Dependences;
 
-  struct Access {
-    /// With no pointer, any memory.
-    llvm::MemoryLocation Where;
-    bool Writes;
-  };
   using PredicateSet = llvm::SmallPtrSet<const Predicate *, 8>;
 
   void addItem(const Item &I, PredicateSet &Seen);
@@ -81,9 +88,10 @@ public:
   /// The direct dependence of \p Later on \p Earlier, two items of one list.
   Dependence between(const Footprint &Earlier, const Footprint &Later);
 
-private:
+  /// A value that both addresses name is taken to be the same in both.
   bool mayOverlap(const llvm::MemoryLocation &A, const llvm::MemoryLocation &B);
 
+private:
   const llvm::DataLayout &Layout;
   llvm::TypeBasedAAResult ByType;
   llvm::ScopedNoAliasAAResult ByScope;

@@ -2,7 +2,6 @@
 
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/ValueTracking.h"
-#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
@@ -20,12 +19,11 @@ unsigned chooseWidth(const Function &F, const Shapes &Lanes,
                      const Target &Machine) {
   unsigned Fewest = 0;
   unsigned ForRows = 0;
-  for (const Instruction &I : instructions(F)) {
-    Shape Whole = Lanes[&I];
-    if (!isa<LoadInst, StoreInst>(I) || Whole.isScalar() ||
-        !VectorType::isValidElementType(getLoadStoreType(&I)))
+  for (const auto &[V, Whole] : Lanes.Of) {
+    if (!isa<LoadInst, StoreInst>(V) || Whole.isScalar() ||
+        !VectorType::isValidElementType(getLoadStoreType(V)))
       continue;
-    unsigned Fit = Machine.lanesOf(getLoadStoreType(&I));
+    unsigned Fit = Machine.lanesOf(getLoadStoreType(V));
     Fewest = Fewest == 0 ? Fit : std::min(Fewest, Fit);
     ForRows = std::max(
         ForRows, std::min(Fit, bit_ceil(Whole[countr_zero(Whole.dims())])));

@@ -35,6 +35,10 @@ protected:
   /// Lets a client emit its own operations, under the current predicate.
   /// Returns false to leave \p I to the widener.
   virtual bool widenSpecial(llvm::Instruction &I, const Mask &Active) = 0;
+  /// Tells a client of a new loop that lanes leave apart, and of the mus that
+  /// say which remain.
+  virtual void noteDivergence(const pssa::Loop & /*Old*/, pssa::Loop & /*New*/,
+                              const Block & /*Remaining*/) {}
 
   const Shapes &Lanes;
   Emitter E;

@@ -157,6 +157,7 @@ void Widener::widenLoop(pssa::Loop &Old) {
     Remaining = createMus(
         New, E.broadcast(Running.toBlock(E), Running.shape() | Divergence));
     Running = Mask().where(E, *Remaining).nonEmpty();
+    noteDivergence(Old, New, *Remaining);
   }
 
   E.createLoop(New, [&] {

@@ -1,6 +1,7 @@
 #include "superword/SuperVectorize.h"
 
 #include "superword/LoopCommit.h"
+#include "superword/Pack.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/Transforms/InstCombine/InstCombine.h"
 #include "llvm/Transforms/Scalar/ADCE.h"
@@ -68,11 +69,16 @@ PreservedAnalyses SuperVectorizePass::run(Function &F,
                                           FunctionAnalysisManager &AM) const {
   simd::Target Machine =
       simd::Target(F, AM.getResult<TargetIRAnalysis>(F)).preferred();
-  if (isOffLimits(F, Machine) || !Opts.Loops ||
-      !vectorizeLoops(F, AM, Machine, Opts))
+  if (isOffLimits(F, Machine))
     return PreservedAnalyses::all();
-  cleanUp(F, AM);
-  return PreservedAnalyses::none();
+  bool Widened = Opts.Loops && vectorizeLoops(F, AM, Machine, Opts);
+  if (Widened)
+    cleanUp(F, AM);
+  bool Packed = Opts.Statements && packStatements(F, AM, Machine, Opts);
+  if (Packed)
+    cleanUp(F, AM);
+  return Widened || Packed ? PreservedAnalyses::none()
+                           : PreservedAnalyses::all();
 }
 
 } // namespace lanewise::superword

@@ -1,0 +1,256 @@
+#include "superword/PackList.h"
+
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/IntrinsicInst.h"
+
+using namespace llvm;
+
+namespace lanewise::superword::pack {
+
+using pssa::Predicate;
+
+void UseWalker::walk(const Predicate *Root, Visitor Visit) {
+  for (SmallVector<const Predicate *> Pending = {Root}; !Pending.empty();) {
+    const Predicate *P = Pending.pop_back_val();
+    if ((Skips && Skips(P)) || !Seen.insert(P).second)
+      continue;
+    if (P->kind() == Predicate::Kind::And) {
+      Visit(P->literal().Condition);
+      Pending.push_back(P->parent());
+    }
+    append_range(Pending, P->terms());
+  }
+}
+
+void UseWalker::walk(const pssa::Item &I, Visitor Visit) {
+  walk(I.Pred, Visit);
+  if (const auto *Op = dyn_cast<pssa::Operation>(&I)) {
+    for_each(Op->Inst->operand_values(), Visit);
+    return;
+  }
+  if (const auto *Phi = dyn_cast<pssa::GatedPhi>(&I)) {
+    for_each(Phi->Node->operand_values(), Visit);
+    for (const Predicate *Gate : Phi->Gates)
+      walk(Gate, Visit);
+    return;
+  }
+  const auto &L = cast<pssa::Loop>(I);
+  UseWalker Inside;
+  for (pssa::Mu Carried : L.Mus)
+    for_each(Carried.Node->operand_values(), Visit);
+  for (const pssa::Item &Inner : L.Items)
+    Inside.walk(Inner, Visit);
+  Inside.walk(L.Continue, Visit);
+  for (pssa::Output Out : L.Outputs)
+    Visit(Out.inner());
+}
+
+SmallVector<Instruction *, 2> resultsOf(const pssa::Item &I) {
+  if (const auto *Op = dyn_cast<pssa::Operation>(&I))
+    return {Op->Inst};
+  if (const auto *Phi = dyn_cast<pssa::GatedPhi>(&I))
+    return {Phi->Node};
+  return map_to_vector<2>(
+      cast<pssa::Loop>(I).Outputs,
+      [](pssa::Output Out) -> Instruction * { return Out.Node; });
+}
+
+const Predicate *Rebaser::rebased(const Predicate *P) {
+  if (From->isWithin(P))
+    return To;
+  if (const Predicate *Found = Known.lookup(P))
+    return Found;
+  const Predicate *Result =
+      P->kind() == Predicate::Kind::And
+          ? Pool.getAnd(rebased(P->parent()), P->literal())
+          : Pool.getOr(map_to_vector(P->terms(), [&](const Predicate *Term) {
+              return rebased(Term);
+            }));
+  return Known[P] = Result;
+}
+
+void Rebaser::rebase(pssa::Item &I) {
+  I.Pred = rebased(I.Pred);
+  if (auto *Phi = dyn_cast<pssa::GatedPhi>(&I))
+    for (const Predicate *&Gate : Phi->Gates)
+      Gate = rebased(Gate);
+}
+
+ListIndex::ListIndex(pssa::Function &Body, pssa::ItemList &List,
+                     const pssa::Loop *Owner)
+    : Body(Body), List(List), Owner(Owner) {
+  for (pssa::Item &I : List) {
+    addItem(I, nullptr);
+    addPredicate(I.Pred);
+    if (const auto *Phi = dyn_cast<pssa::GatedPhi>(&I))
+      for (const Predicate *Gate : Phi->Gates)
+        addPredicate(Gate);
+    Items.push_back(&I);
+  }
+  Effects.resize(Items.size());
+  UseWalker Uses;
+  for (unsigned Position : reverse(seq<unsigned>(Items.size())))
+    Uses.walk(*Items[Position],
+              [&](Value *V) { LastUse.try_emplace(V, Position); });
+  if (Owner)
+    keepForOwner();
+}
+
+/// The loop around the list uses values at the end of each iteration.
+void ListIndex::keepForOwner() {
+  auto Keep = [&](Value *V) { LastUse[V] = Items.size(); };
+  for (pssa::Mu Carried : Owner->Mus)
+    Keep(Carried.next());
+  for (pssa::Output Out : Owner->Outputs)
+    Keep(Out.inner());
+  UseWalker().walk(Owner->Continue, [&](Value *Condition) {
+    Keep(Condition);
+    Tested.insert(Condition);
+  });
+}
+
+void ListIndex::addItem(pssa::Item &I, pssa::Loop *Scope) {
+  auto Add = [&](const Value *V, pssa::Loop *In) {
+    Place New{.Own = &I,
+              .Scope = In,
+              .Position = static_cast<unsigned>(Items.size()),
+              .Order = Places.size()};
+    Places.try_emplace(V, New);
+  };
+  if (auto *L = dyn_cast<pssa::Loop>(&I)) {
+    for (pssa::Mu Carried : L->Mus)
+      Add(Carried.Node, L);
+    auto Test = [&](Value *Condition) { Tested.insert(Condition); };
+    UseWalker Conditions;
+    Conditions.walk(L->Continue, Test);
+    for (pssa::Item &Inner : L->Items) {
+      addItem(Inner, L);
+      Conditions.walk(Inner.Pred, Test);
+      if (const auto *Phi = dyn_cast<pssa::GatedPhi>(&Inner))
+        for (const Predicate *Gate : Phi->Gates)
+          Conditions.walk(Gate, Test);
+    }
+  }
+  for (const Value *Result : resultsOf(I))
+    Add(Result, Scope);
+}
+
+void ListIndex::addPredicate(const Predicate *Root) {
+  visitParts(Root, Seen, [&](const Predicate *P) {
+    unsigned At = 0;
+    if (P->kind() == Predicate::Kind::And) {
+      const Place *Condition = find(P->literal().Condition);
+      Tested.insert(P->literal().Condition);
+      At = std::max(readyAt(P->parent()),
+                    Condition ? Condition->Position + 1 : 0);
+    }
+    for (const Predicate *Term : P->terms())
+      At = std::max(At, readyAt(Term));
+    Ready[P] = At;
+  });
+}
+
+const Place *ListIndex::find(const Value *V) const {
+  auto Found = Places.find(V);
+  return Found == Places.end() ? nullptr : &Found->second;
+}
+
+const pssa::Footprint &ListIndex::effectsAt(unsigned Position) const {
+  std::unique_ptr<pssa::Footprint> &Known = Effects[Position];
+  if (Known)
+    return *Known;
+  // A footprint reads the whole predicate, which may be as long as the list.
+  const Predicate *True = Body.Predicates.getTrue();
+  const auto *Op = dyn_cast<pssa::Operation>(Items[Position]);
+  if (auto *L = dyn_cast<pssa::Loop>(Items[Position])) {
+    const Predicate *Guard = std::exchange(L->Pred, True);
+    Known = std::make_unique<pssa::Footprint>(*L);
+    L->Pred = Guard;
+  } else if (Op && !isa<AssumeInst, NoAliasScopeDeclInst>(Op->Inst)) {
+    Known = std::make_unique<pssa::Footprint>(pssa::Operation(True, Op->Inst));
+  } else {
+    Known = std::make_unique<pssa::Footprint>();
+  }
+  return *Known;
+}
+
+bool ListIndex::isRemovable(unsigned Position) const {
+  if (const auto *Op = dyn_cast<pssa::Operation>(Items[Position])) {
+    // The flag after a landing pad is part of its invoke.
+    const Instruction *I = Op->Inst;
+    if (isa<AllocaInst, LandingPadInst>(I) ||
+        isa_and_present<LandingPadInst>(I->getPrevNode()))
+      return false;
+  }
+  return !effectsAt(Position).writes() && !effectsAt(Position).mayStop();
+}
+
+const Sum &ListIndex::addressOf(const Instruction &Access) const {
+  std::unique_ptr<Sum> &Known = Addresses[&Access];
+  if (!Known) {
+    auto *Pointer = const_cast<Value *>(getLoadStorePointerOperand(&Access));
+    const auto *Around = dyn_cast<pssa::Loop>(Items[positionOf(&Access)]);
+    Known =
+        std::make_unique<Sum>(Around ? unwound(Pointer, *Around, dataLayout())
+                                     : Sum(Pointer, dataLayout()));
+  }
+  return *Known;
+}
+
+bool isSpokenFor(const pssa::Loop &L) {
+  return any_of(
+      std::array{"llvm.loop.isvectorized", "llvm.loop.vectorize.enable",
+                 "llvm.loop.vectorize.width"},
+      [&](StringRef Name) { return findOptionMDForLoopID(L.Metadata, Name); });
+}
+
+MDNode *makeVectorLoopID(LLVMContext &Context) {
+  return makePostTransformationMetadata(
+      Context, nullptr, {},
+      {MDNode::get(Context, MDString::get(Context, "llvm.loop.mustprogress")),
+       MDNode::get(Context, {MDString::get(Context, "llvm.loop.isvectorized"),
+                             ConstantAsMetadata::get(ConstantInt::get(
+                                 Type::getInt32Ty(Context), 1))}),
+       MDNode::get(Context, MDString::get(
+                                Context, "llvm.loop.unroll.runtime.disable"))});
+}
+
+Sum unwound(Value *V, const pssa::Loop &Around, const DataLayout &DL) {
+  Sum Result(V, DL);
+  Result.unwind(
+      [&](PHINode &Phi) -> Sum::Recurrence {
+        for (pssa::Mu Carried : Around.Mus)
+          if (Carried.Node == &Phi)
+            return std::pair(Carried.initial(), Carried.next());
+        return std::nullopt;
+      },
+      DL);
+  return Result;
+}
+
+std::optional<Sum> repeatsOf(const pssa::Loop &L, const DataLayout &DL) {
+  for (const Predicate *P = L.Continue; P; P = P->parent()) {
+    const pssa::Literal &Test = P->literal();
+    auto *Compare = dyn_cast_if_present<ICmpInst>(Test.Condition);
+    if (!Compare || !Test.Cases.empty() ||
+        !Compare->getOperand(0)->getType()->isIntegerTy(64))
+      continue;
+    CmpInst::Predicate Goes =
+        Test.Negated ? Compare->getInversePredicate() : Compare->getPredicate();
+    if (Goes != CmpInst::ICMP_NE && !ICmpInst::isLT(Goes))
+      continue;
+    // A counter that climbs by one cannot step over its limit.
+    Sum Counter = unwound(Compare->getOperand(0), L, DL);
+    Sum Repeats = unwound(Compare->getOperand(1), L, DL);
+    if (Counter.Step != 1 || Repeats.Step != 0)
+      continue;
+    Repeats.Offset -= Counter.Offset;
+    for (const Sum::Term &T : Counter.Terms)
+      Repeats.add(T.Factor, T.Signed, -T.Scale, DL);
+    return Repeats;
+  }
+  return std::nullopt;
+}
+
+} // namespace lanewise::superword::pack

@@ -1,0 +1,136 @@
+/// \file
+/// The list in which statements are packed: where each value is defined and
+/// last used, and what each item does to memory.
+
+#ifndef LANEWISE_SUPERWORD_PACKLIST_H
+#define LANEWISE_SUPERWORD_PACKLIST_H
+
+#include "pssa/Dependences.h"
+#include "superword/PackAddress.h"
+
+namespace lanewise::superword::pack {
+
+/// Why a group of statements stays scalar. It ends the sentence of a remark.
+using Refusal = std::string;
+
+/// Visits the values that items use, as operands or as conditions, with all
+/// that their loops use. A predicate is read once.
+class UseWalker {
+public:
+  using Filter = std::function<bool(const pssa::Predicate *)>;
+  /// Does not read the predicates that \p Skips.
+  explicit UseWalker(Filter Skips = nullptr) : Skips(std::move(Skips)) {}
+
+  using Visitor = llvm::function_ref<void(llvm::Value *)>;
+  void walk(const pssa::Item &I, Visitor Visit);
+  void walk(const pssa::Predicate *Root, Visitor Visit);
+
+private:
+  Filter Skips;
+  llvm::SmallPtrSet<const pssa::Predicate *, 16> Seen;
+};
+
+/// The values that later items of the same list may use.
+llvm::SmallVector<llvm::Instruction *, 2> resultsOf(const pssa::Item &I);
+
+/// Moves items from one predicate to another.
+class Rebaser {
+public:
+  /// \p From and its ancestors become \p To.
+  Rebaser(pssa::PredicatePool &Pool, const pssa::Predicate *From,
+          const pssa::Predicate *To)
+      : Pool(Pool), From(From), To(To) {}
+
+  void rebase(pssa::Item &I);
+
+private:
+  const pssa::Predicate *rebased(const pssa::Predicate *P);
+
+  pssa::PredicatePool &Pool;
+  const pssa::Predicate *From, *To;
+  llvm::DenseMap<const pssa::Predicate *, const pssa::Predicate *> Known;
+};
+
+/// Where an instruction of the list, or of a loop in it, stands.
+struct Place {
+  /// For a mu or an output, its loop.
+  pssa::Item *Own;
+  /// The innermost loop within the list in which it is visible, or null.
+  pssa::Loop *Scope;
+  /// That of the item of the list that holds it.
+  unsigned Position;
+  /// Orders the instructions within one item too.
+  unsigned Order;
+};
+
+/// A snapshot. Groups are packed front to back in ranges that do not overlap,
+/// so it stays right for the items beyond the last group.
+class ListIndex {
+public:
+  /// \p Owner is the loop whose list it is, or null.
+  ListIndex(pssa::Function &Body, pssa::ItemList &List,
+            const pssa::Loop *Owner);
+
+  size_t size() const { return Items.size(); }
+  pssa::Item &operator[](unsigned Position) const { return *Items[Position]; }
+  /// Null if \p V is defined outside the list.
+  const Place *find(const llvm::Value *V) const;
+  unsigned positionOf(const llvm::Value *V) const { return find(V)->Position; }
+
+  /// The first position at which \p P can be evaluated.
+  unsigned readyAt(const pssa::Predicate *P) const { return Ready.lookup(P); }
+  bool isUsedAfter(const llvm::Value *V, unsigned Position) const {
+    return LastUse.lookup(V) > Position;
+  }
+  /// Whether a predicate of the list tests \p V.
+  bool isTested(const llvm::Value *V) const { return Tested.contains(V); }
+
+  /// Leaves out hints to the optimizer, which order nothing that is packed.
+  const pssa::Footprint &effectsAt(unsigned Position) const;
+  /// Whether an item does nothing but yield its results.
+  bool isRemovable(unsigned Position) const;
+
+  /// The address of a load or store, over all iterations of the item it is in.
+  const Sum &addressOf(const llvm::Instruction &Access) const;
+
+  pssa::Function &body() const { return Body; }
+  const llvm::DataLayout &dataLayout() const {
+    return Body.source().getDataLayout();
+  }
+  pssa::ItemList &items() const { return List; }
+  const pssa::Loop *owner() const { return Owner; }
+
+private:
+  void keepForOwner();
+  void addItem(pssa::Item &I, pssa::Loop *Scope);
+  void addPredicate(const pssa::Predicate *Root);
+
+  pssa::Function &Body;
+  pssa::ItemList &List;
+  const pssa::Loop *Owner;
+  std::vector<pssa::Item *> Items;
+  llvm::DenseMap<const llvm::Value *, Place> Places;
+  llvm::DenseMap<const llvm::Value *, unsigned> LastUse;
+  llvm::DenseMap<const pssa::Predicate *, unsigned> Ready;
+  llvm::SmallPtrSet<const pssa::Predicate *, 16> Seen;
+  llvm::SmallPtrSet<const llvm::Value *, 16> Tested;
+  mutable std::vector<std::unique_ptr<pssa::Footprint>> Effects;
+  mutable llvm::DenseMap<const llvm::Value *, std::unique_ptr<Sum>> Addresses;
+};
+
+/// Whether a pragma or a vectorizer has settled how \p L is to be vectorized.
+bool isSpokenFor(const pssa::Loop &L);
+/// New metadata for a merged loop, which ends and is not to be vectorized
+/// again.
+llvm::MDNode *makeVectorLoopID(llvm::LLVMContext &Context);
+
+/// \p V in terms of the iterations of \p Around.
+Sum unwound(llvm::Value *V, const pssa::Loop &Around,
+            const llvm::DataLayout &DL);
+
+/// At most how often \p L goes round again, as an unsigned number.
+std::optional<Sum> repeatsOf(const pssa::Loop &L, const llvm::DataLayout &DL);
+
+} // namespace lanewise::superword::pack
+
+#endif

@@ -1,0 +1,160 @@
+#include "superword/PackSteady.h"
+
+#include "simd/Reduce.h"
+#include "superword/PackList.h"
+#include "llvm/IR/PatternMatch.h"
+
+using namespace llvm;
+
+namespace lanewise::superword::pack {
+
+using namespace PatternMatch;
+using namespace simd;
+using pssa::Predicate;
+
+namespace {
+
+class Nester {
+public:
+  Nester(Emitter &E, ValueTable &Values, pssa::Loop &Inner,
+         const DivergentLoop &From)
+      : E(E), Values(Values), Inner(Inner), Scalar(*From.Scalar),
+        Remaining(From.Remaining), Active(Mask().where(E, Remaining)) {
+    for (pssa::Mu Carried : Inner.Mus)
+      Defined.insert(Carried.Node);
+    for (const pssa::Item &I : Inner.Items)
+      Defined.insert_range(resultsOf(I));
+  }
+
+  void run();
+
+private:
+  Value *nearestLimit(const pssa::Literal &Test);
+  const Predicate *allGoOn(const Predicate *P);
+  bool followsMask(pssa::Mu Carried) const;
+  void connect(pssa::Loop &Outer);
+  Value *exported(Value *V) {
+    return Defined.contains(V) ? E.createOutput(Inner, V) : V;
+  }
+
+  Emitter &E;
+  ValueTable &Values;
+  pssa::Loop &Inner;
+  const pssa::Loop &Scalar;
+  const Block &Remaining;
+  Mask Active;
+  /// The values of the inner loop.
+  SmallPtrSet<const Value *, 32> Defined;
+  DenseMap<const Predicate *, Value *> Limits;
+};
+
+} // namespace
+
+/// If \p Test holds while a shared counter is below a limit of each lane's own,
+/// the least limit of the remaining lanes.
+Value *Nester::nearestLimit(const pssa::Literal &Test) {
+  auto *Compare = dyn_cast<ICmpInst>(Test.Condition);
+  if (!Compare || !Test.Cases.empty())
+    return nullptr;
+  CmpInst::Predicate Holds =
+      Test.Negated ? Compare->getInversePredicate() : Compare->getPredicate();
+  Value *Counter = Compare->getOperand(0);
+  Value *Limit = Compare->getOperand(1);
+  Type *Ty = Limit->getType();
+  if ((Holds != CmpInst::ICMP_NE && Holds != CmpInst::ICMP_SLT) ||
+      !Ty->isIntegerTy() || !Values[Counter].Value.isScalar() ||
+      Values[Limit].Value.isScalar() ||
+      any_of(Values[Limit].Value.Registers,
+             [&](const Value *V) { return Defined.contains(V); }) ||
+      static_cast<int64_t>(unwound(Counter, Scalar, E.dataLayout()).Step) <= 0)
+    return nullptr;
+
+  // Narrow lanes are quicker to compare.
+  bool Signed = !isa<ZExtInst>(Limit);
+  if (isa<ZExtInst, SExtInst>(Limit))
+    Limit = cast<CastInst>(Limit)->getOperand(0);
+  Combiner Least{.Reduction = Signed ? Intrinsic::vector_reduce_smin
+                                     : Intrinsic::vector_reduce_umin};
+  // The limit of a lane that leaves by another exit first may be poison.
+  Block Own = Active.blend(E, E.freeze(Values[Limit].Value),
+                           Least.neutral(Limit->getType()));
+  return E.CreateIntCast(reduce(E, Own, AllDims, Least).scalar(), Ty, Signed);
+}
+
+/// Holds only if \p P does in all the remaining lanes. To fail where it need
+/// not is harmless: the outer loop then goes round with the same mask.
+const Predicate *Nester::allGoOn(const Predicate *P) {
+  if (P->isTrue())
+    return P;
+  auto NoneOf = [&](const Block &Leaves) {
+    return E.where(Active.where(E, Leaves).any(E), /*Negated=*/true);
+  };
+  if (P->kind() == Predicate::Kind::Or || !P->literal().Cases.empty())
+    return NoneOf(E.map(Remaining, E.getInt1Ty(), [&](ArrayRef<Value *> In) {
+      return E.CreateNot(cast<PHINode>(In[0])->getIncomingValue(1));
+    }));
+
+  auto Scope = E.under(allGoOn(P->parent()));
+  const pssa::Literal &Test = P->literal();
+  if (Value *Limit = Limits.lookup(P))
+    return E.where(E.CreateICmpSLT(
+        Values[cast<ICmpInst>(Test.Condition)->getOperand(0)].Value.scalar(),
+        Limit));
+  const Block &Condition = Values[Test.Condition].Value;
+  if (Condition.isScalar())
+    return E.where(Condition.scalar(), Test.Negated);
+  return NoneOf(Test.Negated
+                    ? Condition
+                    : E.binary(Instruction::Xor, Condition, E.getTrue()));
+}
+
+/// Whether a mu is the mask, or holds an output of the lanes that have left.
+bool Nester::followsMask(pssa::Mu Carried) const {
+  Value *Running = nullptr;
+  return is_contained(Remaining.Registers, Carried.Node) ||
+         (Carried.Node->hasOneUse() &&
+          match(Carried.next(), m_Select(m_Value(Running), m_Value(),
+                                         m_Specific(Carried.Node))) &&
+          is_contained(Remaining.Registers, Running));
+}
+
+/// Moves the mus that follow the mask to \p Outer, and carries the rest round
+/// it.
+void Nester::connect(pssa::Loop &Outer) {
+  for (pssa::Mu Carried : std::exchange(Inner.Mus, {}))
+    (followsMask(Carried) ? Outer : Inner).Mus.push_back(Carried);
+  for (pssa::Mu Carried : Outer.Mus)
+    Defined.erase(Carried.Node);
+  for (pssa::Mu Carried : Outer.Mus)
+    Emitter::setNext(Carried.Node, exported(Carried.next()));
+  for (pssa::Mu Carried : Inner.Mus) {
+    PHINode *Resumed = E.createMu(Outer, Carried.initial());
+    Emitter::setNext(Resumed, exported(Carried.next()));
+    Carried.Node->setIncomingValue(0, Resumed);
+  }
+  for (pssa::Output Out : Outer.Outputs)
+    Out.Node->setIncomingValue(0, exported(Out.inner()));
+}
+
+void Nester::run() {
+  auto Scope = E.under(Inner.Pred);
+  auto &Outer = E.body().create<pssa::Loop>(Inner.Pred);
+  Outer.Metadata = makeVectorLoopID(E.getContext());
+  Outer.Outputs = std::exchange(Inner.Outputs, {});
+  Value *AnyRemain = Inner.Continue->literal().Condition;
+  E.createLoop(Outer, [&] {
+    for (const Predicate *P = Scalar.Continue;
+         P->kind() == Predicate::Kind::And; P = P->parent())
+      Limits[P] = nearestLimit(P->literal());
+    E.createLoop(Inner, [&] { return allGoOn(Scalar.Continue); });
+    connect(Outer);
+    return E.where(exported(AnyRemain));
+  });
+}
+
+void emitSteadily(Emitter &E, ValueTable &Values, pssa::Loop &Widened,
+                  const DivergentLoop &From) {
+  Nester(E, Values, Widened, From).run();
+}
+
+} // namespace lanewise::superword::pack
