@@ -153,6 +153,9 @@ void AddressFinder::addBounds() {
     if (isa<SCEVCouldNotCompute>(Count) ||
         SE.getTypeSizeInBits(Count->getType()) > 64)
       continue;
+    if (isa<SCEVCouldNotCompute>(SE.getBackedgeTakenCount(Inner)) &&
+        !SE.isKnownNonNegative(SE.applyLoopGuards(Count, Inner)))
+      Found.MaybeUnlimited.insert(Inner);
     // Where the inner loop is skipped, its count may well come out as -1.
     Type *Wide = Type::getInt64Ty(SE.getContext());
     Count = isa<SCEVConstant>(Most) && SE.isKnownNonNegative(Most)

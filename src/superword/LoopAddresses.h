@@ -69,6 +69,9 @@ struct Addresses {
   /// For the inner loops that have a bound, the most back edges that each
   /// takes.
   llvm::SmallDenseMap<const llvm::Loop *, Linear, 2> InnerBounds;
+  /// Those whose bound may be huge, as SIZE_MAX is, because another exit comes
+  /// first. For the rest, a negative bound means that the loop is skipped.
+  llvm::SmallPtrSet<const llvm::Loop *, 2> MaybeUnlimited;
 };
 
 /// \p Order has the blocks of \p L in reverse post-order.

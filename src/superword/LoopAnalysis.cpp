@@ -235,11 +235,8 @@ std::optional<Refusal> Analyzer::checkInvariants() const {
     Add(Fits.Value);
   for (const Linear &Bound : make_second_range(Facts.Where.InnerBounds))
     Add(Bound);
-  SCEVExpander Expander(SE, "");
-  if (all_of(Needed, [&](const SCEV *S) {
-        return !S || (Expander.isSafeToExpand(S) &&
-                      SE.properlyDominates(S, L.getHeader()));
-      }))
+  if (all_of(Needed,
+             [&](const SCEV *S) { return !S || isComputableAhead(S, L, SE); }))
     return std::nullopt;
   return refuseLoop("its bounds or addresses cannot be computed ahead of it");
 }
@@ -300,6 +297,19 @@ Analyses::Analyses(Function &F, FunctionAnalysisManager &AM)
 ArrayRef<Access> LoopFacts::accessesOf(const Instruction &I) const {
   auto IsOwn = [&](const Access &A) { return A.Inst == &I; };
   return ArrayRef(Where.Accesses).drop_until(IsOwn).take_while(IsOwn);
+}
+
+bool isComputableAhead(const SCEV *S, const Loop &L,
+                       ScalarEvolution &Evolution) {
+  // For a polynomial, the expander would add recurrences to an earlier loop,
+  // which may have a plan of its own.
+  auto IsForeignPolynomial = [&](const SCEV *Part) {
+    const auto *Chain = dyn_cast<SCEVAddRecExpr>(Part);
+    return Chain && !Chain->isAffine() && !Chain->getLoop()->contains(&L);
+  };
+  return SCEVExpander(Evolution, "").isSafeToExpand(S) &&
+         Evolution.properlyDominates(S, L.getHeader()) &&
+         !SCEVExprContains(S, IsForeignPolynomial);
 }
 
 bool isHint(const Instruction &I) {

@@ -67,6 +67,10 @@ struct LoopFacts {
 
 std::optional<Refusal> analyzeLoop(LoopFacts &Facts, const Analyses &With);
 
+/// Whether \p S can be expanded in the preheader of \p L.
+bool isComputableAhead(const llvm::SCEV *S, const llvm::Loop &L,
+                       llvm::ScalarEvolution &Evolution);
+
 /// Whether \p I only tells the optimizer something, and may be dropped.
 bool isHint(const llvm::Instruction &I);
 

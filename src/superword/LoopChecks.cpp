@@ -37,14 +37,19 @@ Value *CheckEmitter::number(const SCEV *S) {
 }
 
 /// \p From, moved by up to \p Steps strides.
-CheckEmitter::Range CheckEmitter::extend(Range From, Value *Stride, Value *Steps) {
+CheckEmitter::Range CheckEmitter::extend(Range From, Value *Stride,
+                                         Value *Steps) {
   Value *Zero = B.getInt64(0);
   if (Stride == Zero)
     return From;
-  Small = both(Small, B.CreateICmpULT(magnitude(Stride), B.getInt64(MaxStride)));
+  Small =
+      both(Small, B.CreateICmpULT(magnitude(Stride), B.getInt64(MaxStride)));
   Value *Falls = B.CreateIsNeg(Stride);
-  return {.Low = B.CreateAdd(From.Low, B.CreateMul(Steps, B.CreateSelect(Falls, Stride, Zero))),
-          .High = B.CreateAdd(From.High, B.CreateMul(Steps, B.CreateSelect(Falls, Zero, Stride)))};
+  return {
+      .Low = B.CreateAdd(
+          From.Low, B.CreateMul(Steps, B.CreateSelect(Falls, Stride, Zero))),
+      .High = B.CreateAdd(
+          From.High, B.CreateMul(Steps, B.CreateSelect(Falls, Zero, Stride)))};
 }
 
 /// The values of \p Form with the outer loop at its first iteration.
@@ -53,38 +58,48 @@ CheckEmitter::Range CheckEmitter::withinIteration(const Linear &Form) {
   for (const Linear::Term &T : Form.Terms) {
     if (!InnerSteps.contains(T.Inner)) {
       const Linear &Bound = Facts.Where.InnerBounds.at(T.Inner);
-      Small = both(Small, B.CreateICmpULT(magnitude(number(Bound.Base)), B.getInt64(1ULL << 33)));
-      Value *Most = over(Bound, SpanFirst, SpanCount).High;
-      Small = both(Small, B.CreateICmpSLE(Most, B.getInt64(MaxVectorIterations)));
-      InnerSteps[T.Inner] = B.CreateSelect(B.CreateIsNeg(Most), B.getInt64(0), Most);
+      Small = both(Small, B.CreateICmpULT(magnitude(number(Bound.Base)),
+                                          B.getInt64(1ULL << 33)));
+      auto [Least, Most] = over(Bound, SpanFirst, SpanCount);
+      if (Facts.Where.MaybeUnlimited.contains(T.Inner))
+        Small = both(Small, B.CreateIsNotNeg(Least));
+      Small =
+          both(Small, B.CreateICmpSLE(Most, B.getInt64(MaxVectorIterations)));
+      InnerSteps[T.Inner] =
+          B.CreateSelect(B.CreateIsNeg(Most), B.getInt64(0), Most);
     }
     Result = extend(Result, number(T.Stride), InnerSteps.lookup(T.Inner));
   }
   return Result;
 }
 
-CheckEmitter::Range CheckEmitter::over(const Linear &Form, Value *First, Value *Count) {
+CheckEmitter::Range CheckEmitter::over(const Linear &Form, Value *First,
+                                       Value *Count) {
   auto [Low, High] = withinIteration(Form);
   Value *Stride = number(Form.Stride);
   if (Form.Stride->isZero())
     return {.Low = Low, .High = High};
   Value *Moved = B.CreateMul(First, Stride);
-  return extend({.Low = B.CreateAdd(Low, Moved), .High = B.CreateAdd(High, Moved)}, Stride,
-                B.CreateSub(Count, B.getInt64(1)));
+  return extend(
+      {.Low = B.CreateAdd(Low, Moved), .High = B.CreateAdd(High, Moved)},
+      Stride, B.CreateSub(Count, B.getInt64(1)));
 }
 
-CheckEmitter::Range CheckEmitter::bytes(Range Starts, const AccessGroup &Group) {
+CheckEmitter::Range CheckEmitter::bytes(Range Starts,
+                                        const AccessGroup &Group) {
   return {.Low = B.CreateAdd(Starts.Low, B.getInt64(Group.Low)),
           .High = B.CreateAdd(Starts.High, B.getInt64(Group.High - 1))};
 }
 
 /// By differences, so that it does not matter where addresses wrap round.
 Value *CheckEmitter::disjoint(Range Left, Range Right) {
-  Value *Reach = B.CreateAdd(B.CreateSub(Left.High, Left.Low), B.CreateSub(Right.High, Right.Low));
+  Value *Reach = B.CreateAdd(B.CreateSub(Left.High, Left.Low),
+                             B.CreateSub(Right.High, Right.Low));
   return B.CreateICmpUGT(B.CreateSub(Left.High, Right.Low), Reach);
 }
 
-Value *CheckEmitter::apart(const OverlapCheck &Check, Value *First, Value *Count) {
+Value *CheckEmitter::apart(const OverlapCheck &Check, Value *First,
+                           Value *Count) {
   auto Touched = [&](unsigned Index) {
     const AccessGroup &Group = Facts.Memory.Groups[Index];
     return bytes(over(Group.Form, First, Count), Group);
@@ -95,21 +110,27 @@ Value *CheckEmitter::apart(const OverlapCheck &Check, Value *First, Value *Count
 
 /// Whether both walk down one column of a matrix whose rows hold a whole block.
 /// Null if their forms rule that out.
-Value *CheckEmitter::inColumns(const AccessGroup &First, const AccessGroup &Second, unsigned Width) {
-  auto Terms = to_vector(concat<const Linear::Term>(First.Form.Terms, Second.Form.Terms));
+Value *CheckEmitter::inColumns(const AccessGroup &First,
+                               const AccessGroup &Second, unsigned Width) {
+  auto Terms = to_vector(
+      concat<const Linear::Term>(First.Form.Terms, Second.Form.Terms));
   if (Terms.empty() || First.Low != 0 || Second.Low != 0)
     return nullptr;
   Value *Row = magnitude(number(Terms.front().Stride));
   Value *Step = magnitude(number(First.Form.Stride));
-  Value *Lanes = B.CreateBinaryIntrinsic(Intrinsic::umin, SpanCount, B.getInt64(Width));
-  Value *Holds = B.CreateAnd(B.CreateICmpUGE(Step, B.getInt64(std::max(First.High, Second.High))),
-                             B.CreateICmpUGE(Row, B.CreateMul(Step, Lanes)));
+  Value *Lanes =
+      B.CreateBinaryIntrinsic(Intrinsic::umin, SpanCount, B.getInt64(Width));
+  Value *Holds = B.CreateAnd(
+      B.CreateICmpUGE(Step, B.getInt64(std::max(First.High, Second.High))),
+      B.CreateICmpUGE(Row, B.CreateMul(Step, Lanes)));
   for (const Linear::Term &T : drop_begin(Terms))
     if (T.Stride != Terms.front().Stride)
-      Holds = B.CreateAnd(Holds, B.CreateICmpEQ(magnitude(number(T.Stride)), Row));
+      Holds =
+          B.CreateAnd(Holds, B.CreateICmpEQ(magnitude(number(T.Stride)), Row));
   if (First.Form.Base == Second.Form.Base)
     return Holds;
-  Value *Gap = magnitude(B.CreateSub(number(First.Form.Base), number(Second.Form.Base)));
+  Value *Gap =
+      magnitude(B.CreateSub(number(First.Form.Base), number(Second.Form.Base)));
   Value *Divisor = B.CreateBinaryIntrinsic(Intrinsic::umax, Row, B.getInt64(1));
   return B.CreateAnd(Holds, B.CreateIsNull(B.CreateURem(Gap, Divisor)));
 }
@@ -117,7 +138,8 @@ Value *CheckEmitter::inColumns(const AccessGroup &First, const AccessGroup &Seco
 Value *CheckEmitter::ahead(const OverlapCheck &Check, unsigned Width) {
   const AccessGroup &First = Facts.Memory.Groups[Check.First];
   const AccessGroup &Second = Facts.Memory.Groups[Check.Second];
-  Range Later = bytes(over(First.Form, B.getInt64(1), B.getInt64(Width - 1)), First);
+  Range Later =
+      bytes(over(First.Form, B.getInt64(1), B.getInt64(Width - 1)), First);
   Value *Holds = disjoint(Later, bytes(withinIteration(Second.Form), Second));
   Value *Columns = inColumns(First, Second, Width);
   return Columns ? B.CreateOr(Holds, Columns) : Holds;
@@ -129,8 +151,11 @@ Value *CheckEmitter::allowsLoop(Value *Count, unsigned Width) {
   Value *Holds = B.getTrue();
   for (const auto &[Form, Bits, Signed] : Facts.Where.Assumptions) {
     auto [Low, High] = over(Form, SpanFirst, Count);
-    Holds = both(Holds, B.CreateICmpSGE(Low, B.getInt64(Signed ? minIntN(Bits) : 0)));
-    Holds = both(Holds, B.CreateICmpSLE(High, B.getInt64(Signed ? maxIntN(Bits) : maxUIntN(Bits))));
+    Holds = both(Holds,
+                 B.CreateICmpSGE(Low, B.getInt64(Signed ? minIntN(Bits) : 0)));
+    Holds =
+        both(Holds, B.CreateICmpSLE(High, B.getInt64(Signed ? maxIntN(Bits)
+                                                            : maxUIntN(Bits))));
   }
   for (const OverlapCheck &Check : Facts.Memory.Checks) {
     if (Check.Is == OverlapCheck::Kind::Ahead)
@@ -155,13 +180,17 @@ Value *CheckEmitter::roomInPages(Value *First) {
   Value *Least = nullptr;
   for (const Instruction *Load : Facts.WithinPage) {
     const Access &A = Facts.accessesOf(*Load).front();
-    Value *Address = B.CreateAdd(number(A.Form.Base), B.CreateMul(First, number(A.Form.Stride)));
-    // Going down, it is the bytes from the start of the page to the element's end.
+    Value *Address = B.CreateAdd(number(A.Form.Base),
+                                 B.CreateMul(First, number(A.Form.Stride)));
+    // Going down, it is the bytes from the start of the page to the element's
+    // end.
     bool Rises = constantStride(A.Form) > 0;
-    Value *Edge = Rises ? B.CreateNot(Address) : B.CreateAdd(Address, B.getInt64(A.High - 1));
+    Value *Edge = Rises ? B.CreateNot(Address)
+                        : B.CreateAdd(Address, B.getInt64(A.High - 1));
     Value *Bytes = B.CreateAdd(B.CreateAnd(Edge, PageBytes - 1), B.getInt64(1));
     Value *Room = B.CreateLShr(Bytes, Log2_64(A.High));
-    Least = Least ? B.CreateBinaryIntrinsic(Intrinsic::umin, Least, Room) : Room;
+    Least =
+        Least ? B.CreateBinaryIntrinsic(Intrinsic::umin, Least, Room) : Room;
   }
   return Least;
 }

@@ -7,6 +7,7 @@
 #include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
 
 #include <deque>
+#include <functional>
 
 using namespace llvm;
 
@@ -23,6 +24,7 @@ public:
         B(L.getHeader()->getContext()) {}
 
   void computeInvariants();
+  void adoptCounters();
   void closeLoop();
   void insertStages();
 
@@ -102,6 +104,22 @@ void Committer::computeInvariants() {
   Allowed = CheckEmitter(B, Facts, Invariant)
                 .allowsLoop(B.CreateNUWAdd(Limit, B.getInt64(1)),
                             Plan.Steps.front().Code->Width);
+}
+
+/// To compute where this loop ended, a later one may have added a count of its
+/// iterations, which has to resume after the stages like any induction.
+void Committer::adoptCounters() {
+  Recurrences &Known = Plan.Facts->Carried;
+  for (PHINode &Phi : L.getHeader()->phis()) {
+    if (is_contained(map_range(Known.Inductions, std::mem_fn(&Induction::Phi)),
+                     &Phi) ||
+        is_contained(
+            map_range(Known.Carried, std::mem_fn(&Recurrence::Current)), &Phi))
+      continue;
+    const SCEV *One = With.Evolution.getOne(Phi.getType());
+    Invariants[One] = ConstantInt::get(Phi.getType(), 1);
+    Known.Inductions.push_back({.Phi = &Phi, .Step = One});
+  }
 }
 
 void Committer::closeLoop() {
@@ -310,8 +328,10 @@ void commitPlans(MutableArrayRef<LoopPlan> Plans, const Analyses &With,
       vectorizeStage(*Step.Code, Machine, Verify);
     Loops.emplace_back(Plan, With).computeInvariants();
   }
-  for (Committer &Next : Loops)
+  for (Committer &Next : Loops) {
+    Next.adoptCounters();
     Next.closeLoop();
+  }
   for (Committer &Next : Loops)
     Next.insertStages();
 }

@@ -22,7 +22,6 @@
 #include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/Local.h"
 #include "llvm/Transforms/Utils/PromoteMemToReg.h"
-#include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
 
 using namespace llvm;
 
@@ -264,8 +263,7 @@ void StageBuilder::countInnerLoops() {
     if (!Exiting || !isa<BranchInst>(Exiting->getTerminator()) ||
         isa<SCEVCouldNotCompute>(BackEdges) ||
         !SE.isLoopInvariant(BackEdges, &L) ||
-        !SCEVExpander(SE, "").isSafeToExpand(BackEdges) ||
-        !SE.properlyDominates(BackEdges, L.getHeader()))
+        !isComputableAhead(BackEdges, L, SE))
       continue;
     auto *Branch = cast<BranchInst>(copyOf(Exiting)->getTerminator());
     B.SetInsertPoint(Branch);
