@@ -4,6 +4,7 @@ N is a long trip count, M a short one, and K a small offset or stride.
 Undefined behaviour is rare, not impossible: run-nests.c discards such runs.
 """
 
+import itertools
 import random
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -71,8 +72,10 @@ class Generator:
         self.long_level = self.pick(0, self.random.randrange(self.depth))
         self.arrays = [Array("A0", LONG, True), Array("A1", DOUBLE, True)]
         self.inputs, self.outputs, self.loops = [], [], []
-        self.readable, self.assignable = [], []
+        self.readable, self.assignable, self.positions = [], [], []
         self.lines = []
+        # Just after the current nest.
+        self.label = None
         self.names = self.nesting = 0
 
     def pick(self, *choices):
@@ -337,7 +340,7 @@ class Generator:
                 self.remember(self.loops[-1])
             elif self.chance(0.3):
                 self.store()
-            self.emit("goto Done;" if self.chance(0.15) else "break;")
+            self.emit(f"goto {self.label};" if self.chance(0.15) else "break;")
 
     def guarded(self, probability):
         return f"if ({self.condition()}) " if self.chance(probability) else ""
@@ -473,6 +476,10 @@ class Generator:
     def counted_header(self, loop):
         i, type = loop.counter, self.pick(INT, INT, INT, UNSIGNED, SIZE, LONG)
         low, high = self.pick("0", "0", "0", "1", "(K & 3)"), loop.extent
+        if self.positions and self.chance(0.6):
+            low = self.pick(*self.positions)
+        elif not self.loops and self.chance(0.1):
+            low = "M"
         if self.chance(0.12):
             high = str(self.pick(8, 16, 33, 64, 100) if high == "N"
                        else self.pick(2, 3, 8, 19))
@@ -484,20 +491,28 @@ class Generator:
                 low, high, loop.extent = outer.counter, *[outer.extent] * 2
             else:
                 high, loop.extent = outer.counter, outer.extent
-        if self.chance(0.03):
+        # The counter may outlive the loop, and a later one start from it.
+        declared = f"{type.name} {i}"
+        if self.chance(0.3):
+            loop.before.append(f"{declared};")
+            loop.results.append(Value(i, type))
+            declared = i
+        if self.chance(0.06):
+            # The limit may be SIZE_MAX, as when there is none.
+            limit = self.pick("", f"{i} < (size_t)K && ", f"{i} < {high} && ")
             sentinel = self.new_array(self.any_type()).name
-            return (f"for ({type.name} {i} = {low}; R({sentinel}[{i}]) != 0; "
-                    f"++{i})", "}")
+            return (f"for ({declared} = {low}; {limit}R({sentinel}[{i}]) != 0;"
+                    f" ++{i})", "}")
         step = self.pick(*["1"] * 9, "2", "3", "(K & 3) + 1")
         if self.chance(0.8):
             test = self.pick("<", "<", "<", "<=")
             if (low, step) == ("0", "1") and self.chance(0.2):
                 test = "!="
-            return (f"for ({type.name} {i} = {low}; {i} {test} {high}; "
+            return (f"for ({declared} = {low}; {i} {test} {high}; "
                     f"{i} += {step})", "}")
         if type.kind == "Unsigned":
-            return f"for ({type.name} {i} = {high}; {i}-- > {low};)", "}"
-        return (f"for ({type.name} {i} = ({type.name}){high} - 1; "
+            return f"for ({declared} = {high}; {i}-- > {low};)", "}"
+        return (f"for ({declared} = ({type.name}){high} - 1; "
                 f"{i} >= ({type.name}){low}; {i} -= {step})", "}")
 
     def converging_header(self, loop):
@@ -549,10 +564,17 @@ class Generator:
             self.store(value)
 
     def function(self):
-        results = self.loop().results
-        self.lines.append("Done:;")
-        for slot, value in enumerate(results):
-            self.emit(f"W(A{int(value.type.real)}[{slot}]) = {value.text};")
+        slots = itertools.count()
+        for _ in range(self.pick(1, 1, 1, 2 + (self.depth == 1))):
+            self.label = self.fresh("Done")
+            loop = self.loop()
+            self.lines.append(f"{self.label}:;")
+            for value in loop.results:
+                self.emit(f"W(A{value.type.real:d}[{next(slots)}]) = "
+                          f"{value.text};")
+                self.readable.append(value)
+                if value.text == loop.counter:
+                    self.positions.append(value.text)
         parameters = "".join(
             f", {array.type.name} *{'restrict ' * array.restrict}{array.name}"
             for array in self.arrays)

@@ -27,7 +27,8 @@ ROTATION = ["avx512", "avx2", "neon", "sse2", "sve256", "avx512", "avx2",
             "avx512", "sve", "avx2", "avx512", "sse2", "sve512"]
 COSTS = [[ALWAYS], [ALWAYS], []]
 LEVELS = ["-O2", "-O3"]
-ERRNO = [[], ["-fno-math-errno"], [], [], ["-fno-math-errno"]]
+OTHERS = [[], ["-fno-math-errno"], ["-g"], [], ["-fno-math-errno"],
+          ["-fwrapv"], ["-fno-strict-aliasing"]]
 REFERENCE = ["-O0", "-DREFERENCE", "-fsanitize-trap=all",
              "-fsanitize=signed-integer-overflow,integer-divide-by-zero,shift,"
              "float-cast-overflow"]
@@ -47,14 +48,14 @@ class Batch:
     def __init__(self, seeds, work):
         self.seeds, self.work = seeds, work
         number = seeds[0] // KERNELS_PER_FILE
-        name, costs, level, errno = (
+        name, costs, level, others = (
             choices[number % len(choices)]
-            for choices in (ROTATION, COSTS, LEVELS, ERRNO))
+            for choices in (ROTATION, COSTS, LEVELS, OTHERS))
         self.target = TARGETS[name]
         if self.target.why_not_runnable():
             self.target = TARGETS["sse2"]
         self.source = work / "kernels.c"
-        self.flags = [*self.target.flags, "-ffp-contract=off", *errno, "-w",
+        self.flags = [*self.target.flags, "-ffp-contract=off", *others, "-w",
                       "-I", HERE, "-c", self.source]
         self.plain = ["clang-22", level, *self.flags]
         self.ours = [BUILD / "bin/lanewise-cc", level, *costs,
