@@ -1,5 +1,6 @@
 #include "ripple/LoopBody.h"
 
+#include "ripple/Origins.h"
 #include "ripple/Tags.h"
 #include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/ADT/SCCIterator.h"
@@ -167,6 +168,16 @@ void LoopBody::keepValuesInMemory() {
     DemoteRegToStack(*I);
 }
 
+/// Makes the exit paths use a copy of \p Local.
+LoopBody::SavedLocal LoopBody::saveForExits(AllocaInst &Local) {
+  AllocaInst *Copy = createVariable(Local.getAllocatedType());
+  Copy->setAlignment(Local.getAlign());
+  Local.replaceUsesWithIf(Copy, [&](Use &U) {
+    return ExitPaths.contains(cast<Instruction>(U.getUser())->getParent());
+  });
+  return {.Local = &Local, .Copy = Copy};
+}
+
 void LoopBody::findSavedLocals() {
   for (Instruction &I : End->getParent()->getEntryBlock()) {
     auto *Local = dyn_cast<AllocaInst>(&I);
@@ -184,30 +195,30 @@ void LoopBody::findSavedLocals() {
     }
     // An outer variable that the exit path updates may be a per-lane total.
     if (Changes && Needed && (OnlyRead || Local->hasMetadata(BodyLocalMD)))
-      Saved.push_back(
-          {.Local = Local, .Copy = createVariable(Local->getAllocatedType())});
+      Saved.push_back(saveForExits(*Local));
   }
 }
 
 void LoopBody::findSavedObjects() {
+  // A copy of the bytes is no copy of an object that has a destructor.
+  SmallPtrSet<const AllocaInst *, 4> Destroyed;
+  for (BasicBlock *Block : ExitPaths)
+    for (Instruction &I : *Block)
+      if (auto *Call = dyn_cast<CallBase>(&I))
+        if (Value *Object = destroyedBy(*Call))
+          Destroyed.insert_range(localsAt(Object));
+
   auto IsInExitPath = [&](const User *U) {
     return ExitPaths.contains(cast<Instruction>(U)->getParent());
   };
   for (Instruction &I : End->getParent()->getEntryBlock()) {
     auto *Local = dyn_cast<AllocaInst>(&I);
-    // A callee, such as a destructor, may care which object it is given.
     if (!Local || !Local->getAllocatedType()->isAggregateType() ||
-        numberOf(I, BodyLocalMD) == 0 || none_of(I.users(), IsInExitPath) ||
-        all_of(I.users(), IsInExitPath) || any_of(I.users(), [&](User *U) {
-          return IsInExitPath(U) && isa<CallBase>(U) && !isa<MemIntrinsic>(U);
-        }))
+        numberOf(I, BodyLocalMD) == 0 || Destroyed.contains(Local) ||
+        none_of(I.users(), IsInExitPath) || all_of(I.users(), IsInExitPath))
       continue;
-    AllocaInst *Copy = createVariable(Local->getAllocatedType());
-    Copy->setAlignment(Local->getAlign());
-    addBodyDims(*Copy, simd::AllDims);
-    Local->replaceUsesWithIf(Copy,
-                             [&](Use &U) { return IsInExitPath(U.getUser()); });
-    SavedObjects.push_back({.Local = Local, .Copy = Copy});
+    SavedObjects.push_back(saveForExits(*Local));
+    addBodyDims(*SavedObjects.back().Copy, simd::AllDims);
   }
 }
 
@@ -297,11 +308,8 @@ bool LoopBody::isCopied(const User *U) const {
 
 void LoopBody::findOwnLocals() {
   for (Instruction &I : End->getParent()->getEntryBlock())
-    if (numberOf(I, BodyLocalMD) != 0 &&
-        any_of(I.users(), [&](const User *U) { return isCopied(U); }) &&
-        all_of(I.users(), [&](const User *U) {
-          return isCopied(U) || isa<LifetimeIntrinsic>(U);
-        }))
+    if (numberOf(I, BodyLocalMD) != 0 && !I.use_empty() &&
+        all_of(I.users(), [&](const User *U) { return isCopied(U); }))
       Own.push_back(&I);
 }
 
@@ -317,6 +325,7 @@ void LoopBody::renewLocals() {
 void LoopBody::prepare(simd::DimSet LoopDims) {
   Dims = LoopDims;
   keepValuesInMemory();
+  findSavedLocals();
   findSavedObjects();
   findOwnLocals();
   if (!hasExits())
@@ -325,7 +334,6 @@ void LoopBody::prepare(simd::DimSet LoopDims) {
   LaneVar = createVariable(Type::getInt32Ty(Context));
   ExitVar = createVariable(Type::getInt32Ty(Context));
   RecordVar = createVariable(PointerType::getUnqual(Context));
-  findSavedLocals();
   recordExits();
   guardAfterExits();
 }
@@ -375,12 +383,8 @@ void LoopBody::emitExit(IRBuilderBase &B, Value *Lane, Value *First) {
         B, Construct::Pick, Ty,
         {B.getInt64(Dims), Chosen, B.CreateLoad(Ty, Variable)});
   };
-  for (auto [Local, Copy] : Saved) {
+  for (auto [Local, Copy] : Saved)
     B.CreateStore(Pick(Copy), Copy);
-    Local->replaceUsesWithIf(Copy, [&](Use &U) {
-      return ExitPaths.contains(cast<Instruction>(U.getUser())->getParent());
-    });
-  }
   // What a body's array or object holds is a scalar there too.
   for (BasicBlock *Block : ExitPaths)
     for (Instruction &I : make_early_inc_range(*Block))

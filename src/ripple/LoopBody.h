@@ -69,6 +69,7 @@ private:
   bool isCopied(const llvm::User *U) const;
   void keepValuesInMemory();
   void findOwnLocals();
+  SavedLocal saveForExits(llvm::AllocaInst &Local);
   void findSavedLocals();
   void findSavedObjects();
   void recordExits();

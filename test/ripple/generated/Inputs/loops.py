@@ -220,19 +220,14 @@ class LoopWriter(Writer):
             return self.random.choice(
                 [[], [f"result = {self.value(scope, U32, 1)};"]])
 
-        def scalars(leave):
-            return lambda scope: leave(Scope(constants=scope.constants))
-
-        return [scalars(lambda scope: found(scope) + ["goto out;"]),
-                scalars(lambda scope: [
-                    f"return {self.value(scope, U32, 1)};"]),
-                BREAK]
+        return [lambda scope: found(scope) + ["goto out;"],
+                lambda scope: [f"return {self.value(scope, U32, 1)};"], BREAK]
 
     def nest(self, levels, extents, scope, outer=None, totals=()):
         """One loop for each entry of `levels`, which lists its dimensions."""
         random, (dims, *inner) = self.random, levels
         lanes = math.prod(extents[dim] for dim in dims) if dims else 2
-        suffix = random.weighted((8, ""), (1, "_full"), (not totals, "_peel"))
+        suffix = random.weighted((8, ""), (1, "_full"), (1, "_peel"))
         header, counter, space = self.header(lanes, suffix == "_full",
                                              not outer)
         if outer:
