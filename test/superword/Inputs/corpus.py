@@ -28,8 +28,8 @@ def succeeds(action, *arguments):
     return True
 
 
-def check(program, number, seconds):
-    """Returns the outcome, or raises Failure. `seconds` limits Clang's run."""
+def check(program, number, checks_itself):
+    """Returns the outcome, or raises Failure."""
     flags = [*NATIVE[number % len(NATIVE)].flags, f"-O{2 + number % 2}",
              "-ffp-contract=off"]
     code = program.work / "program.o"
@@ -38,35 +38,40 @@ def check(program, number, seconds):
         return corpora.run([*compiler, *flags, *program.flags, "-c",
                             program.sources[0], "-o", code]).stderr
 
+    def output(first, seconds):
+        program.build("clang-22", *flags, first=first)
+        return program.output(seconds)
+
     try:
         if "[-Rpass=supervectorize]" not in compile_with(*OURS):
             return "unchanged"
     except Failure:
-        if succeeds(compile_with, "clang"):
+        if succeeds(compile_with, "clang-22"):
             raise
         return "skipped"
-
+    if b"main\0" not in code.read_bytes() and len(program.sources) == 1:
+        return "compiled"
+    if checks_itself and succeeds(output, code, 10):
+        return "passed"
     try:
-        program.build("clang", *flags)
-        wanted = program.output(seconds)
+        wanted = output(None, 10 if checks_itself else corpora.CSMITH_SECONDS)
     except Failure:
         return "compiled"
-    program.build("clang", *flags, first=code)
-    if (got := program.output()) != wanted:
+    if (got := output(code, 10)) != wanted:
         raise Failure(f"{flags}: {got.strip()}, not {wanted.strip()}")
     return "passed"
 
 
 def programs(arguments, work):
+    """Each one's name, a number that chooses its flags, and itself."""
     if arguments.corpus == "csmith":
         for seed in range(1, 2001, arguments.every):
-            yield (f"seed {seed}", seed, corpora.csmith_program(seed, work),
-                   corpora.CSMITH_SECONDS)
+            yield f"seed {seed}", seed, corpora.csmith_program(seed, work)
         return
     directory = corpora.VECT if arguments.corpus == "vect" else corpora.TORTURE
     tests = list(enumerate(corpora.gcc_tests(directory)))
     for number, test in tests[::arguments.every]:
-        yield test, number, corpora.gcc_program(test, work), 10
+        yield test, number, corpora.gcc_program(test, work)
 
 
 def main():
@@ -76,10 +81,11 @@ def main():
     arguments = parser.parse_args()
 
     tally = Counter()
+    checks_itself = arguments.corpus != "csmith"
     with tempfile.TemporaryDirectory() as work:
-        for name, number, program, seconds in programs(arguments, Path(work)):
+        for name, number, program in programs(arguments, Path(work)):
             try:
-                tally[check(program, number, seconds)] += 1
+                tally[check(program, number, checks_itself)] += 1
             except Failure as failure:
                 tally["failed"] += 1
                 print(f"{name}: {failure}", flush=True)
