@@ -21,6 +21,8 @@ constexpr double IdleFactor = 1.5;
 constexpr double DepartureCost = 30;
 /// How much slower an iteration is when it waits for its mask.
 constexpr double MaskWaitFactor = 2;
+/// The access, and moving its mask to a predicate register.
+constexpr double PredicatedAccessCost = 3;
 /// For each lane of a memory access that the target takes apart.
 constexpr double SlowLaneCost = 3;
 /// The least for an iteration that waits for a floating-point result of the one
@@ -104,19 +106,22 @@ double Estimator::costOf(const Instruction &I) const {
   if (!Call || !Call->mayReadOrWriteMemory())
     return Own;
 
-  // A masked access that takes more than an instruction or two is slower than
-  // it is listed: it is microcode, or a branch for each lane.
   bool Writes = Call->mayWriteToMemory();
   auto *Data = dyn_cast<FixedVectorType>(
       (Writes ? Call->getOperand(0) : Call)->getType());
   if (!Data)
     return Own;
-  bool IsDense = Call->getOperand(Writes)->getType()->isPointerTy();
-  bool IsFast =
-      IsDense && Machine.masksMemory(Data) && (!Writes || Own < SlowLaneCost);
-  return IsFast ? Own
-                : std::max(Own, 1.0 * Data->getNumElements()) +
-                      SlowLaneCost * Data->getNumElements();
+  if (Call->getOperand(Writes)->getType()->isPointerTy() &&
+      Machine.masksMemory(Data)) {
+    // With SVE it is listed as if there were only NEON.
+    if (Machine.hasLaneCountMasks())
+      return std::min(Own, PredicatedAccessCost);
+    if (!Writes || Own < SlowLaneCost)
+      return Own;
+  }
+  // The rest are slower than listed: microcode, or a branch for each lane.
+  double Lanes = Data->getNumElements();
+  return std::max(Own, Lanes) + SlowLaneCost * Lanes;
 }
 
 /// How many times faster LLVM may make \p L by itself.

@@ -8,6 +8,9 @@
 // RUN:   -I %S/Inputs
 // RUN: %cc %{avx512} -O2 %{alone} -I %S/Inputs -S -emit-llvm %s -o - \
 // RUN:   | FileCheck %s
+// RUN: %cc %{avx2} -O3 -I %S/Inputs -S %s -o - \
+// RUN:   | FileCheck %s --check-prefix=AVX2
+// RUN: %cc %{sve} -O3 -I %S/Inputs -S %s -o - | FileCheck %s --check-prefix=SVE
 
 #include "twins.h"
 
@@ -22,6 +25,12 @@
 // CHECK: @llvm.masked.load.v8i32
 // CHECK-NOT: br
 // CHECK: store <8 x i32>
+// AVX2-LABEL: guardedLoad:
+// AVX2-NOT: ret
+// AVX2: vpmaskmovd
+// SVE-LABEL: guardedLoad:
+// SVE-NOT: ret
+// SVE: ld1w
 TWINS(guardedLoad, int, restrict,
       for (int I = 0; I < 8; ++I) O[I] = A[I] ? B[I] : 0;
       return 0;)

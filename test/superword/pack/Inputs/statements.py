@@ -43,7 +43,8 @@ class Kernel:
         at = self.index()
         return self.pick(f"A[{at}]", f"A[{at}]", f"B[{at}]", f"B[{at}]",
                          f"({at} < M ? G[{at}] : 1)", f"O[{at}]", "3",
-                         f"{self.lane}", "s" if self.looping else f"P[{at}]")
+                         f"{self.lane}",
+                         *(["s", "*q"] if self.looping else [f"P[{at}]"]))
 
     def value(self, depth):
         if depth == 0 or self.shared.random() < 0.3:
@@ -110,8 +111,11 @@ class Kernel:
         end = {"fill": "", "keep": f"r[{j}] = s;", "search": f"O[{j}] = i;",
                "sum": f"O[{j}] = s;", "total": "t += s;" if self.real
                else "t = (U)t + s;"}[kind]
-        return (f"{{ T s = {start}; int i = 0; "
-                f"for (; i < {limit}; ++i) {{ {body} }} {end} }}")
+        header = self.pick(*[f"i = 0; i < {limit}; ++i"] * 3,
+                           f"i = {limit}; i >= 0; --i",
+                           f"i = {j % 3}; i <= {limit}; i += 2")
+        return (f"{{ T s = {start}; int i; const T *q = B + {j}; "
+                f"for ({header}, q += {self.lanes}) {{ {body} }} {end} }}")
 
     def statement(self, kind):
         if kind == "store":
@@ -167,6 +171,8 @@ def run(number, kernels, directory):
     record = directory / "remarks.yaml"
     execute(target.build_command([source], program, [
         "-O2", "-w", "-ffp-contract=off", "-I", Path(__file__).parent,
+        # With these, LLVM's own loop vectorizer reads past the end on SVE.
+        "-mllvm", "-enable-masked-interleaved-mem-accesses=false",
         f"-foptimization-record-file={record}",
         "-foptimization-record-passes=supervectorize",
         *[[ALWAYS, ALONE], [ALWAYS], [ALWAYS, ALONE], []][number % 5 % 4]]))
