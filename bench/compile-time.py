@@ -10,11 +10,12 @@ from run_everywhere import run
 from targets import BUILD, Argument
 
 DRIVER = BUILD / "bin/lanewise-cc"
-FLAGS = ["-O3", "-march=native", "-w", "-xc", "-c"]
+# stb_dxt.h lacks the include.
+FLAGS = ["-O3", "-march=native", "-w", "-include", "string.h", "-xc", "-c"]
 TURNS = 3
 STB = ("dxt", "hexwave", "image", "image_resize", "image_write", "perlin",
        "rect_pack", "sprintf", "truetype", "vorbis")
-SIZES = (30, 300)
+SIZES = (4, 40, 400)
 LOOP = "for (int i = 0; i < n; ++i)"
 
 
@@ -89,6 +90,6 @@ for name, shape in SHAPES.items():
     for size in SIZES:
         source.write_text(shape(size))
         in_pass.append(pass_seconds(source))
-        growth = f"{in_pass[1] / in_pass[0]:8.1f}x" if in_pass[1:] else ""
+        growth = f"{in_pass[-1] / in_pass[-2]:8.1f}x" if in_pass[1:] else ""
         print_row(f"{size} {name}", *compile_seconds(source),
                   f"{1000 * in_pass[-1]:11.1f} ms{growth}")
