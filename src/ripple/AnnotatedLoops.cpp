@@ -2,6 +2,7 @@
 
 #include "ripple/BodyObjects.h"
 #include "ripple/Sources.h"
+#include "ripple/Tags.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
@@ -24,6 +25,7 @@ public:
 
 private:
   void emitLanes();
+  void separateCounter();
   void bindBlockIndex();
   void emitBlock(Value *Base, Value *At);
   void emitPartialBlock(Value *Base, Value *At, Value *Active);
@@ -64,6 +66,25 @@ void LoopExpander::emitLanes() {
     Lane = Lane ? B.CreateAdd(Lane, B.CreateMul(Id, Count)) : Id;
     Count = Count ? B.CreateMul(Count, Size) : Size;
   }
+}
+
+/// A counter that stays in memory has a copy for each lane, but it must be a
+/// scalar before and after the loop.
+void LoopExpander::separateCounter() {
+  auto TakesAddress = [&](Use &U) {
+    auto *Reader = cast<Instruction>(U.getUser());
+    return !isa<LoadInst>(Reader) && Body.contains(Reader->getParent()) &&
+           !Body.isExitPath(Reader->getParent());
+  };
+  if (none_of(Header.Counter->uses(), TakesAddress))
+    return;
+  AllocaInst *OwnCounter =
+      Body.createVariable(Header.Counter->getAllocatedType());
+  addBodyDims(*OwnCounter, Dims);
+  Header.Counter->replaceUsesWithIf(OwnCounter, TakesAddress);
+  IRBuilder<> At(&Body.core().front()->front());
+  At.CreateStore(At.CreateLoad(OwnCounter->getAllocatedType(), Header.Counter),
+                 OwnCounter);
 }
 
 void LoopExpander::bindBlockIndex() {
@@ -150,6 +171,7 @@ void LoopExpander::expand() {
                           {B.getInt64(Dims), Trips});
   BodyObjects Objects(Body, *LaneVar);
   Objects.separate(Dims, Functions);
+  separateCounter();
   bindBlockIndex();
   Body.prepare(Dims);
   if (Body.hasExits())

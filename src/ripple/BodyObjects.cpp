@@ -3,7 +3,7 @@
 #include "ripple/Origins.h"
 #include "ripple/Sources.h"
 #include "ripple/Tags.h"
-#include "llvm/ADT/DepthFirstIterator.h"
+#include "ripple/Unwinding.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -43,14 +43,7 @@ static void guard(CallBase &Destructor, AllocaInst &Alive, Value *Wanted) {
 
 BodyObjects::BodyObjects(const LoopBody &Body, AllocaInst &LaneVar)
     : Body(Body), LaneVar(LaneVar) {
-  Function &F = *LaneVar.getFunction();
-  df_iterator_default_set<BasicBlock *> Pads;
-  for (BasicBlock &Block : F)
-    if (Block.isEHPad())
-      Pads.insert(&Block);
-  df_iterator_default_set<BasicBlock *> Ordinary;
-  Ordinary.insert_range(depth_first_ext(&F, Pads));
-
+  auto Ordinary = ordinaryBlocks(*LaneVar.getFunction());
   Blocks.insert_range(Body.lexical());
   for (unsigned Index = 0; Index < Blocks.size(); ++Index)
     for (BasicBlock *Next : successors(Blocks[Index]))
@@ -79,7 +72,7 @@ void BodyObjects::findLocals() {
                [&](User *U) { return Before.contains(BlockOf(U)); }))
       break;
     if (any_of(Local->users(),
-               [&](User *U) { return Body.contains(BlockOf(U)); }) &&
+               [&](User *U) { return Body.isCore(BlockOf(U)); }) &&
         all_of(Local->users(),
                [&](User *U) { return Blocks.contains(BlockOf(U)); }))
       Locals.insert(Local);
@@ -138,6 +131,9 @@ void BodyObjects::separate(simd::DimSet Dims, const Sources &Functions) {
   for (CallBase *Call : calls()) {
     BasicBlock *Block = Call->getParent();
     if (Body.isCore(Block)) {
+      // A static local is made once, whichever temporaries that takes.
+      if (isa_and_nonnull<GlobalVariable>(constructedBy(*Call)))
+        continue;
       bool Allocates =
           Functions.mayAllocate(*Call) &&
           (Call->getType()->isPointerTy() || any_of(Call->args(), isBodyLocal));

@@ -82,6 +82,14 @@ bool isMath(const CallInst &Call, const TargetLibraryInfo &Library) {
          Call.getArgOperand(0)->getType()->isFloatingPointTy();
 }
 
+/// Whether \p Call is to the runtime's complex product or quotient. Clang takes
+/// the product there only for the lanes that came out as NaN.
+bool isComplexArithmetic(const CallInst &Call) {
+  return !Call.isStrictFP() &&
+         is_contained({"__mulsc3", "__muldc3", "__divsc3", "__divdc3"},
+                      Call.getCalledOperand()->getName());
+}
+
 } // namespace
 
 void lowerSaturation(Module &M) {
@@ -114,6 +122,8 @@ void lowerBuiltins(Function &F, const TargetLibraryInfo &Library) {
                                   &Library, /*MustSucceed=*/true));
     } else if (auto *Checked = dyn_cast<WithOverflowInst>(Call)) {
       replace(*Call, expandOverflow(*Checked));
+    } else if (isComplexArithmetic(*Call)) {
+      Call->setDoesNotAccessMemory();
     } else if (isMath(*Call, Library)) {
       Call->setDoesNotAccessMemory();
       if (Intrinsic::ID ID = getIntrinsicForCallSite(*Call, &Library))

@@ -49,8 +49,10 @@ void rejoin(BasicBlock &From, BasicBlock &Dead, BasicBlock &Live,
     Blocks.push_back(CloneBasicBlock(Block, Copies));
     Blocks.back()->insertInto(&F, Exit);
     Copies[Block] = Blocks.back();
-    HasConstruct |= any_of(
-        *Block, [](Instruction &I) { return constructOf(&I).has_value(); });
+    HasConstruct |= any_of(*Block, [](Instruction &I) {
+      std::optional<Construct> Kind = constructOf(&I);
+      return Kind && Kind != Construct::Arguments;
+    });
   }
   remapInstructionsInBlocks(Blocks, Copies);
   IRBuilder<> B(Entry);

@@ -110,7 +110,7 @@ std::optional<LoopBody> LoopBody::read(const LoopHeader &Header,
 
   auto Refuse = [&](const Instruction &At, const Twine &Text) {
     Diags.error(At, Text).note(locate(*Header.Dimensions.front()),
-                               "the loop is annotated here");
+                               "in this annotated loop");
     return std::nullopt;
   };
   df_iterator_default_set<BasicBlock *> Outside;

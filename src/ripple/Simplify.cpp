@@ -6,6 +6,7 @@
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/ConstantFolding.h"
 #include "llvm/Analysis/Loads.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -34,6 +35,15 @@ Value *fold(Instruction &I) {
     if (Block && Dim && *Dim < simd::MaxRank)
       return ConstantInt::get(I.getType(), Block->Lanes[*Dim]);
   }
+  // The ABI passes the addresses in a small struct as integers, or in a tuple.
+  if (isa<IntToPtrInst>(I))
+    if (auto *Number = dyn_cast<PtrToIntInst>(I.getOperand(0));
+        Number && Number->getType()->isIntegerTy(64) &&
+        Number->getSrcTy() == I.getType())
+      return Number->getOperand(0);
+  if (auto *Member = dyn_cast<ExtractValueInst>(&I))
+    return FindInsertedValue(Member->getAggregateOperand(),
+                             Member->getIndices());
   if (auto *Select = dyn_cast<SelectInst>(&I))
     if (auto *Known = dyn_cast<ConstantInt>(Select->getCondition()))
       return Select->getOperand(Known->isOne() ? 1 : 2);

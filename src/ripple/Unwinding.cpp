@@ -55,22 +55,26 @@ void repairDominance(Function &F) {
 
 /// Whether the handler at \p Pad carries on in block code.
 bool resumesUnderMask(BasicBlock &Pad, const Variance &Varying) {
-  df_iterator_default_set<BasicBlock *> Handlers;
-  for (BasicBlock &Block : *Pad.getParent())
-    if (Block.isEHPad())
-      Handlers.insert(&Block);
-  auto Normal = to_vector(depth_first_ext(Pad.getParent(), Handlers));
+  auto Normal = ordinaryBlocks(*Pad.getParent());
   df_iterator_default_set<BasicBlock *> Seen;
-  Seen.insert(Normal.begin(), Normal.end());
+  Seen.insert_range(Normal);
   for (BasicBlock *Block : depth_first_ext(&Pad, Seen))
     for (BasicBlock *Next : successors(Block))
       if (Varying.isMasked(Next) && !Varying.isDeadEnd(Next) &&
-          is_contained(Normal, Next))
+          Normal.contains(Next))
         return true;
   return false;
 }
 
 } // namespace
+
+SmallPtrSet<BasicBlock *, 32> ordinaryBlocks(Function &F) {
+  df_iterator_default_set<BasicBlock *> Seen;
+  for (BasicBlock &Block : F)
+    if (Block.isEHPad())
+      Seen.insert(&Block);
+  return {from_range, depth_first_ext(&F, Seen)};
+}
 
 void Unwinding::detach(ArrayRef<InvokeInst *> Invokes, BasicBlock &Anchor) {
   Function &F = *Anchor.getParent();

@@ -14,6 +14,9 @@
 
 namespace lanewise::ripple {
 
+/// The blocks of \p F that can run without an exception having been thrown.
+llvm::SmallPtrSet<llvm::BasicBlock *, 32> ordinaryBlocks(llvm::Function &F);
+
 class Unwinding {
 public:
   /// Turns the invokes in the block code of \p F into calls. Returns false

@@ -81,6 +81,10 @@ Block reduce(Emitter &E, const Block &Value, DimSet Dims, Combiner Op) {
     Groups[Kept.flatIndex(Lanes.grid().coordOf(Index))].push_back(Register);
 
   bool WholeTile = Lanes.tile().without(Dims).isScalar();
+  // SVE's own sum fills out a register with +0, which loses the sign of a -0.
+  if (Op.Reduction == Intrinsic::vector_reduce_fadd && Lanes.width() > 1 &&
+      !Op.Flags.noSignedZeros() && E.target().hasLaneCountMasks())
+    WholeTile = false;
   SmallVector<llvm::Value *> Partial;
   for (ArrayRef<llvm::Value *> Group : Groups) {
     llvm::Value *Register = combineAll(E, Op, Group);
