@@ -5,8 +5,10 @@
 // RUN: %cc %{sme} -O2 -S %root/examples/sme_gemm.c -o - | FileCheck %s
 // CHECK:      zero {za}
 // CHECK:      Inner Loop Header: Depth=3
-// {{.*[[:space:]]+}}// Parent Loop CHECK-NOT:  {{\[sp|\[x29|^.LBB}} CHECK:
-// fmopa za0.s CHECK-NOT:  {{\[sp|\[x29|^.LBB}} CHECK:      fmopa za3.s
+// CHECK-NOT:  {{\[sp|\[x29|^.LBB}}
+// CHECK:      fmopa za0.s
+// CHECK-NOT:  {{\[sp|\[x29|^.LBB}}
+// CHECK:      fmopa za3.s
 // CHECK-NOT:  {{\[sp|\[x29|^.LBB}}
 // CHECK:      b.{{..}} .LBB
 
