@@ -34,21 +34,37 @@ bool isCopyable(const BasicBlock &Block, const AllocaInst &Slot) {
   });
 }
 
-/// The blocks that call something outside every annotated loop. A destructor
-/// there may be of an object that the lanes share, and must not run once for
-/// each way that they take.
-SmallPtrSet<const BasicBlock *, 16> findSharedCalls(const Function &F) {
-  SmallPtrSet<const BasicBlock *, 16> Blocks;
-  SmallPtrSet<const Value *, 4> OpenLoops;
-  for (const BasicBlock &Block : F)
+/// How many annotated loops are around each block.
+using LoopDepths = DenseMap<const BasicBlock *, unsigned>;
+
+LoopDepths findLoopDepths(const Function &F) {
+  LoopDepths Depths;
+  SmallPtrSet<const Value *, 4> Open;
+  for (const BasicBlock &Block : F) {
+    Depths[&Block] = Open.size();
     for (const Instruction &I : Block)
       if (constructOf(&I) == Construct::Loop)
-        OpenLoops.insert(I.getOperand(0));
+        Open.insert(I.getOperand(0));
       else if (constructOf(&I) == Construct::LoopStep)
-        OpenLoops.erase(I.getOperand(0));
-      else if (OpenLoops.empty() && isa<CallBase>(I) && !isa<IntrinsicInst>(I))
-        Blocks.insert(&Block);
-  return Blocks;
+        Open.erase(I.getOperand(0));
+  }
+  return Depths;
+}
+
+/// Whether \p Block calls a destructor that may run only once, since the lanes
+/// share its object. In an annotated loop each has its own.
+bool destroysShared(const BasicBlock &Block, const LoopDepths &Depths) {
+  return Depths.lookup(&Block) == 0 && any_of(Block, [](const Instruction &I) {
+           return isa<CallBase>(I) && !isa<IntrinsicInst>(I);
+         });
+}
+
+/// Whether \p Block frees a variable-length array, for all the lanes at once.
+bool freesStack(const BasicBlock &Block) {
+  return any_of(Block, [](const Instruction &I) {
+    const auto *Call = dyn_cast<IntrinsicInst>(&I);
+    return Call && Call->getIntrinsicID() == Intrinsic::stackrestore;
+  });
 }
 
 /// The switch on \p Slot that ends \p Block, if there is one.
@@ -60,7 +76,7 @@ SwitchInst *dispatchOf(BasicBlock &Block, const AllocaInst &Slot) {
 }
 
 void thread(StoreInst &Choice, const AllocaInst &Slot,
-            const SmallPtrSetImpl<const BasicBlock *> &Fixed) {
+            const LoopDepths &Depths) {
   BasicBlock *From = Choice.getParent();
   auto *Destination = cast<ConstantInt>(Choice.getValueOperand());
   auto Follow = [&](BasicBlock *Block) {
@@ -75,15 +91,22 @@ void thread(StoreInst &Choice, const AllocaInst &Slot,
   SmallSetVector<BasicBlock *, 8> Path;
   size_t Length = 0;
   for (BasicBlock *Next = From->getSingleSuccessor();
-       Next && Path.size() < MaxCleanupBlocks && !Fixed.contains(Next) &&
+       Next && Path.size() < MaxCleanupBlocks && !destroysShared(*Next, Depths) &&
        isCopyable(*Next, Slot) && Path.insert(Next);
        Next = Follow(Next))
     if (dispatchOf(*Next, Slot))
       Length = Path.size();
-  if (Length == 0 || isa<PHINode>(Follow(Path[Length - 1])->front()))
+  if (Length == 0)
+    return;
+  ArrayRef<BasicBlock *> Shared = Path.getArrayRef().take_front(Length);
+  BasicBlock *To = Follow(Shared.back());
+  // Only the exit from an annotated loop waits for the other lanes to finish.
+  if (isa<PHINode>(To->front()) || any_of(Shared, [&](BasicBlock *Block) {
+        return freesStack(*Block) && Depths.lookup(To) >= Depths.lookup(Block);
+      }))
     return;
 
-  for (BasicBlock *Block : Path.getArrayRef().take_front(Length)) {
+  for (BasicBlock *Block : Shared) {
     ValueToValueMapTy Copies;
     BasicBlock *Copy = CloneBasicBlock(Block, Copies);
     Copy->insertInto(From->getParent(), From->getNextNode());
@@ -104,11 +127,11 @@ void threadCleanups(Function &F) {
     auto *Slot = dyn_cast<AllocaInst>(&I);
     if (!Slot || !isDestinationSlot(*Slot))
       continue;
-    auto Fixed = findSharedCalls(F);
+    LoopDepths Depths = findLoopDepths(F);
     for (User *U : SmallVector<User *>(Slot->users()))
       if (auto *Choice = dyn_cast<StoreInst>(U);
           Choice && !Choice->getParent()->isEntryBlock())
-        thread(*Choice, *Slot, Fixed);
+        thread(*Choice, *Slot, Depths);
   }
 }
 

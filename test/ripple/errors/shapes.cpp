@@ -4,6 +4,7 @@
 // RUN: rm -f %t.o
 // RUN: not %cxx -c %s -o %t.o 2>&1 | FileCheck %s
 // RUN: not test -e %t.o
+// clang-format off
 
 #include <ripple.h>
 
@@ -14,18 +15,14 @@
 // CHECK-NEXT: ^
 void scalarPointer(const int *A, int *Out) {
   size_t V = LANE(8); // expected-note {{shape 8 comes from 'ripple_id'}}
-  *Out = A
-      [V]; // expected-error {{cannot store a block of shape 8 through a scalar pointer}}
+  *Out = A[V]; // expected-error {{cannot store a block of shape 8 through a scalar pointer}}
 }
 
 void fewerDimensions(int *Out) {
   ripple_block_t BS = ripple_set_block_shape(0, 8, 4);
   size_t X = ripple_id(BS, 0);
-  size_t Y =
-      ripple_id(BS, 1); // expected-note {{shape 1x4 comes from 'ripple_id'}}
-  Out[X] =
-      X +
-      Y; // expected-error {{a block of shape 8x4 through a pointer of shape 8}}
+  size_t Y = ripple_id(BS, 1); // expected-note {{shape 1x4 comes from 'ripple_id'}}
+  Out[X] = X + Y; // expected-error {{a block of shape 8x4 through a pointer of shape 8}}
 }
 
 void flag(const int *A, int *Out) {
@@ -56,29 +53,25 @@ void counterAfterDivergentLoop(const int *A, int *Out) {
 
 void operands(int *Out) {
   size_t Eight = LANE(8); // expected-note {{shape 8 comes from}}
-  size_t Four = LANE(4);  // expected-note {{shape 4 comes from}}
-  Out[Eight] =
-      Eight +
-      Four; // expected-error {{the operands have shapes 8 and 4, which do not match in dimension 0}}
+  size_t Four = LANE(4); // expected-note {{shape 4 comes from}}
+  Out[Eight] = Eight + Four; // expected-error {{the operands have shapes 8 and 4, which do not match in dimension 0}}
 }
 
 void mask(int *Out) {
   size_t Four = LANE(4); // expected-note {{shape 4 comes from}}
   if (Four < 2)
-    Out[LANE(8)] =
-        0; // expected-error {{has shape 8 but runs under a condition of shape 4}}
+    Out[LANE(8)] = 0; // expected-error {{has shape 8 but runs under a condition of shape 4}}
 }
 
 int returned(const int *A) {
   size_t V = LANE(8); // expected-note {{shape 8 comes from}}
-  return A[V];        // expected-error {{cannot return a block of shape 8}}
+  return A[V]; // expected-error {{cannot return a block of shape 8}}
 }
 
 int sumWithoutReduction(const int *A, int N) {
   ripple_block_t BS = ripple_set_block_shape(0, 8);
   int Sum = 0;
-  ripple_parallel(
-      BS, 0); // expected-note@+1 {{shape 8 comes from 'ripple_parallel'}}
+  ripple_parallel(BS, 0); // expected-note@+1 {{shape 8 comes from 'ripple_parallel'}}
   for (int I = 0; I < N; ++I)
     Sum += A[I];
   return Sum; // expected-error {{cannot return a block of shape 8}}
@@ -86,19 +79,17 @@ int sumWithoutReduction(const int *A, int N) {
 
 void copiedArray(const int *A, int *Out, int K) {
   int Own[4] = {};
-  Own[K] = A[LANE(
-      8)]; // expected-note {{each lane of shape 8 has its own copy of this local}}
+  Own[K] = A[LANE(8)]; // expected-note {{each lane of shape 8 has its own copy of this local}}
   *Out = Own[1]; // expected-error {{cannot store a block of shape 8}}
 }
 
 static void storeSum(int *Out, int X) {
-  *Out = ripple_reduceadd(
-      2, X); // expected-error {{cannot store a block of shape 8}}
+  *Out = ripple_reduceadd(2, X); // expected-error {{cannot store a block of shape 8}}
 }
 
 void inCallee(int *Out) {
   size_t V = LANE(8, 2); // expected-note {{shape 8 comes from}}
-  storeSum(Out, V);      // expected-note {{in call from here}}
+  storeSum(Out, V); // expected-note {{in call from here}}
 }
 
 void sizeAtRunTime(int *Out, int N) {
@@ -109,24 +100,20 @@ void twoBlocks(int *Out, bool Wide) {
   ripple_block_t BS = ripple_set_block_shape(0, 4);
   if (Wide)
     BS = ripple_set_block_shape(0, 8);
-  Out[ripple_id(BS, 0)] =
-      0; // expected-error {{must trace back to one 'ripple_set_block_shape'}}
+  Out[ripple_id(BS, 0)] = 0; // expected-error {{must trace back to one 'ripple_set_block_shape'}}
 }
 
 void storedBlock(ripple_block_t *Out) {
-  *Out = ripple_set_block_shape(
-      0, 4); // expected-error {{exists at compile time only}}
+  *Out = ripple_set_block_shape(0, 4); // expected-error {{exists at compile time only}}
 }
 
 void elsewhere(ripple_block_t);
 void undefinedCallee() {
-  elsewhere(ripple_set_block_shape(
-      0, 4)); // expected-error {{must be defined in this file}}
+  elsewhere(ripple_set_block_shape(0, 4)); // expected-error {{must be defined in this file}}
 }
 
 static int power(ripple_block_t BS, int N) {
-  return N ? ripple_id(BS, 0) * power(BS, N - 1)
-           : 1; // expected-error {{depends on this recursive call}}
+  return N ? ripple_id(BS, 0) * power(BS, N - 1) : 1; // expected-error {{depends on this recursive call}}
 }
 
 void recursiveShape(int *Out, int N) {
@@ -136,8 +123,7 @@ void recursiveShape(int *Out, int N) {
 
 void arraySize(int *Out) {
   size_t V = LANE(8); // expected-note {{shape 8 comes from}}
-  int *Items = (int *)__builtin_alloca(
-      4 * V + 4); // expected-error {{the size of an array must be a scalar}}
+  int *Items = (int *)__builtin_alloca(4 * V + 4); // expected-error {{the size of an array must be a scalar}}
   Items[V] = 1;
   Out[V] = Items[V];
 }
@@ -161,8 +147,7 @@ void catchInLoop(int *Out, int N) {
   ripple_parallel(BS, 0); // expected-note@+1 {{in this annotated loop}}
   for (int I = 0; I < N; ++I)
     try {
-      Out[I] = mayThrow(
-          I); // expected-error {{an exception cannot be caught inside an annotated loop}}
+      Out[I] = mayThrow(I); // expected-error {{an exception cannot be caught inside an annotated loop}}
     } catch (int) {
       Out[I] = 0;
     }
@@ -215,24 +200,21 @@ void notCanonical(int *Out, int N) {
 void twoCounters(int *Out, int N) {
   ripple_block_t BS = ripple_set_block_shape(0, 8);
   ripple_parallel(BS, 0);
-  for (int I = 0, J = 0; I < N;
-       ++J, ++I) // expected-error {{may change nothing but its one counter}}
+  for (int I = 0, J = 0; I < N; ++J, ++I) // expected-error {{may change nothing but its one counter}}
     Out[I] = J;
 }
 
 void compoundTest(int *Out, int N) {
   ripple_block_t BS = ripple_set_block_shape(0, 8);
   ripple_parallel(BS, 0);
-  for (int I = 0; I < N && Out[I];
-       ++I) // expected-error {{must compare its counter with a fixed bound}}
+  for (int I = 0; I < N && Out[I]; ++I) // expected-error {{must compare its counter with a fixed bound}}
     Out[I] = 0;
 }
 
 void wrongWay(int *Out, int N) {
   ripple_block_t BS = ripple_set_block_shape(0, 8);
   ripple_parallel(BS, 0);
-  for (int I = 0; I < N;
-       --I) // expected-error {{does not move towards its bound}}
+  for (int I = 0; I < N; --I) // expected-error {{does not move towards its bound}}
     Out[I] = 0;
 }
 
@@ -241,8 +223,7 @@ void nestedOnOneDimension(int *Out, int N) {
   ripple_parallel(BS, 0); // expected-note@+1 {{in this annotated loop}}
   for (int I = 0; I < N; ++I) {
     ripple_parallel(BS, 0);
-    for (int J = 0; J < N;
-         ++J) // expected-error {{shares a dimension with the one around it}}
+    for (int J = 0; J < N; ++J) // expected-error {{shares a dimension with the one around it}}
       Out[I * N + J] = 0;
   }
 }
@@ -250,16 +231,13 @@ void nestedOnOneDimension(int *Out, int N) {
 static void clearRow(int *Row, int N) {
   ripple_block_t BS = ripple_set_block_shape(0, 8);
   ripple_parallel(BS, 0);
-  for (
-      int J = 0; J < N;
-      ++J) // expected-error {{needs all the lanes of dimension 0, but is inside a condition or an annotated loop of shape 8}}
+  for (int J = 0; J < N; ++J) // expected-error {{needs all the lanes of dimension 0, but is inside a condition or an annotated loop of shape 8}}
     Row[J] = 0;
 }
 
 void nestedThroughCall(int *Out, int N) {
   ripple_block_t BS = ripple_set_block_shape(0, 8);
-  ripple_parallel(
-      BS, 0); // expected-note@+1 {{shape 8 comes from 'ripple_parallel'}}
+  ripple_parallel(BS, 0); // expected-note@+1 {{shape 8 comes from 'ripple_parallel'}}
   for (int I = 0; I < N; ++I)
     clearRow(Out + I * N, N); // expected-note {{in call from here}}
 }

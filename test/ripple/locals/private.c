@@ -176,6 +176,29 @@ LOOP(variableLength) {
   return 0;
 }
 
+__attribute__((weak)) int usesStack(int X) {
+  volatile int Filler[500];
+  for (int K = 0; K < 500; ++K)
+    Filler[K] = X;
+  return Filler[7];
+}
+
+LOOP(variableLengthOutlastsEveryLane) {
+  int I;
+  OVER(8);
+  for (I = 0; I < N; ++I) {
+    int Row[N % 5 + 1];
+    Row[N % 5] = A[I];
+    if (B[I] > 0)
+      continue;
+    if (A[I] > 18)
+      break;
+    Out[I] = usesStack(B[I]);
+    Out[I] += Row[N % 5];
+  }
+  return I;
+}
+
 LOOP(declaredOutside) {
   int Scratch[4];
   struct Point P;
