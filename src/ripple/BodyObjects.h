@@ -10,6 +10,7 @@
 
 #include "ripple/LoopBody.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/SmallPtrSet.h"
 
 namespace lanewise::ripple {
 

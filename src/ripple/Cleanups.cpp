@@ -91,8 +91,9 @@ void thread(StoreInst &Choice, const AllocaInst &Slot,
   SmallSetVector<BasicBlock *, 8> Path;
   size_t Length = 0;
   for (BasicBlock *Next = From->getSingleSuccessor();
-       Next && Path.size() < MaxCleanupBlocks && !destroysShared(*Next, Depths) &&
-       isCopyable(*Next, Slot) && Path.insert(Next);
+       Next && Path.size() < MaxCleanupBlocks &&
+       !destroysShared(*Next, Depths) && isCopyable(*Next, Slot) &&
+       Path.insert(Next);
        Next = Follow(Next))
     if (dispatchOf(*Next, Slot))
       Length = Path.size();

@@ -16,6 +16,7 @@
 
 #include "ripple/LoopHeader.h"
 #include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/SmallPtrSet.h"
 
 namespace lanewise::ripple {
 

@@ -10,6 +10,7 @@
 #define LANEWISE_RIPPLE_UNWINDING_H
 
 #include "ripple/Diagnostics.h"
+#include "llvm/ADT/SmallPtrSet.h"
 #include "llvm/IR/Instructions.h"
 
 namespace lanewise::ripple {

@@ -16,7 +16,8 @@ struct Combiner {
 
   /// The operand that changes nothing.
   llvm::Constant *neutral(llvm::Type *Element) const;
- llvm::Value *combine(llvm::IRBuilderBase &B, llvm::Value *Left, llvm::Value *Right) const;
+  llvm::Value *combine(llvm::IRBuilderBase &B, llvm::Value *Left,
+                       llvm::Value *Right) const;
 };
 
 /// Combines the lanes along \p Dims, in no particular order.

@@ -215,7 +215,8 @@ class Mutator:
 def written_programs():
     return [path for directory in ("examples", "test/ripple")
             for path in sorted((ROOT / directory).rglob("*.c*"))
-            if "errors" not in path.parts and "ripple_" in path.read_text()]
+            if path.suffix in (".c", ".cpp") and "errors" not in path.parts
+            and "ripple_" in path.read_text()]
 
 
 def mutant(seed, written):
