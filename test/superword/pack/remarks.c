@@ -74,3 +74,14 @@ void channels(float *restrict Out, const float *In, int N) {
   for (int I = 0; I < N; ++I) Out[4 * I + 2] = In[4 * I + 2] * 5;
   for (int I = 0; I < N; ++I) Out[4 * I + 3] = In[4 * I + 3] * 6;
 }
+
+void disabled(float *restrict Out, const float *In, int N) {
+  // CHECK-NOT: packed 4 stores
+#pragma clang loop vectorize(disable)
+  for (int I = 0; I < N; ++I, In += 4, Out += 4) {
+    if (In[0] > 0) Out[0] = In[0];
+    if (In[1] > 0) Out[1] = In[1];
+    if (In[2] > 0) Out[2] = In[2];
+    if (In[3] > 0) Out[3] = In[3];
+  }
+}
