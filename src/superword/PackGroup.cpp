@@ -274,7 +274,8 @@ std::optional<Reduction> flattenChain(Instruction &Total, const ListIndex &List,
   while (Continues(Rest) && Packable() < MaxLanes && Terms.size() < MaxLinks) {
     Link Step = *LinkAt(Rest);
     for (const Instruction *Op : Step.Operations)
-      Chain.Ordered |= isa_and_present<FPMathOperator>(Op) && !Op->hasAllowReassoc();
+      Chain.Ordered |=
+          isa_and_present<FPMathOperator>(Op) && !Op->hasAllowReassoc();
     if (!Step.Rest) {
       Value *Term = Step.Operations.front()->getOperand(1);
       Rest = Step.Operations.front()->getOperand(0);
