@@ -26,7 +26,9 @@ TOKEN = re.compile(r"""//.*|"(?:\\.|[^"\\\n])*"|[\w.]+|[-+<>=!&|:]{1,2}|\S""")
 NUMBER_DECLARATION = re.compile(
     r"\b(?:[iuf]\d+|int|long|float|double|size_t|u?int\d+_t) (\w+)(?: =|[,)])")
 
-NUMBERS = """0 1 2 3 7 9 10 11 31 32 33 64 -1 -2 1023 1024 65537 4294967296
+# No size is both large and allowed: a block of a thousand lanes is valid, but
+# with divergent code it can keep the back end busy beyond CPU_SECONDS.
+NUMBERS = """0 1 2 3 7 9 10 11 31 32 33 64 -1 -2 67 65537 4294967296
     0x8000000000000000 1.5 __builtin_ctz(rand()) (size_t)&rand LANE""".split()
 
 # BLOCK, VALUE and NUMBER stand for a name from nearby, and so on.
