@@ -161,7 +161,7 @@ double CostModel::accessCost(const Access &A, unsigned Width,
   double Lines =
       PerLine * static_cast<double>(divideCeil(Width * A.High, CacheLineBytes));
   int64_t Bytes = Exact ? std::abs(constantStride(A.Form).value_or(0)) : 0;
-  int64_t Stride = Bytes % A.High == 0 ? Bytes / A.High : 0;
+  int64_t Stride = Exact && Bytes % A.High == 0 ? Bytes / A.High : 0;
   if (Stride >= 1 && Stride <= MaxShuffledStride &&
       (Stride == 1 || !A.writes() || Masks)) {
     if (Masked && !Masks)

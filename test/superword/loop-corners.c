@@ -40,6 +40,13 @@ KERNEL void searchWithNoLimit(int *Out, const int *In, size_t Limit, int N) {
   }
 }
 
+/// The table ends where its pointer points.
+KERNEL void tableBeforePointer(int *restrict A, const int8_t *End, int N) {
+  // CHECK: :[[@LINE+1]]:{{.*}} remark: vectorized
+  for (int I = 0; I < N; ++I)
+    A[I] = End[A[I] | -32];
+}
+
 SCALAR int main(void) {
   FOR_EACH_SIZE(N) {
     RECORD(N, resumeAfterSearch(ARRAY(int, N + 5, I == N / 2 + 4 ? 7 : 0),
@@ -48,5 +55,6 @@ SCALAR int main(void) {
                                  ARRAY(short, N, 0), N));
     int *Shared = ARRAY(int, 2 * N + 9, I - N - 9);
     RECORD(N, searchWithNoLimit(Shared + 9, Shared, SIZE_MAX, N));
+    RECORD(N, tableBeforePointer(INTS(N, 0, 99), ARRAY(int8_t, 32, I) + 32, N));
   }
 }
