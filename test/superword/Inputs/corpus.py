@@ -65,12 +65,12 @@ def check(program, number, checks_itself):
 def programs(arguments, work):
     """Each one's name, a number that chooses its flags, and itself."""
     if arguments.corpus == "csmith":
-        for seed in range(1, 2001, arguments.every):
+        for seed in range(1, 2001)[arguments.first::arguments.every]:
             yield f"seed {seed}", seed, corpora.csmith_program(seed, work)
         return
     directory = corpora.VECT if arguments.corpus == "vect" else corpora.TORTURE
     tests = list(enumerate(corpora.gcc_tests(directory)))
-    for number, test in tests[::arguments.every]:
+    for number, test in tests[arguments.first::arguments.every]:
         yield test, number, corpora.gcc_program(test, work)
 
 
@@ -78,6 +78,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", choices=["vect", "torture", "csmith"])
     parser.add_argument("--every", type=int, default=1, metavar="N")
+    parser.add_argument("--first", type=int, default=0, metavar="INDEX")
     arguments = parser.parse_args()
 
     tally = Counter()

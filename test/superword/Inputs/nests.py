@@ -107,7 +107,7 @@ def check(seeds, work, tally):
             continue
         alone = Batch([seed], work)
         if alone.test(alone.plain)[0][seed] == verdict:
-            tally["Clang's"] += 1
+            tally["clang"] += 1
             print(f"seed {seed}: Clang alone fails in the same way")
             continue
         tally["failed"] += 1
@@ -134,7 +134,7 @@ def main():
 
     print(f"{tally['ok']} kernels passed, of which {tally['vectorized']} were "
           f"vectorized, and {tally['failed']} failed. {tally['untested']} "
-          "passed only short runs.")
+          f"passed only short runs, and {tally['clang']} fail with Clang too.")
     # With fewer, the generator would be testing Clang.
     return bool(tally["failed"] or 3 * tally["vectorized"] < len(seeds))
 

@@ -32,9 +32,11 @@ typedef struct {
   bool IsWritten;
   /// Where in Guarded that part begins.
   char *Got;
+  /// So that an index that strays does not reach another buffer.
+  char Gap[1 << 30];
 } Buffer;
 
-static _Alignas(8) Buffer Buffers[MaxArrays];
+static Buffer *Buffers;
 static int NumBuffers, Touches;
 static sigjmp_buf Abandon;
 
@@ -269,6 +271,9 @@ int main(void) {
   const int Signals[] = {SIGILL, SIGTRAP, SIGFPE, SIGSEGV, SIGBUS, SIGALRM};
   for (size_t I = 0; I < sizeof Signals / sizeof *Signals; ++I)
     signal(Signals[I], onSignal);
+  Buffers = mmap(NULL, MaxArrays * sizeof(Buffer), PROT_READ | PROT_WRITE,
+                 MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  CHECK(Buffers != MAP_FAILED);
   for (int I = 0; I < MaxArrays; ++I)
     Buffers[I].Guarded = GUARDED(char, Capacity);
   for (const Kernel *K = Kernels; K->Reference; ++K)
