@@ -11,6 +11,7 @@
 #define LANEWISE_RIPPLE_OUTPOINTERS_H
 
 #include "ripple/Sources.h"
+#include "llvm/IR/Instructions.h"
 
 namespace lanewise::ripple {
 

@@ -4,6 +4,7 @@
 #include "ripple/Constructs.h"
 #include "ripple/Specialise.h"
 #include "ripple/Vectorize.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/InstIterator.h"
 

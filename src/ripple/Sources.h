@@ -8,6 +8,7 @@
 
 #include "ripple/Diagnostics.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/IR/InstrTypes.h"
 #include "llvm/IR/PassManager.h"
 
 namespace lanewise::ripple {
