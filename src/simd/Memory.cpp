@@ -12,7 +12,7 @@ namespace {
 /// The widest stride, in elements, that is cheaper as whole registers and a
 /// shuffle than lane by lane.
 constexpr int MaxShuffledStride = 4;
-/// The most lanes that are also loaded singly, in case they are broadcast.
+/// The most lanes that are accessed singly by choice.
 constexpr unsigned MaxScalarCopies = 64;
 
 /// Whether a vector of \p Element lies in memory as an array of it does.
@@ -94,6 +94,7 @@ public:
 
 private:
   Block loadCompact(const Layout &Lanes);
+  bool goesByLane() const;
   Block gather();
   void storeCompact(const Block &Value, const Layout &Lanes);
   void scatter(const Block &Value);
@@ -251,7 +252,15 @@ Layout scatteredLayout(const Emitter &E, const Access &Where) {
                            : 1};
 }
 
+/// Whether each lane had better be a scalar access of its own.
+bool MemoryEmitter::goesByLane() const {
+  return Where.Form && !Where.Form->Guard && Active.isAll() &&
+         Where.Whole.size() <= MaxScalarCopies && !E.target().prefersGathers();
+}
+
 Block MemoryEmitter::gather() {
+  if (goesByLane())
+    return loadCompact(Layout(Where.Whole, 1));
   Block Result(scatteredLayout(E, Where), Where.Element);
   const Layout &Lanes = Result.Lanes;
   Block Addresses = E.spread(*Where.Addresses, Lanes);
@@ -272,6 +281,10 @@ Block MemoryEmitter::gather() {
 }
 
 void MemoryEmitter::scatter(const Block &Value) {
+  if (goesByLane()) {
+    storeCompact(Value, Layout(Where.Whole, 1));
+    return;
+  }
   Layout Lanes = scatteredLayout(E, Where);
   Block Addresses = E.spread(*Where.Addresses, Lanes);
   Block Spread = E.spread(Value, Lanes);

@@ -102,27 +102,43 @@ Block reduce(Emitter &E, const Block &Value, DimSet Dims, Combiner Op) {
   });
 }
 
-Block scan(Emitter &E, Block Value, DimSet Dims, Combiner Op) {
+Block shift(Emitter &E, const Block &Value, DimSet Dims, unsigned Distance,
+            llvm::Value *Filler) {
   Shape Along = Value.shape().only(Dims);
+  return E.rearrange(Value.Lanes, Value.Element, [&](Coord At) {
+    unsigned Index = Along.flatIndex(At);
+    if (Index < Distance)
+      return LaneRef{.Source = Filler};
+    Coord Moved = Along.coordOf(Index - Distance);
+    for (unsigned Dim : seq(MaxRank))
+      if (contains(Dims, Dim))
+        At[Dim] = Moved[Dim];
+    return laneAt(Value, At);
+  });
+}
+
+Block scan(Emitter &E, Block Value, DimSet Dims, Combiner Op) {
   Constant *Neutral = Op.neutral(Value.Element);
   // After each step, a lane covers twice as many of the lanes before it.
-  for (unsigned Distance = 1; Distance < Along.size(); Distance *= 2) {
-    Block Earlier = E.rearrange(Value.Lanes, Value.Element, [&](Coord At) {
-      unsigned Index = Along.flatIndex(At);
-      if (Index < Distance)
-        return LaneRef{.Source = Neutral};
-      Coord Moved = Along.coordOf(Index - Distance);
-      for (unsigned Dim : seq(MaxRank))
-        if (contains(Dims, Dim))
-          At[Dim] = Moved[Dim];
-      return laneAt(Value, At);
-    });
-    Value =
-        E.map({Earlier, Value}, Value.Element, [&](ArrayRef<llvm::Value *> In) {
-          return Op.combine(E, In[0], In[1]);
-        });
-  }
+  for (unsigned Distance = 1; Distance < Value.shape().only(Dims).size();
+       Distance *= 2)
+    Value = E.map({shift(E, Value, Dims, Distance, Neutral), Value},
+                  Value.Element, [&](ArrayRef<llvm::Value *> In) {
+                    return Op.combine(E, In[0], In[1]);
+                  });
   return Value;
+}
+
+Block fillForward(Emitter &E, Block Value, Block Chosen,
+                  llvm::Value *Otherwise) {
+  for (unsigned Distance = 1; Distance < Value.shape().size(); Distance *= 2) {
+    Value = E.select(
+        Chosen, Value,
+        shift(E, Value, AllDims, Distance, PoisonValue::get(Value.Element)));
+    Chosen = E.binary(Instruction::Or, Chosen,
+                      shift(E, Chosen, AllDims, Distance, E.getFalse()));
+  }
+  return E.select(Chosen, Value, Otherwise);
 }
 
 } // namespace lanewise::simd

@@ -53,6 +53,7 @@ Target::Target(const Function &F, const TargetTransformInfo &TTI)
     if (Attribute Range = F.getFnAttribute(Attribute::VScaleRange);
         Scalable && Range.isValid())
       RegisterBits = SVEGranuleBits * Range.getVScaleRangeMin();
+    FastGathers = RegisterBits > SVEGranuleBits && !isStreaming(F);
     // NEON multiplies by a lane of a register directly.
     BroadcastLoads = RegisterBits > SVEGranuleBits;
     if (Scalable)

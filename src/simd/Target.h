@@ -22,6 +22,9 @@ public:
 
   /// Whether loads and stores of \p Vector can be masked without branches.
   bool masksMemory(llvm::FixedVectorType *Vector) const;
+  /// Whether a gather beats a load per lane even where the addresses are known
+  /// as scalars, and need not be taken out of a register.
+  bool prefersGathers() const { return FastGathers; }
   /// Whether one instruction moves chosen lanes of \p Vector to the front.
   bool compresses(llvm::FixedVectorType *Vector) const;
   /// Whether "the first n lanes" is one instruction, as with SVE's `whilelo`.
@@ -45,6 +48,7 @@ private:
   unsigned RegisterBits = 128;
   bool Scalable = false;
   bool BroadcastLoads = false;
+  bool FastGathers = false;
   llvm::Intrinsic::ID TableLookup = llvm::Intrinsic::not_intrinsic;
 };
 

@@ -212,7 +212,7 @@ bool AddressFinder::addOptions(const Access &Model, const SCEV *Address) {
 
 /// The step of \p R, if it is taken in \p Block and nowhere else.
 Instruction *onlyStepIn(const Recurrence &R, BasicBlock *Block) {
-  auto *Merge = dyn_cast<PHINode>(R.Next);
+  auto *Merge = dyn_cast_or_null<PHINode>(R.Next);
   if (R.Is != Recurrence::Kind::Scan || R.Store || R.Chain.size() != 3 ||
       !Merge || Block->getSingleSuccessor() != Merge->getParent())
     return nullptr;

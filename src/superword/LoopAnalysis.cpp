@@ -48,6 +48,7 @@ private:
   std::optional<Refusal> checkInstruction(Instruction &I);
   std::optional<Refusal> findExits();
   std::optional<Refusal> findSafeLoads();
+  void findForwarded();
   std::optional<Refusal> checkInvariants() const;
   SetVector<Instruction *> inputsOfExits() const;
 
@@ -219,6 +220,28 @@ std::optional<Refusal> Analyzer::findSafeLoads() {
   return std::nullopt;
 }
 
+void Analyzer::findForwarded() {
+  ArrayRef<Ordering> Orderings = Facts.Memory.Orderings;
+  for (auto [Store, Load, Distance] : Orderings) {
+    if (Distance != 1 || !isa<LoadInst>(Load) ||
+        !runsAlways(Store->getParent()) || !runsAlways(Load->getParent()) ||
+        getLoadStoreType(Store) != Load->getType() ||
+        count_if(Orderings, [&](const Ordering &O) { return O.To == Load; }) !=
+            1)
+      continue;
+    const Access &From = Facts.accessesOf(*Store).front();
+    const Access &To = Facts.accessesOf(*Load).front();
+    bool Checked = any_of(Facts.Memory.Checks, [&](const OverlapCheck &Check) {
+      return Check.Is == OverlapCheck::Kind::Ahead &&
+             is_contained(Facts.Memory.Groups[Check.Second].Members, &To);
+    });
+    if (!Checked && !From.Choice && !To.Choice &&
+        From.Form.Stride == To.Form.Stride &&
+        SE.getAddExpr(To.Form.Base, To.Form.Stride) == From.Form.Base)
+      Facts.Forwarded[Load] = Store;
+  }
+}
+
 /// Everything that vector code needs has to be computable ahead of the loop.
 std::optional<Refusal> Analyzer::checkInvariants() const {
   SmallVector<const SCEV *> Needed{Facts.BackEdges};
@@ -229,6 +252,9 @@ std::optional<Refusal> Analyzer::checkInvariants() const {
   };
   for (const Induction &Counter : Facts.Carried.Inductions)
     Needed.push_back(Counter.Step);
+  for (const Recurrence &R : Facts.Carried.Carried)
+    if (R.Counter)
+      append_range(Needed, R.Counter->operands());
   for (const Access &A : Facts.Where.Accesses)
     Add(A.Form);
   for (const Assumption &Fits : Facts.Where.Assumptions)
@@ -252,15 +278,16 @@ std::optional<Refusal> Analyzer::run() {
 
   Facts.Hoisted.insert_range(Facts.Carried.Overwritten);
   for (const Recurrence &R : Facts.Carried.Carried) {
+    if (R.isInMemory())
+      Facts.Hoisted.insert(R.Current);
     if (R.Store)
-      Facts.Hoisted.insert_range(
-          std::array<const Instruction *, 2>{R.Current, R.Store});
+      Facts.Hoisted.insert(R.Store);
     if (R.Is != Recurrence::Kind::Best || !CmpInst::isUnordered(R.Relation))
       continue;
     auto *Candidate = dyn_cast<Instruction>(R.Candidate);
     if (!Candidate || !L.contains(Candidate) ||
         !runsAlways(Candidate->getParent()))
-      return Refusal{.At = R.Update,
+      return Refusal{.At = cast<Instruction>(R.Test),
                      .Reason = "with a NaN, this comparison depends on the "
                                "order of the iterations"};
     Facts.NaNSensitive.push_back(Candidate);
@@ -281,6 +308,7 @@ std::optional<Refusal> Analyzer::run() {
     return Why;
   if (std::optional<Refusal> Why = findSafeLoads())
     return Why;
+  findForwarded();
   return checkInvariants();
 }
 
@@ -310,6 +338,13 @@ bool isComputableAhead(const SCEV *S, const Loop &L,
   return SCEVExpander(Evolution, "").isSafeToExpand(S) &&
          Evolution.properlyDominates(S, L.getHeader()) &&
          !SCEVExprContains(S, IsForeignPolynomial);
+}
+
+bool LoopFacts::stallsLoads(const Instruction &Store) const {
+  return any_of(Memory.Orderings, [&](const Ordering &O) {
+    return O.From == &Store && O.Distance != 0 && isa<LoadInst>(O.To) &&
+           !Forwarded.contains(O.To);
+  });
 }
 
 bool isHint(const Instruction &I) {

@@ -28,6 +28,8 @@ struct LoopFacts {
 
   /// The accesses that \p I makes: one, or one for each option of its address.
   llvm::ArrayRef<Access> accessesOf(const llvm::Instruction &I) const;
+  /// Whether a load soon reads part of what \p Store writes, from memory.
+  bool stallsLoads(const llvm::Instruction &Store) const;
   /// Whether vector code may have to hand a block of iterations to scalar code.
   bool mayStop() const { return !EarlyExits.empty() || !NaNSensitive.empty(); }
   /// Whether it is worth coming back from scalar code after that.
@@ -61,6 +63,10 @@ struct LoopFacts {
   /// Loads that an early exit needs, and that are safe in the lanes past the
   /// exit only while those stay in the page of the first lane.
   llvm::SmallSetVector<const llvm::Instruction *, 2> WithinPage;
+  /// Loads of what one store, and nothing else, wrote in the iteration before.
+  /// A load that straddled two vector stores would wait for both to finish.
+  llvm::SmallDenseMap<const llvm::Instruction *, const llvm::Instruction *, 2>
+      Forwarded;
   /// Calls of `sqrt` that only a negative argument makes impure.
   llvm::SmallPtrSet<const llvm::Instruction *, 2> SquareRoots;
 };

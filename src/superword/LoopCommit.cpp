@@ -280,7 +280,7 @@ void Committer::insertStages() {
   State Entering{B.getInt64(0)};
   for (const Recurrence &R : Facts.Carried.Carried)
     Entering.push_back(
-        R.Store
+        R.isInMemory()
             ? PoisonValue::get(R.Current->getType())
             : cast<PHINode>(R.Current)->getIncomingValueForBlock(Preheader));
   if (!Facts.WithinPage.empty())
@@ -310,7 +310,7 @@ void Committer::insertStages() {
     Counter.Phi->setIncomingValueForBlock(Preheader,
                                           startOf(Counter, After.front()));
   for (auto [R, Current] : zip(Facts.Carried.Carried, drop_begin(After)))
-    if (!R.Store)
+    if (!R.isInMemory())
       cast<PHINode>(R.Current)->setIncomingValueForBlock(Preheader, Current);
   L.getHeader()->replacePhiUsesWith(Preheader, B.GetInsertBlock());
   if (Facts.alternates())

@@ -26,6 +26,7 @@ constexpr double BranchPerLane = 3.0;
 constexpr double Branch = 1.0;
 constexpr double LoopExit = 8.0;
 constexpr double FreshCacheLine = 1.0;
+constexpr double StalledLoad = 20.0;
 constexpr double ScalarDivision = 5.0;
 constexpr double LibraryCall = 20.0;
 
@@ -80,7 +81,7 @@ CostModel::CostModel(const Stage &Trial, const Analyses &With,
                          .isScalar(),
           .Masked = Trial.Shapes.Masks.contains(&I)};
   for (const Recurrence &R : Facts.Carried.Carried)
-    if (!R.Store)
+    if (!R.isInMemory() && !R.Counter)
       Roles[R.Current].Varies = true;
 }
 
@@ -175,7 +176,8 @@ double CostModel::accessCost(const Access &A, unsigned Width,
                     (Each + (Shuffled ? VectorOperation : 0)));
   }
   bool Native = Machine.costs().isLegalMaskedGather(Vector, Align(1));
-  return Width * (GatheredLane + (Masked && !Native ? BranchPerLane : 0) +
+  return Width * ((Exact && !Masked ? GatheredLane : 2 * GatheredLane) +
+                  (Masked && !Native ? BranchPerLane : 0) +
                   (A.writes() ? ScalarAccess : 0) + (OuterFar ? PerLine : 0));
 }
 
@@ -205,7 +207,7 @@ double CostModel::vectorCost(const Instruction &I, const Mode &In) const {
   if (isa<LoadInst, StoreInst>(I)) {
     bool Masked = In.Tail || (Roles.lookup(&I).Masked &&
                               !Facts.Dereferenceable.contains(&I));
-    double Sum = 0;
+    double Sum = Facts.stallsLoads(I) ? StalledLoad : 0;
     for (const Access &A : Facts.accessesOf(I))
       Sum += accessCost(A, Width, Masked);
     return Sum;
@@ -256,6 +258,7 @@ double CostModel::recurrenceCost(const Recurrence &R, unsigned Width) const {
   double Parts = registers(R.Current->getType(), Width);
   switch (R.Is) {
   case Recurrence::Kind::Scan:
+  case Recurrence::Kind::Held:
     return VectorOperation * Parts * 2 * (Log2_32(Width) + 2);
   case Recurrence::Kind::Ordered:
     return Width * latencyOf(*R.Chain.back()) * 0.9;
@@ -338,6 +341,8 @@ double CostModel::iteration(const Loop &Some, const Mode &In) const {
                [](const Recurrence &R) { return R.Store; }))
       Wait = std::max(Wait, 8.0);
   } else if (&Some == &Facts.L) {
+    // Each block has its counters to step and to spread over lanes.
+    Throughput += Branch;
     for (const Recurrence &R : Facts.Carried.Carried)
       Throughput += recurrenceCost(R, In.Width);
   } else if (diverges(Some)) {

@@ -63,6 +63,8 @@ private:
   bool mayBothRun(const Access &A, const Access &B) const;
   bool isBounded(const Access &A) const;
   bool hasFixedReach(const Access &A) const;
+  bool sweepTogether(const Access &A, const Access &B) const;
+  bool movesAway(const Access &Moving, const Access &Still) const;
   bool solve(const Access &A, const Access &B);
   unsigned groupOf(const Access &A, bool Merge);
   void check(CheckKind Kind, const Access &A, const Access &B);
@@ -121,12 +123,40 @@ bool DependenceFinder::hasFixedReach(const Access &A) const {
   });
 }
 
-/// Finds the distances at which two accesses of one stride meet. What inner
-/// loops and unknowns add to the gap is a multiple of some period, such as the
-/// size of a row, so the rest is solved modulo that. Returns false if that is
-/// too coarse to be of use.
+/// Whether two accesses of one stride are all but sure to meet in neighbouring
+/// iterations, so that a check would be wasted.
+bool DependenceFinder::sweepTogether(const Access &A, const Access &B) const {
+  const SCEV *Stride = A.Form.Stride;
+  auto IsStride = [&](const SCEV *S) {
+    return S == Stride || S == SE.getNegativeSCEV(Stride);
+  };
+  const SCEV *Gap = SE.getMinusSCEV(B.Form.Base, A.Form.Base);
+  if (Stride->isZero())
+    return Gap->isZero();
+  return shareInnerLoop(A, B) &&
+         (IsStride(Gap) ||
+          (isa<SCEVConstant>(Gap) &&
+           any_of(concat<const Linear::Term>(A.Form.Terms, B.Form.Terms),
+                  [&](const Linear::Term &T) { return IsStride(T.Stride); })));
+}
+
+/// Whether \p Moving starts beside \p Still, which stays put, and goes away.
+bool DependenceFinder::movesAway(const Access &Moving,
+                                 const Access &Still) const {
+  std::optional<APInt> Gap =
+      SE.computeConstantDifference(Moving.Form.Base, Still.Form.Base);
+  std::optional<int64_t> Stride = constantStride(Moving.Form);
+  return Gap && Stride && Still.Form.Stride->isZero() &&
+         Moving.Form.Terms.empty() && Still.Form.Terms.empty() &&
+         (*Stride > 0 ? Gap->sge(Still.High) : Gap->sle(-Moving.High));
+}
+
+/// Finds the distances at which two accesses to one object meet. What inner
+/// loops, unknowns and unequal strides add to the gap is a multiple of some
+/// period, such as the size of a row, so the rest is solved modulo that.
+/// Returns false if that is too coarse to be of use.
 bool DependenceFinder::solve(const Access &A, const Access &B) {
-  std::optional<int64_t> Stride = constantStride(A.Form);
+  std::optional<int64_t> Stride = constantStride(B.Form);
   const SCEV *Gap = SE.getMinusSCEV(B.Form.Base, A.Form.Base);
   if (!Stride || isa<SCEVCouldNotCompute>(Gap))
     return false;
@@ -136,6 +166,9 @@ bool DependenceFinder::solve(const Access &A, const Access &B) {
   for (const Linear::Term &T :
        concat<const Linear::Term>(A.Form.Terms, B.Form.Terms))
     Period = std::gcd(Period, knownFactor(T.Stride));
+
+  Period = std::gcd(Period,
+                    knownFactor(SE.getMinusSCEV(A.Form.Stride, B.Form.Stride)));
 
   auto Meet = [&](int64_t Distance) {
     // B starts this far past the last place from which it would miss A.
@@ -153,7 +186,7 @@ bool DependenceFinder::solve(const Access &A, const Access &B) {
   unsigned Forward = Nearest(1);
   unsigned Backward = Nearest(-1);
   constexpr unsigned UsefulDistance = 16;
-  if (Period != 0 && Forward + Backward < UsefulDistance && *Stride != 0)
+  if (Period != 0 && Forward + Backward < UsefulDistance)
     return false;
   if (Meet(0) && mayBothRun(A, B))
     Found.Orderings.push_back({.From = A.Inst, .To = B.Inst, .Distance = 0});
@@ -213,9 +246,11 @@ bool DependenceFinder::relate(const Access &A, const Access &B) {
 
   bool SameStride = Exact && A.Form.Stride == B.Form.Stride;
   bool Flat = A.Form.Terms.empty() && B.Form.Terms.empty();
-  if (SameStride && A.Object == B.Object && solve(A, B))
+  if (Exact && A.Object == B.Object &&
+      (movesAway(A, B) || movesAway(B, A) || solve(A, B)))
     return true;
-  if (!isBounded(A) || !isBounded(B))
+  if (!isBounded(A) || !isBounded(B) ||
+      (SameStride && A.Object == B.Object && sweepTogether(A, B)))
     return false;
 
   if (SameStride && !A.Form.Stride->isZero() &&

@@ -44,7 +44,16 @@ bool suitsLLVM(const LoopFacts &Facts) {
     return !R.Store &&
            (R.Is == Kind::Previous || (R.Is == Kind::Reduction && !Guarded));
   };
-  return Facts.L.isInnermost() && Facts.RunsThrough && !Facts.alternates() &&
+  // LLVM stores lane by lane unless the stores of a loop leave no gap.
+  auto LeavesGaps = [&](const Access &A) {
+    auto Alike = count_if(Facts.Where.Accesses, [&](const Access &B) {
+      return B.writes() && B.Object == A.Object;
+    });
+    return A.writes() && A.Is == Access::Kind::Exact &&
+           std::abs(constantStride(A.Form).value_or(0)) > Alike * A.High;
+  };
+  return none_of(Facts.Where.Accesses, LeavesGaps) && Facts.L.isInnermost() &&
+         Facts.RunsThrough && !Facts.alternates() &&
          Facts.SquareRoots.empty() && all_of(Facts.Carried.Carried, IsPlain) &&
          none_of(Facts.Where.Accesses, [](const Access &A) {
            return A.Choice || A.Is == Access::Kind::Packed;
@@ -61,7 +70,8 @@ bool mayReorder(const LoopFacts &Facts) {
 bool allowsMaskedTail(const LoopFacts &Facts) {
   return !Facts.mayStop() &&
          none_of(Facts.Carried.Carried, [](const Recurrence &R) {
-           return R.Is == Kind::Previous || R.Is == Kind::Scan;
+           return R.Is == Kind::Previous || R.Is == Kind::Scan ||
+                  R.Is == Kind::Held;
          });
 }
 
@@ -75,10 +85,10 @@ std::string describe(const LoopPlan &Plan) {
     Features.insert("an early exit");
   for (const Recurrence &R : Facts.Carried.Carried) {
     constexpr std::array Names{
-        "a reduction",   "a sum kept in order",
-        "a prefix scan", "a value from the iteration before",
-        "a last match",  "a minimum or maximum",
-        "its position"};
+        "a reduction",          "a sum kept in order",
+        "a prefix scan",        "a value from the iteration before",
+        "a last match",         "a value held until it changes",
+        "a minimum or maximum", "its position"};
     Features.insert(Names[static_cast<size_t>(R.Is)]);
   }
   for (const Access &A : Facts.Where.Accesses)

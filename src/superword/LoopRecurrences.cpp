@@ -74,6 +74,35 @@ Intrinsic::ID operatorOf(CmpInst::Predicate Relation) {
   return Less ? vector_reduce_umin : vector_reduce_umax;
 }
 
+/// What holds of a candidate and the best so far when \p Compare is \p Outcome.
+/// The candidate is its first operand, unless \p Swapped.
+CmpInst::Predicate relationOf(const CmpInst &Compare, bool Swapped,
+                              bool Outcome) {
+  CmpInst::Predicate Relation =
+      Swapped ? Compare.getSwappedPredicate() : Compare.getPredicate();
+  if (!Outcome)
+    Relation = CmpInst::getInversePredicate(Relation);
+  return isa<FCmpInst>(Compare) && Compare.hasNoNaNs()
+             ? CmpInst::getOrderedPredicate(Relation)
+             : Relation;
+}
+
+/// The one value that the chain of \p R assigns, if it steps evenly in \p L.
+const SCEVAddRecExpr *assignedCounter(const Recurrence &R, const Loop &L,
+                                      ScalarEvolution &Evolution) {
+  SmallPtrSet<Value *, 2> Assigned;
+  for (Instruction *Link : drop_begin(R.Chain))
+    for (Value *Operand :
+         drop_begin(Link->operand_values(), isa<SelectInst>(Link)))
+      if (!is_contained(R.Chain, Operand))
+        Assigned.insert(Operand);
+  if (Assigned.size() != 1 || !Evolution.isSCEVable(R.Current->getType()))
+    return nullptr;
+  const auto *Even =
+      dyn_cast<SCEVAddRecExpr>(Evolution.getSCEV(*Assigned.begin()));
+  return Even && Even->getLoop() == &L && Even->isAffine() ? Even : nullptr;
+}
+
 class Classifier {
 public:
   Classifier(const Loop &L, const LoopInfo &Loops,
@@ -84,6 +113,8 @@ public:
   void findChain(Recurrence &R) const;
   bool classify(Recurrence &R) const;
   bool classifyBest(Recurrence &Key) const;
+  std::optional<Recurrence> findReloadedBest(Recurrence &Position,
+                                             ScalarEvolution &Evolution) const;
 
 private:
   bool runsAlways(const Instruction &I) const {
@@ -196,8 +227,8 @@ bool Classifier::classify(Recurrence &R) const {
 
   bool Read = isReadInLoop(R);
   if (Steps.empty() || Assigns) {
-    R.Is = Kind::Last;
-    return Steps.empty() && !Read;
+    R.Is = Read ? Kind::Held : Kind::Last;
+    return Steps.empty() && !(Read && InInnerLoop);
   }
   Type *Ty = R.Current->getType();
   if (!Ty->isFloatingPointTy()) {
@@ -248,6 +279,7 @@ bool Classifier::follows(Recurrence &R, const Recurrence &Key) const {
   }
   R.Is = Kind::Follower;
   R.Test = Key.Test;
+  R.UpdatesIf = Key.UpdatesIf;
   R.Update = Update;
   return true;
 }
@@ -262,8 +294,6 @@ bool Classifier::classifyBest(Recurrence &Key) const {
   auto *Compare = cast<CmpInst>(Tests.front());
   bool Swapped = Compare->getOperand(0) == Key.Current;
   Value *Candidate = Compare->getOperand(Swapped);
-  CmpInst::Predicate Relation =
-      Swapped ? Compare->getSwappedPredicate() : Compare->getPredicate();
 
   Recurrence Best = Key;
   Best.Test = Compare;
@@ -271,7 +301,8 @@ bool Classifier::classifyBest(Recurrence &Key) const {
     if (!is_contained(Extreme->args(), Candidate) ||
         !is_contained(Extreme->args(), Key.Current))
       return false;
-    Best.UpdatesIf = operatorOf(Relation) == operatorOf(*Update, 0);
+    Best.UpdatesIf = operatorOf(relationOf(*Compare, Swapped, true)) ==
+                     operatorOf(*Update, 0);
   } else if (match(Update, m_Select(m_Value(Best.Test), m_Specific(Key.Current),
                                     m_Specific(Candidate)))) {
     Best.UpdatesIf = false;
@@ -279,10 +310,7 @@ bool Classifier::classifyBest(Recurrence &Key) const {
                                      m_Specific(Key.Current)))) {
     return false;
   }
-  Best.Relation =
-      Best.UpdatesIf ? Relation : CmpInst::getInversePredicate(Relation);
-  if (isa<FCmpInst>(Compare) && Compare->hasNoNaNs())
-    Best.Relation = CmpInst::getOrderedPredicate(Best.Relation);
+  Best.Relation = relationOf(*Compare, Swapped, Best.UpdatesIf);
   Best.Operator = operatorOf(Best.Relation);
   // A further condition may stand beside the comparison.
   bool Guarded =
@@ -320,6 +348,64 @@ bool Classifier::classifyBest(Recurrence &Key) const {
   return true;
 }
 
+/// If \p Position is where the best element so far lies, that element.
+std::optional<Recurrence>
+Classifier::findReloadedBest(Recurrence &Position,
+                             ScalarEvolution &Evolution) const {
+  auto *Update = dyn_cast<SelectInst>(Position.Next);
+  auto *Compare = Update ? dyn_cast<CmpInst>(Update->getCondition()) : nullptr;
+  if (!Compare || !Compare->hasOneUse() || Position.isInMemory() ||
+      !Position.Chain.contains(Compare) || isReadInLoop(Position) ||
+      !Evolution.isSCEVable(Update->getType()))
+    return std::nullopt;
+  bool UpdatesIf = Update->getFalseValue() == Position.Current;
+  bool Swapped = is_contained(Position.Chain, Compare->getOperand(0));
+  auto *Reload = dyn_cast<LoadInst>(Compare->getOperand(!Swapped));
+  auto *Candidate = dyn_cast<LoadInst>(Compare->getOperand(Swapped));
+  Value *Here = Update->getOperand(UpdatesIf ? 1 : 2);
+  if (!Reload || !Candidate || !runsAlways(*Reload) || !runsAlways(*Update) ||
+      !Reload->hasOneUse() || Position.Chain.contains(Candidate) ||
+      is_contained(Position.Chain, Here) ||
+      Update->getOperand(UpdatesIf ? 2 : 1) != Position.Current ||
+      Reload->getType()->isPointerTy())
+    return std::nullopt;
+
+  // The address is the position, or one step from it and from fixed things.
+  Value *Address = Reload->getPointerOperand();
+  auto *Element = dyn_cast<GetElementPtrInst>(Address);
+  if (Address != Position.Current &&
+      (!Element ||
+       any_of(drop_end(Element->operand_values()),
+              [&](Value *V) { return !L.isLoopInvariant(V); }) ||
+       !match(Element->getOperand(Element->getNumIndices()),
+              m_ZExtOrSExtOrSelf(m_Specific(Position.Current)))))
+    return std::nullopt;
+  ValueToSCEVMapTy Moved{{Position.Current, Evolution.getSCEV(Here)}};
+  if (SCEVParameterRewriter::rewrite(Evolution.getSCEV(Address), Evolution,
+                                     Moved) !=
+      Evolution.getSCEV(Candidate->getPointerOperand()))
+    return std::nullopt;
+
+  Recurrence Best{.Current = Reload,
+                  .Next = nullptr,
+                  .Is = Kind::Best,
+                  .Candidate = Candidate,
+                  .Relation = relationOf(*Compare, Swapped, UpdatesIf),
+                  .Test = Compare,
+                  .UpdatesIf = UpdatesIf};
+  Best.Operator = operatorOf(Best.Relation);
+  if (Best.Operator == Intrinsic::not_intrinsic)
+    return std::nullopt;
+  Position.Is = Kind::Follower;
+  Position.Chain = {};
+  Position.Chain.insert_range(
+      std::array<Instruction *, 2>{Position.Current, Update});
+  Position.Test = Compare;
+  Position.UpdatesIf = UpdatesIf;
+  Position.Update = Update;
+  return Best;
+}
+
 } // namespace
 
 std::optional<Refusal> findRecurrences(const Loop &L, bool RunsThrough,
@@ -347,6 +433,10 @@ std::optional<Refusal> findRecurrences(const Loop &L, bool RunsThrough,
     Sorter.findChain(R);
   for (Recurrence &R : Found.Carried)
     Sorter.classifyBest(R);
+  for (unsigned Index = 0; RunsThrough && Index < Found.Carried.size(); ++Index)
+    if (std::optional<Recurrence> Best =
+            Sorter.findReloadedBest(Found.Carried[Index], Evolution))
+      Found.Carried.insert(Found.Carried.begin() + ++Index, *Best);
   for (Recurrence &R : Found.Carried) {
     if (R.Is == Kind::Best || R.Is == Kind::Follower || Sorter.classify(R))
       continue;
@@ -361,6 +451,9 @@ std::optional<Refusal> findRecurrences(const Loop &L, bool RunsThrough,
                         "before, and may not be reordered without -ffast-math"
                       : "this needs a value from the iteration before"};
   }
+  for (Recurrence &R : Found.Carried)
+    if (R.Is == Kind::Last || R.Is == Kind::Follower)
+      R.Counter = assignedCounter(R, L, Evolution);
   return std::nullopt;
 }
 

@@ -22,6 +22,7 @@ struct Induction {
 };
 
 struct Recurrence {
+  bool isInMemory() const { return !llvm::isa<llvm::PHINode>(Current); }
   enum class Kind : uint8_t {
     /// `s = s op x`, used only after the loop: a partial result per lane.
     Reduction,
@@ -33,6 +34,8 @@ struct Recurrence {
     Previous,
     /// `if (c) s = x`: the lane that was assigned last wins.
     Last,
+    /// The same, but used in the loop too: each lane looks to those before it.
+    Held,
     /// `if (x < s) s = x`: the best lane wins, and order breaks ties.
     Best,
     /// `t = y` under the test of a Best, such as the index of a minimum.
@@ -41,6 +44,8 @@ struct Recurrence {
 
   /// A phi of the header; or a load, where the value lives in memory.
   llvm::Instruction *Current;
+  /// Null for a Best that is loaded from where its Follower, the recurrence
+  /// before it, points: `if (a[i] < a[best]) best = i`.
   llvm::Value *Next;
   /// For a value in memory, what stores Next.
   llvm::StoreInst *Store = nullptr;
@@ -59,6 +64,9 @@ struct Recurrence {
   bool UpdatesIf = true;
   /// The select or the minimum in the chain that Test decides.
   llvm::Instruction *Update = nullptr;
+  /// For Last and Follower: if what is assigned is always this counter, the
+  /// number of the iteration tells the value.
+  const llvm::SCEVAddRecExpr *Counter = nullptr;
 };
 
 struct Recurrences {
@@ -73,7 +81,8 @@ struct Recurrences {
 std::optional<Refusal> findRecurrences(const llvm::Loop &L, bool RunsThrough,
                                        llvm::ScalarEvolution &Evolution,
                                        const llvm::LoopInfo &Loops,
-                                       const llvm::DominatorTree &Dominators, Recurrences &Found);
+                                       const llvm::DominatorTree &Dominators,
+                                       Recurrences &Found);
 
 } // namespace lanewise::superword
 

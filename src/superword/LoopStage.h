@@ -29,9 +29,10 @@ struct Marker {
     AddInTurn, ///< (x, start): the active lanes added in order.
     Scan,      ///< (x): the lanes before this one combined.
     Shift,     ///< (x, first): the lane before this one.
-    LastLane,  ///< (x)
-    Pick,      ///< (x, chosen): the first chosen lane.
-    Packed,    ///< (address) or (address, x): the active lanes, side by side.
+    Fill, ///< (x, chosen, first): x in the nearest chosen lane up to this one.
+    LastLane, ///< (x)
+    Pick,     ///< (x, chosen): the first chosen lane.
+    Packed,   ///< (address) or (address, x): the active lanes, side by side.
   };
 
   Kind Is;
@@ -54,6 +55,9 @@ struct Stage {
   llvm::CallInst *mark(llvm::IRBuilderBase &B, Marker What, llvm::Type *Result,
                        llvm::ArrayRef<llvm::Value *> Args = {});
   llvm::CallInst *createInput(llvm::Type *Ty);
+  /// What stands in the stage for something that the loop does not change.
+  llvm::Value *liveIn(llvm::Value *V);
+  llvm::Value *invariant(const llvm::SCEV *S);
   std::optional<Marker::Kind> kindOf(const llvm::Value *V) const;
 
   const LoopFacts &Facts;

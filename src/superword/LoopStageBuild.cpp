@@ -49,11 +49,12 @@ private:
   Value *streamPosition(const Access &A, Value *Cursor);
   void rewriteAccesses(const CarriedLanes &Carried);
   void guardSquareRoot(CallInst &Call);
+  Value *cloneWith(Value *V, const Value *Old, Value *New);
   SmallVector<Value *> rewriteRecurrences(CarriedLanes &Carried);
 
-  Value *liveIn(Value *V);
-  Value *invariant(const SCEV *S);
-  Value *copyOf(Value *V) { return Copies.count(V) ? &*Copies[V] : liveIn(V); }
+  Value *copyOf(Value *V) {
+    return Copies.count(V) ? &*Copies[V] : Copy.liveIn(V);
+  }
   Instruction *copyOf(const Instruction *I) {
     return cast<Instruction>(Copies[I]);
   }
@@ -75,30 +76,12 @@ private:
   StageBlocks Blocks{};
   ValueToValueMapTy Copies;
   AllocaInst *BaseVar = nullptr;
-  /// The first iteration of the block, the lane, and their sum.
+  /// The first iteration of the block.
   Value *Base = nullptr;
   Value *Lane = nullptr;
-  Value *Iteration = nullptr;
+
   DenseMap<const Loop *, PHINode *> InnerCounts;
 };
-
-Value *StageBuilder::liveIn(Value *V) {
-  if (!isa<Instruction, Argument>(V))
-    return V;
-  CallInst *&Input = Copy.LiveIns[V];
-  if (!Input)
-    Input = Copy.createInput(V->getType());
-  return Input;
-}
-
-Value *StageBuilder::invariant(const SCEV *S) {
-  if (const auto *Known = dyn_cast<SCEVConstant>(S))
-    return Known->getValue();
-  CallInst *&Input = Copy.Invariants[S];
-  if (!Input)
-    Input = Copy.createInput(S->getType());
-  return Input;
-}
 
 void StageBuilder::createFrame() {
   Function &F = *L.getHeader()->getParent();
@@ -122,7 +105,7 @@ void StageBuilder::createFrame() {
   Value *Count =
       Copy.Masked ? B.CreateSub(Copy.End, Base) : B.getInt64(Copy.Width);
   Value *After = B.CreateNUWAdd(Base, Count);
-  auto Invariant = [&](const SCEV *S) { return invariant(S); };
+  auto Invariant = [&](const SCEV *S) { return Copy.invariant(S); };
   CheckEmitter Checks(B, Facts, Invariant);
   Value *Runs = Checks.allowsBlock(Base, Count);
   if (!Copy.Masked)
@@ -155,8 +138,6 @@ void StageBuilder::createFrame() {
   }
   B.SetInsertPoint(Blocks.Exit);
   B.CreateRetVoid();
-  B.SetInsertPoint(Blocks.Top);
-  Iteration = B.CreateNUWAdd(Base, Lane);
 }
 
 void StageBuilder::copyBody() {
@@ -166,7 +147,8 @@ void StageBuilder::copyBody() {
     New->insertInto(Copy.Scratch.get(), Blocks.Bottom);
     Copies[Block] = New;
   }
-  B.SetInsertPoint(B.CreateBr(copyOf(L.getHeader())));
+  B.SetInsertPoint(Blocks.Top);
+  B.CreateBr(copyOf(L.getHeader()));
   for (BasicBlock *Block : Facts.Order)
     for (Instruction &Original : *Block) {
       Instruction *I = copyOf(&Original);
@@ -270,7 +252,7 @@ void StageBuilder::countInnerLoops() {
     bool Stays = Inner->contains(Exiting->getTerminator()->getSuccessor(0));
     Branch->setCondition(
         B.CreateICmp(Stays ? CmpInst::ICMP_NE : CmpInst::ICMP_EQ, Count,
-                     B.CreateZExt(invariant(BackEdges), B.getInt64Ty())));
+                     B.CreateZExt(Copy.invariant(BackEdges), B.getInt64Ty())));
   }
 }
 
@@ -303,10 +285,11 @@ void StageBuilder::recordSeparation() {
 }
 
 Value *StageBuilder::addressOf(const Linear &Form) {
-  Value *Address = invariant(Form.Base);
+  Value *Address = Copy.invariant(Form.Base);
   auto Step = [&](const SCEV *Stride, Value *Count) {
     if (!Stride->isZero())
-      Address = B.CreatePtrAdd(Address, B.CreateMul(Count, invariant(Stride)));
+      Address =
+          B.CreatePtrAdd(Address, B.CreateMul(Count, Copy.invariant(Stride)));
   };
   Step(Form.Stride, Base);
   for (const Linear::Term &T : Form.Terms)
@@ -374,14 +357,15 @@ void StageBuilder::rewriteOptions(Instruction &Copied,
 /// Where the first active lane of a block finds the stream of \p A, whose
 /// cursor is then \p Cursor.
 Value *StageBuilder::streamPosition(const Access &A, Value *Cursor) {
-  Value *Start = liveIn(cast<PHINode>(A.Cursor->Current)
-                            ->getIncomingValueForBlock(L.getLoopPredecessor()));
+  Value *Start =
+      Copy.liveIn(cast<PHINode>(A.Cursor->Current)
+                      ->getIncomingValueForBlock(L.getLoopPredecessor()));
   Value *Moved = Cursor->getType()->isPointerTy()
                      ? B.CreatePtrDiff(B.getInt8Ty(), Cursor, Start)
                      : B.CreateMul(B.CreateZExt(B.CreateSub(Cursor, Start),
                                                 B.getInt64Ty()),
                                    B.getInt64(A.High));
-  return B.CreatePtrAdd(invariant(A.Form.Base), Moved);
+  return B.CreatePtrAdd(Copy.invariant(A.Form.Base), Moved);
 }
 
 void StageBuilder::rewriteAccesses(const CarriedLanes &Carried) {
@@ -428,16 +412,27 @@ void StageBuilder::guardSquareRoot(CallInst &Call) {
   Result->addIncoming(&Call, Call.getParent());
 }
 
+/// Computes \p V again in the entry block, with \p New in place of \p Old.
+Value *StageBuilder::cloneWith(Value *V, const Value *Old, Value *New) {
+  auto *I = dyn_cast<Instruction>(V);
+  if (V == Old || !I || I->getParent() == Blocks.Entry)
+    return V == Old ? New : V;
+  Instruction *Clone = I->clone();
+  for (Use &Operand : Clone->operands())
+    Operand.set(cloneWith(Operand, Old, New));
+  return B.Insert(Clone);
+}
+
 /// Returns the scalar that each recurrence ends with.
 SmallVector<Value *> StageBuilder::rewriteRecurrences(CarriedLanes &Carried) {
   B.SetInsertPoint(Blocks.Top->getTerminator());
   for (const auto &[Phi, Step] : Facts.Carried.Inductions) {
     Type *Ty = Phi->getType();
     Value *Start =
-        liveIn(Phi->getIncomingValueForBlock(L.getLoopPredecessor()));
+        Copy.liveIn(Phi->getIncomingValueForBlock(L.getLoopPredecessor()));
     if (Ty->isIntegerTy())
       Start = B.CreateSExt(Start, B.getInt64Ty());
-    Value *By = B.CreateSExt(invariant(Step), B.getInt64Ty());
+    Value *By = B.CreateSExt(Copy.invariant(Step), B.getInt64Ty());
     Instruction *Old = copyOf(Phi);
     Old->replaceAllUsesWith(
         B.CreateTrunc(advance(B, advance(B, Start, By, Base), By, Lane), Ty));
@@ -450,11 +445,22 @@ SmallVector<Value *> StageBuilder::rewriteRecurrences(CarriedLanes &Carried) {
   B.SetInsertPoint(Blocks.Entry->getTerminator());
   for (const Recurrence &R : Facts.Carried.Carried) {
     Instruction *Current = Replaced.emplace_back(copyOf(R.Current));
-    Copy.Initial.push_back(R.Store ? nullptr
-                                   : Copy.createInput(Current->getType()));
-    Initial.push_back(R.Store ? B.Insert(Current->clone())
-                              : Copy.Initial.back());
-    Next.emplace_back(copyOf(R.Next));
+    Copy.Initial.push_back(
+        R.isInMemory() ? nullptr : Copy.createInput(Current->getType()));
+    if (R.Next) {
+      Initial.push_back(R.Store ? B.Insert(Current->clone())
+                                : Copy.Initial.back());
+      Next.emplace_back(copyOf(R.Next));
+      continue;
+    }
+    // The best element is loaded once, and then carried beside its position.
+    Initial.push_back(
+        cloneWith(Current, Replaced[Replaced.size() - 2], Initial.back()));
+    Value *Candidate = copyOf(R.Candidate);
+    Next.emplace_back(IRBuilder<>(Blocks.Bottom->getTerminator())
+                          .CreateSelect(copyOf(R.Test),
+                                        R.UpdatesIf ? Candidate : Current,
+                                        R.UpdatesIf ? Current : Candidate));
   }
   for (const Access &A : Facts.Where.Accesses)
     if (A.writes() && Facts.Hoisted.contains(A.Inst)) {
@@ -468,7 +474,7 @@ SmallVector<Value *> StageBuilder::rewriteRecurrences(CarriedLanes &Carried) {
   B.SetInsertPoint(Blocks.Exit->getTerminator());
   for (auto [R, Result] : zip(Facts.Carried.Carried, Final))
     if (R.Store)
-      B.CreateAlignedStore(Result, liveIn(R.Store->getPointerOperand()),
+      B.CreateAlignedStore(Result, Copy.liveIn(R.Store->getPointerOperand()),
                            R.Store->getAlign());
   return Final;
 }
@@ -479,7 +485,7 @@ void StageBuilder::build() {
   removeExits();
   countInnerLoops();
   recordSeparation();
-  CarriedLanes Carried(Copy, Blocks, Copies, Lane, Iteration);
+  CarriedLanes Carried(Copy, Blocks, Copies, Lane, Base);
   SmallVector<Value *> Results = rewriteRecurrences(Carried);
   rewriteAccesses(Carried);
   for (BasicBlock *Block : Facts.Order)
@@ -493,7 +499,7 @@ void StageBuilder::build() {
 
   B.SetInsertPoint(Blocks.Exit->getTerminator());
   Results.insert(Results.begin(), B.CreateLoad(B.getInt64Ty(), BaseVar));
-  auto Invariant = [&](const SCEV *S) { return invariant(S); };
+  auto Invariant = [&](const SCEV *S) { return Copy.invariant(S); };
   if (Value *Room =
           CheckEmitter(B, Facts, Invariant).roomInPages(Results.front()))
     Results.push_back(Room);
@@ -510,31 +516,6 @@ void StageBuilder::build() {
 }
 
 } // namespace
-
-CallInst *Stage::mark(IRBuilderBase &B, Marker What, Type *Result,
-                      ArrayRef<Value *> Args) {
-  CallInst *Call = B.CreateCall(FunctionType::get(Result, true),
-                                PoisonValue::get(B.getPtrTy()), Args);
-  Markers[Call] = What;
-  return Call;
-}
-
-CallInst *Stage::createInput(Type *Ty) {
-  IRBuilder<> B(&Scratch->getEntryBlock(), Scratch->getEntryBlock().begin());
-  return mark(B, {.Is = Marker::Kind::Input}, Ty);
-}
-
-std::optional<Marker::Kind> Stage::kindOf(const Value *V) const {
-  auto Found = Markers.find(V);
-  return Found == Markers.end() ? std::nullopt
-                                : std::optional(Found->second.Is);
-}
-
-Value *advance(IRBuilderBase &B, Value *Start, Value *Step, Value *Iterations) {
-  Value *Moved = B.CreateMul(B.CreateTrunc(Iterations, Step->getType()), Step);
-  return Start->getType()->isPointerTy() ? B.CreatePtrAdd(Start, Moved)
-                                         : B.CreateAdd(Start, Moved);
-}
 
 void buildStage(Stage &Copy, const Analyses &With) {
   StageBuilder(Copy, With).build();

@@ -1,5 +1,6 @@
 /// \file
-/// Rewrites the recurrences in a stage so that its lanes carry them side by side.
+/// Rewrites the recurrences in a stage so that its lanes carry them side by
+/// side.
 
 #ifndef LANEWISE_SUPERWORD_LOOPSTAGERECURRENCES_H
 #define LANEWISE_SUPERWORD_LOOPSTAGERECURRENCES_H
@@ -22,40 +23,56 @@ struct StageBlocks {
 
 class CarriedLanes {
 public:
-  /// \p Iteration is each lane's own, an i64 that is defined in the top block.
-  CarriedLanes(Stage &Copy, const StageBlocks &Blocks, llvm::ValueToValueMapTy &Copies, llvm::Value *Lane,
-               llvm::Value *Iteration)
-      : Copy(Copy), Blocks(Blocks), Copies(Copies), Lane(Lane), Iteration(Iteration) {}
+  /// \p Base is the first iteration of a block.
+  CarriedLanes(Stage &Copy, const StageBlocks &Blocks,
+               llvm::ValueToValueMapTy &Copies, llvm::Value *Lane,
+               llvm::Value *Base)
+      : Copy(Copy), Blocks(Blocks), Copies(Copies), Lane(Lane), Base(Base) {}
 
   /// Replaces the copy of Current in each recurrence, which starts with the
   /// matching scalar of \p Initial and goes on with that of \p Next. Returns
   /// their scalar values when the stage ends.
-  llvm::SmallVector<llvm::Value *> rewrite(llvm::ArrayRef<llvm::Value *> Initial,
-                                           llvm::ArrayRef<llvm::WeakTrackingVH> Next);
+  llvm::SmallVector<llvm::Value *>
+  rewrite(llvm::ArrayRef<llvm::Value *> Initial,
+          llvm::ArrayRef<llvm::WeakTrackingVH> Next);
 
-  /// The scalar value of a Scan at the start of a block.
-  llvm::Value *atBlockStart(const Recurrence &R) const { return BlockStarts.lookup(&R); }
+  /// The scalar value of a Scan or a Previous at the start of a block.
+  llvm::Value *atBlockStart(const Recurrence &R) const {
+    return BlockStarts.lookup(&R);
+  }
 
 private:
   /// A variable of the stage, kept in a stack slot until it is promoted.
   llvm::AllocaInst *createVariable(llvm::Value *Initial);
   llvm::Value *read(llvm::AllocaInst *Variable, llvm::BasicBlock *At);
   void write(llvm::AllocaInst *Variable, llvm::Value *Next);
-  llvm::Instruction *copyOf(llvm::Instruction *I) const { return llvm::cast<llvm::Instruction>(Copies.lookup(I)); }
+  llvm::Instruction *copyOf(llvm::Instruction *I) const {
+    return llvm::cast<llvm::Instruction>(Copies.lookup(I));
+  }
 
-  llvm::Value *perLane(const Recurrence &R, llvm::Value *Initial, const llvm::WeakTrackingVH &Next);
-  llvm::Value *reduction(const Recurrence &R, llvm::Value *Initial, const llvm::WeakTrackingVH &Next);
-  llvm::Value *ordered(const Recurrence &R, llvm::Value *Initial, const llvm::WeakTrackingVH &Next);
-  llvm::Value *scan(const Recurrence &R, llvm::Value *Initial, const llvm::WeakTrackingVH &Next);
-  llvm::Value *previous(const Recurrence &R, llvm::Value *Initial, const llvm::WeakTrackingVH &Next);
+  llvm::Value *perLane(const Recurrence &R, llvm::Value *Initial,
+                       const llvm::WeakTrackingVH &Next);
+  llvm::Value *reduction(const Recurrence &R, llvm::Value *Initial,
+                         const llvm::WeakTrackingVH &Next);
+  llvm::Value *ordered(const Recurrence &R, llvm::Value *Initial,
+                       const llvm::WeakTrackingVH &Next);
+  llvm::Value *scan(const Recurrence &R, llvm::Value *Initial,
+                    const llvm::WeakTrackingVH &Next);
+  llvm::Value *previous(const Recurrence &R, llvm::Value *Initial,
+                        const llvm::WeakTrackingVH &Next);
+  llvm::Value *held(const Recurrence &R, llvm::Value *Initial);
+  llvm::Value *
+  twinOf(const Recurrence &R, llvm::Value *Start,
+         llvm::function_ref<llvm::Value *(llvm::Value *)> Assigned);
   llvm::Value *stampsOf(const Recurrence &R);
-  llvm::Value *winner(const Recurrence &R, llvm::Value *Values, llvm::Value *Stamps);
+  llvm::Value *winner(const Recurrence &R, llvm::Value *Values,
+                      llvm::Value *Stamps);
 
   Stage &Copy;
   const StageBlocks &Blocks;
   llvm::ValueToValueMapTy &Copies;
   llvm::Value *Lane;
-  llvm::Value *Iteration;
+  llvm::Value *Base;
   llvm::DenseMap<const Recurrence *, llvm::Value *> BlockStarts;
 };
 

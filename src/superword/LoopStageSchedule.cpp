@@ -30,7 +30,7 @@ private:
     if (!Is)
       Propagation::visitOperation(I, Mask);
     else if (Is == Kind::Lane || Is == Kind::Scan || Is == Kind::Shift ||
-             Is == Kind::Packed)
+             Is == Kind::Fill || Is == Kind::Packed)
       raise(&I, Shape(Copy.Width));
   }
   simd::DimSet exemptDims(const Value *Incoming) const override {

@@ -33,13 +33,13 @@ private:
 
   /// A block with \p First in lane 0, and then the lanes of \p Rest.
   Block shifted(const Block &Rest, Value *First) {
-    return E.rearrange(Rest.Lanes, Rest.Element, [&](const Coord &At) {
-      return At[0] == 0 ? LaneRef{.Source = First} : laneAt(Rest, {At[0] - 1});
-    });
+    return shift(E, Rest, AllDims, 1, First);
   }
 
   Stage &Copy;
   Shape Whole;
+  /// For the stores of the loop that have been emitted, the scalar stored.
+  DenseMap<const Instruction *, Value *> Stored;
 };
 
 /// The lanes past an exit may lie outside the object. Only a volatile load may
@@ -97,6 +97,8 @@ std::optional<Widened> StageWidener::widenMarker(CallInst &Call,
                            What.Op.neutral(Call.getType()))};
   case Kind::Shift:
     return Widened{shifted(Lanes(0), Scalar(1))};
+  case Kind::Fill:
+    return Widened{fillForward(E, Lanes(0), Lanes(1), Scalar(2))};
   case Kind::LastLane:
     return Widened{
         E.assemble(laneAt(Lanes(0), {Copy.Width - 1}), Call.getType())};
@@ -119,6 +121,24 @@ bool StageWidener::widenSpecial(Instruction &I, const Mask &Active) {
   if (Copy.Facts.WithinPage.contains(Original)) {
     Values.define(&I, {loadWithinPage(cast<LoadInst>(I))});
     return true;
+  }
+  if (const Instruction *Store = Copy.Facts.Forwarded.lookup(Original);
+      Stored.contains(Store)) {
+    Value *First = E.CreateAlignedLoad(
+        I.getType(), Values[I.getOperand(0)].Form.value().at(E, {}),
+        getLoadStoreAlignment(&I));
+    Values.define(
+        &I, {shifted(E.broadcast(Values[Stored[Store]].Value, Whole), First)});
+    return true;
+  }
+  if (isa<StoreInst>(I) && Original) {
+    Stored[Original] = I.getOperand(0);
+    // Even with no lane active, a masked store holds up the loads behind it.
+    if (!Active.isAll() && Copy.Facts.stallsLoads(*Original)) {
+      auto Scope = E.under(E.where(Active.any(E)));
+      Operations.widen(I, Active);
+      return true;
+    }
   }
   if (Copy.Facts.Dereferenceable.contains(Original) && !Copy.Masked) {
     if (Lanes[&I].isScalar())
