@@ -2,6 +2,7 @@
 
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/IR/PatternMatch.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace llvm;
 
@@ -42,6 +43,11 @@ private:
   const Recurrences &Carried;
   ScalarEvolution &SE;
   const LoopInfo &Loops;
+  /// Zero extensions that are sign extensions wherever the access runs. A guard
+  /// often skips it in the iterations where they are not.
+  SmallPtrSet<const SCEV *, 2> NonNegative;
+  /// Whether to make assumptions that cannot be checked.
+  bool Guessing = false;
 };
 
 template <typename Fn> Linear mapStrides(Linear Form, Fn Apply) {
@@ -63,7 +69,7 @@ std::optional<Linear> AddressFinder::decomposeCast(const SCEVCastExpr &Cast,
   Linear Form = mapStrides(*Narrow, [&](const SCEV *S) {
     return SE.getTruncateOrSignExtend(S, To);
   });
-  bool Signed = isa<SCEVSignExtendExpr>(Cast);
+  bool Signed = isa<SCEVSignExtendExpr>(Cast) || NonNegative.contains(&Cast);
   Form.Base = Signed ? SE.getSignExtendExpr(Form.Base, To)
                      : SE.getTruncateOrZeroExtend(Form.Base, To);
   if (isa<SCEVTruncateExpr>(Cast))
@@ -73,8 +79,11 @@ std::optional<Linear> AddressFinder::decomposeCast(const SCEVCastExpr &Cast,
   Assumption Fits{.Value = Form,
                   .Bits = Operand->getType()->getIntegerBitWidth(),
                   .Signed = Signed};
-  if (!To->isIntegerTy(64) || Fits.Bits < 31 || Fits.Bits > 32 ||
-      any_of(Form.Terms, [&](const Linear::Term &T) {
+  if (!To->isIntegerTy(64) || Fits.Bits < 31 || Fits.Bits > 32)
+    return std::nullopt;
+  if (Guessing)
+    return Form;
+  if (any_of(Form.Terms, [&](const Linear::Term &T) {
         return !Found.InnerBounds.contains(T.Inner);
       }))
     return std::nullopt;
@@ -304,13 +313,25 @@ void AddressFinder::add(Instruction &I) {
            .High = static_cast<int64_t>(
                SE.getDataLayout().getTypeStoreSize(getLoadStoreType(&I))),
            .Object = SE.getPointerBase(Address)};
+  NonNegative.clear();
+  for (auto *Element =
+           dyn_cast<GetElementPtrInst>(getLoadStorePointerOperand(&I));
+       Element;
+       Element = dyn_cast<GetElementPtrInst>(Element->getPointerOperand()))
+    for (Value *Index : Element->indices())
+      if (match(Index, m_NNegZExt(m_Value())) &&
+          isa<SCEVZeroExtendExpr>(SE.getSCEV(Index)))
+        NonNegative.insert(SE.getSCEV(Index));
+
   if (std::optional<Linear> Form = tryDecompose(Address, I.getParent())) {
     A.Is = Access::Kind::Exact;
     A.Form = *Form;
   } else if (addOptions(A, Address)) {
     return;
-  } else if (!makePacked(A)) {
-    makeBounded(A, Address);
+  } else if (!makePacked(A) && !makeBounded(A, Address)) {
+    SaveAndRestore Scope(Guessing, true);
+    std::optional<Linear> Guess = decompose(Address, I.getParent());
+    A.LikelyAdjacent = Guess && constantStride(*Guess) == A.High;
   }
   Found.Accesses.push_back(A);
 }

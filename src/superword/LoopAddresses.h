@@ -58,6 +58,9 @@ struct Access {
   /// If the address is made from a choice among a few values, that choice. The
   /// instruction then has one Access for each, in the order of optionsOf.
   llvm::Instruction *Choice = nullptr;
+  /// For Unknown: whether the lanes are adjacent unless an index wraps round,
+  /// which the emitter tests for each access.
+  bool LikelyAdjacent = false;
   /// For Packed, the position in the stream.
   const Recurrence *Cursor = nullptr;
 };

@@ -159,6 +159,8 @@ double CostModel::accessCost(const Access &A, unsigned Width,
   if (A.Is == Access::Kind::Packed)
     return Machine.compresses(Vector) ? Parts * 4 * VectorAccess
                                       : Width * BranchPerLane;
+  if (A.LikelyAdjacent && Masks)
+    return (Parts * VectorAccess) + (2 * Branch);
   double Lines =
       PerLine * static_cast<double>(divideCeil(Width * A.High, CacheLineBytes));
   int64_t Bytes = Exact ? std::abs(constantStride(A.Form).value_or(0)) : 0;
