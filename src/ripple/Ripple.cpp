@@ -137,7 +137,7 @@ void deleteUnused(MapVector<Function *, Diagnostics> &Results,
       return !I || !Unused.contains(I->getFunction());
     });
   };
-  for (auto Needed = find_if(Unused, IsNeeded); Needed != Unused.end();
+  for (const auto *Needed = find_if(Unused, IsNeeded); Needed != Unused.end();
        Needed = find_if(Unused, IsNeeded))
     Unused.erase(Needed);
 
