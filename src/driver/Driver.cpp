@@ -4,6 +4,7 @@
 /// are Clang's.
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -25,6 +26,7 @@ struct Command {
   Arguments ForClang;
   Arguments ForPlugin;
   std::string Triple = LANEWISE_HOST_TRIPLE;
+  bool Vectorizes = true;
 
 private:
   bool takeOwnFlag(ArrayRef<const char *> &Args);
@@ -104,6 +106,8 @@ void Command::add(ArrayRef<const char *> Args) {
       Triple = Arg;
     else if (Arg == "-target" && !Args.empty())
       Triple = Args.front();
+    else if (Arg == "-fvectorize" || Arg == "-fno-vectorize")
+      Vectorizes = Arg == "-fvectorize";
   }
   append_range(ForClang, Args);
 }
@@ -135,8 +139,14 @@ static Arguments setUpFlags(const Command &User, const std::string &Home) {
                      "-isystem" + Home + "/include", "-D__RIPPLE__=1"};
   for (const std::string &Arg : User.ForPlugin)
     Flags.push_back("-fplugin-arg-lanewise-" + Arg);
-  if (compilesIR(User))
+  if (compilesIR(User)) {
     Flags.push_back("-fpass-plugin=" + Plugin);
+    // A pass plugin has no arguments, nor any sight of Clang's.
+    Arguments Settings = User.ForPlugin;
+    if (!User.Vectorizes)
+      Settings.emplace_back("no-supervectorize");
+    setenv("LANEWISE_ARGUMENTS", join(Settings, "\n").c_str(), /*overwrite=*/1);
+  }
   Flags.emplace_back("--end-no-unused-arguments");
   if (needsRuntime(User))
     Flags.push_back("--config=" + Home + "/aarch64/runtime.cfg");

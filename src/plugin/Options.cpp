@@ -3,6 +3,8 @@
 
 #include "plugin/Options.h"
 
+#include "llvm/ADT/StringExtras.h"
+
 #include <cstdlib>
 
 using namespace llvm;
@@ -11,6 +13,15 @@ namespace lanewise::plugin {
 
 Options::Options() {
   Ripple.Verify = Superword.Verify = std::getenv("LANEWISE_VERIFY") != nullptr;
+}
+
+Options Options::fromEnvironment() {
+  Options Result;
+  for (StringRef Arg : split(std::getenv("LANEWISE_ARGUMENTS"), '\n'))
+    Result.apply(Arg);
+  // Only the front end knows where the output goes.
+  Result.EmitPSSA = false;
+  return Result;
 }
 
 bool Options::apply(StringRef Arg) {

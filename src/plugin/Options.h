@@ -15,6 +15,10 @@ struct Options {
   /// The defaults, with verifiers on if LANEWISE_VERIFY is in the environment.
   Options();
 
+  /// For a run with no front end: with the arguments that the driver has left
+  /// in LANEWISE_ARGUMENTS, one to a line.
+  static Options fromEnvironment();
+
   /// Applies the ARG of `-fplugin-arg-lanewise-ARG`. False if it is unknown.
   bool apply(llvm::StringRef Arg);
 

@@ -34,7 +34,7 @@ struct StripLocationsPass : PassInfoMixin<StripLocationsPass> {
 /// RipplePass where there is no front end to show its diagnostics.
 struct StandaloneRipplePass : PassInfoMixin<StandaloneRipplePass> {
   static PreservedAnalyses run(Module &M, ModuleAnalysisManager &AM) {
-    ripple::Options Opts = Options().Ripple;
+    ripple::Options Opts = Options::fromEnvironment().Ripple;
     Opts.Sink = [&](const ripple::Diagnostic &D) {
       std::string Text = describe(D.Main, "");
       for (const ripple::Message &Note : D.Notes)
@@ -108,7 +108,7 @@ static bool addModulePass(StringRef Name, ModulePassManager &Passes,
     Passes.addPass(StandaloneRipplePass());
   else if (Name == "supervectorize")
     Passes.addPass(createModuleToFunctionPassAdaptor(
-        superword::SuperVectorizePass(Options().Superword)));
+        superword::SuperVectorizePass(Options::fromEnvironment().Superword)));
   else
     return pssa::addPassByName(Name, Passes);
   return true;
@@ -116,7 +116,7 @@ static bool addModulePass(StringRef Name, ModulePassManager &Passes,
 
 static void registerPasses(PassBuilder &Builder) {
   if (!FrontEndExtendsPipelines)
-    extendPipelines(Builder, Options());
+    extendPipelines(Builder, Options::fromEnvironment());
   Builder.registerPipelineParsingCallback(addModulePass);
 }
 
