@@ -103,6 +103,28 @@ const SCEVAddRecExpr *assignedCounter(const Recurrence &R, const Loop &L,
   return Even && Even->getLoop() == &L && Even->isAffine() ? Even : nullptr;
 }
 
+/// The address of \p Element if its last index, before any extension, were
+/// \p Position.
+const SCEV *elementAt(GetElementPtrInst &Element, Value *Position,
+                      ScalarEvolution &Evolution) {
+  auto Indices = map_to_vector(Element.indices(), [&](Value *Index) {
+    return Evolution.getSCEV(Index);
+  });
+  Value *Last = Element.getOperand(Element.getNumIndices());
+  bool Signed = !isa<ZExtInst>(Last);
+  // Scalar evolution does not see that a truncation loses nothing.
+  if (auto *Narrowed = dyn_cast<TruncInst>(Position);
+      Narrowed && Narrowed->getSrcTy() == Last->getType() &&
+      (Signed ? Narrowed->hasNoSignedWrap() : Narrowed->hasNoUnsignedWrap()))
+    Position = Narrowed->getOperand(0);
+  const SCEV *Index = Evolution.getSCEV(Position);
+  Indices.back() = Signed
+                       ? Evolution.getNoopOrSignExtend(Index, Last->getType())
+                       : Evolution.getNoopOrZeroExtend(Index, Last->getType());
+  return Evolution.getGEPExpr(Evolution.getSCEV(Element.getPointerOperand()),
+                              Indices, Element.getSourceElementType());
+}
+
 class Classifier {
 public:
   Classifier(const Loop &L, const LoopInfo &Loops,
@@ -380,9 +402,8 @@ Classifier::findReloadedBest(Recurrence &Position,
        !match(Element->getOperand(Element->getNumIndices()),
               m_ZExtOrSExtOrSelf(m_Specific(Position.Current)))))
     return std::nullopt;
-  ValueToSCEVMapTy Moved{{Position.Current, Evolution.getSCEV(Here)}};
-  if (SCEVParameterRewriter::rewrite(Evolution.getSCEV(Address), Evolution,
-                                     Moved) !=
+  if ((Element ? elementAt(*Element, Here, Evolution)
+               : Evolution.getSCEV(Here)) !=
       Evolution.getSCEV(Candidate->getPointerOperand()))
     return std::nullopt;
 
