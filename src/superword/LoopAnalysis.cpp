@@ -1,5 +1,6 @@
 #include "superword/LoopAnalysis.h"
 
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/CFG.h"
 #include "llvm/Analysis/Loads.h"
@@ -55,6 +56,13 @@ private:
   bool runsAlways(const BasicBlock *Block) const {
     return With.Loops.getLoopFor(Block) == &L &&
            With.Dominators.dominates(Block, L.getLoopLatch());
+  }
+  /// Whether \p A is to an `int` that is no element of an array.
+  bool mayBeErrno(const Access &A) const {
+    return getLoadStoreType(A.Inst)->isIntegerTy(32) &&
+           (A.Is == Access::Kind::Exact
+                ? A.Form.Stride->isZero() && A.Form.Terms.empty()
+                : !SE.isLoopInvariant(A.Object, &L));
   }
   Refusal refuseLoop(std::string Reason) const {
     return {.At = L.getHeader()->getTerminator(), .Reason = std::move(Reason)};
@@ -136,8 +144,8 @@ std::optional<Refusal> Analyzer::checkShape() {
 }
 
 std::optional<Refusal> Analyzer::findExits() {
-  SmallVector<BasicBlock *> Exiting;
-  L.getExitingBlocks(Exiting);
+  auto Exiting = filter_to_vector(
+      Facts.Order, [&](BasicBlock *Block) { return L.isLoopExiting(Block); });
   SmallVector<const SCEV *> Counts;
   for (BasicBlock *Block : Exiting) {
     if (With.Loops.getLoopFor(Block) != &L)
@@ -145,9 +153,12 @@ std::optional<Refusal> Analyzer::findExits() {
                      .Reason = "an inner loop jumps out of it"};
     const SCEV *Count = SE.getExitCount(&L, Block);
     if (isa<SCEVCouldNotCompute>(Count) || !runsAlways(Block) ||
-        !isa<BranchInst>(Block->getTerminator()))
+        !isa<BranchInst>(Block->getTerminator())) {
       Facts.EarlyExits.insert(Block);
-    else
+      // As in `i < n && a[i]`. Loads are dereferenceable only up to this bound.
+      Count = SE.getExitCount(&L, Block, ScalarEvolution::SymbolicMaximum);
+    }
+    if (!isa<SCEVCouldNotCompute>(Count))
       Counts.push_back(
           SE.getNoopOrZeroExtend(Count, Type::getInt64Ty(SE.getContext())));
   }
@@ -156,7 +167,7 @@ std::optional<Refusal> Analyzer::findExits() {
   // A later count may be poison where an earlier exit is taken at once.
   if (!Counts.empty())
     Facts.BackEdges = SE.getUMinExpr(Counts, /*Sequential=*/true);
-  Facts.RunsThrough = Counts.size() == 1 && Exiting.size() == 1 &&
+  Facts.RunsThrough = Facts.EarlyExits.empty() && Exiting.size() == 1 &&
                       Exiting[0] == L.getLoopLatch();
   return std::nullopt;
 }
@@ -295,10 +306,7 @@ std::optional<Refusal> Analyzer::run() {
 
   Facts.Where = findAddresses(L, Facts.Order, Facts.Carried, SE, With.Loops);
   for (const Access &A : Facts.Where.Accesses)
-    if (!Facts.SquareRoots.empty() &&
-        getLoadStoreType(A.Inst)->isIntegerTy(32) &&
-        A.Is == Access::Kind::Exact && A.Form.Stride->isZero() &&
-        A.Form.Terms.empty())
+    if (!Facts.SquareRoots.empty() && mayBeErrno(A))
       return Refusal{.At = A.Inst,
                      .Reason = "this may be 'errno', which 'sqrt' sets unless "
                                "-fno-math-errno is given"};

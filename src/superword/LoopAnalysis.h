@@ -43,7 +43,7 @@ struct LoopFacts {
 
   /// The most back edges that the loop takes, as an i64; null if unbounded.
   const llvm::SCEV *BackEdges = nullptr;
-  /// The exits that BackEdges does not account for.
+  /// The exits that may be taken sooner than BackEdges says.
   llvm::SmallPtrSet<const llvm::BasicBlock *, 2> EarlyExits;
   /// Whether it runs whole iterations only, as many as BackEdges says.
   bool RunsThrough = false;

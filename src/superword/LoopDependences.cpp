@@ -233,7 +233,8 @@ void DependenceFinder::check(CheckKind Kind, const Access &A, const Access &B) {
 bool DependenceFinder::relate(const Access &A, const Access &B) {
   bool Exact = A.Is == Access::Kind::Exact && B.Is == Access::Kind::Exact;
   if (Hoisted.contains(A.Inst) || Hoisted.contains(B.Inst)) {
-    if (Hoisted.contains(A.Inst) && Hoisted.contains(B.Inst) &&
+    // The load and the store of one value that is carried in memory.
+    if (Exact && Hoisted.contains(A.Inst) && Hoisted.contains(B.Inst) &&
         A.Form == B.Form)
       return true;
     Exact = false;

@@ -440,7 +440,7 @@ SmallVector<Value *> StageBuilder::rewriteRecurrences(CarriedLanes &Carried) {
   }
 
   SmallVector<Value *> Initial;
-  SmallVector<WeakTrackingVH> Next;
+  SmallVector<Value *> Next;
   SmallVector<Instruction *> Replaced;
   B.SetInsertPoint(Blocks.Entry->getTerminator());
   for (const Recurrence &R : Facts.Carried.Carried) {
@@ -463,13 +463,11 @@ SmallVector<Value *> StageBuilder::rewriteRecurrences(CarriedLanes &Carried) {
                                         R.UpdatesIf ? Current : Candidate));
   }
   for (const Access &A : Facts.Where.Accesses)
-    if (A.writes() && Facts.Hoisted.contains(A.Inst)) {
+    if (A.writes() && Facts.Hoisted.contains(A.Inst))
       copyOf(A.Inst)->eraseFromParent();
-    }
   SmallVector<Value *> Final = Carried.rewrite(Initial, Next);
-  for (Instruction *Current : Replaced) {
+  for (Instruction *Current : Replaced)
     Current->eraseFromParent();
-  }
 
   B.SetInsertPoint(Blocks.Exit->getTerminator());
   for (auto [R, Result] : zip(Facts.Carried.Carried, Final))

@@ -1,5 +1,6 @@
 #include "superword/LoopStageRecurrences.h"
 
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 
 using namespace llvm;
@@ -38,8 +39,7 @@ void CarriedLanes::write(AllocaInst *Variable, Value *Next) {
 }
 
 /// Lets each lane carry its own value. Returns the lanes at the end.
-Value *CarriedLanes::perLane(const Recurrence &R, Value *Initial,
-                             const WeakTrackingVH &Next) {
+Value *CarriedLanes::perLane(const Recurrence &R, Value *Initial, Value *Next) {
   AllocaInst *Variable = createVariable(Initial);
   copyOf(R.Current)->replaceAllUsesWith(read(Variable, Blocks.Top));
   write(Variable, Next);
@@ -47,7 +47,7 @@ Value *CarriedLanes::perLane(const Recurrence &R, Value *Initial,
 }
 
 Value *CarriedLanes::reduction(const Recurrence &R, Value *Initial,
-                               const WeakTrackingVH &Next) {
+                               Value *Next) {
   IRBuilder<> Before = at(Blocks.Entry);
   Value *Start = Before.CreateSelect(Before.CreateIsNull(Lane), Initial,
                                      combinerOf(R).neutral(Initial->getType()));
@@ -58,8 +58,7 @@ Value *CarriedLanes::reduction(const Recurrence &R, Value *Initial,
 }
 
 /// From -0, the chain gives the term itself, or -0 where there is none.
-Value *CarriedLanes::ordered(const Recurrence &R, Value *Initial,
-                             const WeakTrackingVH &Next) {
+Value *CarriedLanes::ordered(const Recurrence &R, Value *Initial, Value *Next) {
   AllocaInst *Sum = createVariable(Initial);
   Value *Start = read(Sum, Blocks.Top);
   copyOf(R.Current)->replaceAllUsesWith(
@@ -72,8 +71,7 @@ Value *CarriedLanes::ordered(const Recurrence &R, Value *Initial,
 
 /// From the neutral element, the chain gives what one iteration adds. Its other
 /// readers add to that what the iterations before have.
-Value *CarriedLanes::scan(const Recurrence &R, Value *Initial,
-                          const WeakTrackingVH &Next) {
+Value *CarriedLanes::scan(const Recurrence &R, Value *Initial, Value *Next) {
   Type *Ty = Initial->getType();
   Type *Amount = Ty->isPointerTy() ? Type::getInt64Ty(Ty->getContext()) : Ty;
   Combiner Op = combinerOf(R);
@@ -89,7 +87,7 @@ Value *CarriedLanes::scan(const Recurrence &R, Value *Initial,
                                 Amount, PoisonValue::get(Amount));
   Value *Before = Add(Top, Start, Earlier);
 
-  SmallPtrSet<User *, 8> Links;
+  SmallPtrSet<Value *, 8> Links{Next};
   for (Instruction *Link : R.Chain)
     Links.insert(copyOf(Link));
   auto Redirect = [&](Instruction *Link, function_ref<Value *()> Absolute) {
@@ -121,7 +119,7 @@ Value *CarriedLanes::scan(const Recurrence &R, Value *Initial,
 }
 
 Value *CarriedLanes::previous(const Recurrence &R, Value *Initial,
-                              const WeakTrackingVH &Next) {
+                              Value *Next) {
   Type *Ty = Initial->getType();
   AllocaInst *Last = createVariable(Initial);
   Value *Start = BlockStarts[&R] = read(Last, Blocks.Top);
@@ -220,13 +218,18 @@ Value *CarriedLanes::winner(const Recurrence &R, Value *Values, Value *Stamps) {
 }
 
 SmallVector<Value *> CarriedLanes::rewrite(ArrayRef<Value *> Initial,
-                                           ArrayRef<WeakTrackingVH> Next) {
+                                           ArrayRef<Value *> Next) {
   ArrayRef<Recurrence> All = Copy.Facts.Carried.Carried;
   SmallVector<Value *> Final(All.size());
+  // One recurrence may go on with a value of another, so each gets a use of its
+  // own, which is rewritten like any other reader's.
+  auto Ends = map_to_vector(Next, [&](Value *V) {
+    return at(Blocks.Bottom).Insert(new BitCastInst(V, V->getType()));
+  });
   // By the test that decides, or else by the value.
   DenseMap<Value *, Value *> Stamps;
   DenseMap<Value *, Value *> Winners;
-  for (auto [R, Start, Then, Result] : zip_equal(All, Initial, Next, Final)) {
+  for (auto [R, Start, Then, Result] : zip_equal(All, Initial, Ends, Final)) {
     // The lanes add up in another order, in which they may overflow.
     if (R.Is == Kind::Reduction || R.Is == Kind::Scan)
       for (Instruction *Link : R.Chain)
@@ -258,6 +261,10 @@ SmallVector<Value *> CarriedLanes::rewrite(ArrayRef<Value *> Initial,
       if (R.Is != Kind::Follower)
         Winners[R.Test ? R.Test : R.Current] = winner(R, Result, Assigned);
     }
+  }
+  for (Instruction *End : Ends) {
+    End->replaceAllUsesWith(End->getOperand(0));
+    End->eraseFromParent();
   }
 
   IRBuilder<> B = at(Blocks.Exit);

@@ -34,7 +34,7 @@ public:
   /// their scalar values when the stage ends.
   llvm::SmallVector<llvm::Value *>
   rewrite(llvm::ArrayRef<llvm::Value *> Initial,
-          llvm::ArrayRef<llvm::WeakTrackingVH> Next);
+          llvm::ArrayRef<llvm::Value *> Next);
 
   /// The scalar value of a Scan or a Previous at the start of a block.
   llvm::Value *atBlockStart(const Recurrence &R) const {
@@ -51,15 +51,15 @@ private:
   }
 
   llvm::Value *perLane(const Recurrence &R, llvm::Value *Initial,
-                       const llvm::WeakTrackingVH &Next);
+                       llvm::Value *Next);
   llvm::Value *reduction(const Recurrence &R, llvm::Value *Initial,
-                         const llvm::WeakTrackingVH &Next);
+                         llvm::Value *Next);
   llvm::Value *ordered(const Recurrence &R, llvm::Value *Initial,
-                       const llvm::WeakTrackingVH &Next);
+                       llvm::Value *Next);
   llvm::Value *scan(const Recurrence &R, llvm::Value *Initial,
-                    const llvm::WeakTrackingVH &Next);
+                    llvm::Value *Next);
   llvm::Value *previous(const Recurrence &R, llvm::Value *Initial,
-                        const llvm::WeakTrackingVH &Next);
+                        llvm::Value *Next);
   llvm::Value *held(const Recurrence &R, llvm::Value *Initial);
   llvm::Value *
   twinOf(const Recurrence &R, llvm::Value *Start,

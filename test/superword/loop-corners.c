@@ -7,6 +7,9 @@
 
 #include "Inputs/record.h"
 
+#include <errno.h>
+#include <math.h>
+
 /// The second loop's bounds are in terms of the first one's iterations.
 KERNEL void resumeAfterSearch(const int *A, short *restrict B, long I, long N) {
   // CHECK: :[[@LINE+1]]:{{.*}} remark: vectorized
@@ -47,7 +50,58 @@ KERNEL void tableBeforePointer(int *restrict A, const int8_t *End, int N) {
     A[I] = End[A[I] | -32];
 }
 
+/// Other recurrences go on with the running sum, before and after its step.
+KERNEL void lagBehindScan(int *restrict Out, const int *A, int N) {
+  int Before = -1, After = -2, Sum = 0;
+  // CHECK: :[[@LINE+1]]:{{.*}} remark: vectorized {{.*}}a prefix scan
+  for (int I = 0; I < N; ++I) {
+    Out[I] = Before * 3 + After;
+    Before = Sum;
+    Sum += A[I];
+    After = Sum;
+  }
+}
+
+/// Either variable alone looks like a prefix sum.
+KERNEL void scansThatShareAStep(unsigned *restrict Out, const int *A, int N) {
+  unsigned X = 1, Y = 2;
+  for (int I = 0; I < N; ++I)
+    Out[I] = X = Y = X + Y + A[I];
+}
+
+/// Under a condition, the address of errno is looked up in the loop.
+KERNEL void readErrno(float *restrict A, int *restrict Errors, int N) {
+  errno = 0;
+  for (int I = 0; I < N; ++I)
+    if (A[I] != 3) {
+      A[I] = sqrtf(A[I]) > 2;
+      Errors[I] = errno;
+    }
+}
+
+/// The best element so far may be the one that is overwritten.
+KERNEL int overwriteBest(int *A, const int *restrict B) {
+  uint8_t Best = 0;
+  for (uint8_t I = 1; I < 100; ++I) {
+    if (A[I] < A[Best])
+      Best = I;
+    A[0] = B[I];
+  }
+  return Best;
+}
+
+/// One branch tests both the bound and the element.
+KERNEL int searchToEnd(const int A[static 100]) {
+  int I = 0;
+  // CHECK: :[[@LINE+1]]:{{.*}} remark: vectorized {{.*}}an early exit
+  while ((A[I] != 7) & (I < 99))
+    ++I;
+  return I;
+}
+
 SCALAR int main(void) {
+  RECORD_VALUE(100, overwriteBest(ARRAY(int, 100, I), INTS(100, 200, 300)));
+  RECORD_VALUE(100, searchToEnd(ARRAY(int, 100, 0)));
   FOR_EACH_SIZE(N) {
     RECORD(N, resumeAfterSearch(ARRAY(int, N + 5, I == N / 2 + 4 ? 7 : 0),
                                 ARRAY(short, N, 0), 3, N));
@@ -56,5 +110,8 @@ SCALAR int main(void) {
     int *Shared = ARRAY(int, 2 * N + 9, I - N - 9);
     RECORD(N, searchWithNoLimit(Shared + 9, Shared, SIZE_MAX, N));
     RECORD(N, tableBeforePointer(INTS(N, 0, 99), ARRAY(int8_t, 32, I) + 32, N));
+    RECORD(N, lagBehindScan(INTS(N, 0, 0), INTS(N, 0, 99), N));
+    RECORD(N, scansThatShareAStep(ARRAY(unsigned, N, 0), INTS(N, 0, 99), N));
+    RECORD(N, readErrno(ARRAY(float, N, I == 21 ? -1 : I), INTS(N, 0, 0), N));
   }
 }
