@@ -17,6 +17,7 @@
 #include "ripple/Unwinding.h"
 #include "ripple/WidenConstructs.h"
 #include "simd/BFloat.h"
+#include "simd/BackEndFaults.h"
 
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Verifier.h"
@@ -127,6 +128,7 @@ Outcome Attempt::run(function_ref<void(const Inferred &)> Inspect) {
 
   widen(*Body, Facts, simd::Target(F, Analyses.getResult<TargetIRAnalysis>(F)));
   verify("widening", Body.get());
+  simd::markVectorized(*F.getParent());
   pssa::lower(std::move(Body));
   Handlers.restore(F);
   simd::lowerBFloat(F);

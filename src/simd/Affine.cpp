@@ -321,6 +321,17 @@ Value *Affine::at(Emitter &E, const Coord &At) const {
   return Result;
 }
 
+Value *Affine::at(Emitter &E, const Shape &Whole, Value *Flat) const {
+  Value *Result = Bases.front();
+  for (unsigned Dim : seq(Whole.rank())) {
+    Value *Extent = E.getInt64(Whole[Dim]);
+    Result =
+        plus(E, Result, times(E, Strides[Dim], E.CreateURem(Flat, Extent)));
+    Flat = E.CreateUDiv(Flat, Extent);
+  }
+  return Result;
+}
+
 std::optional<Affine> deriveAffine(Emitter &E, const Instruction &I,
                                    ArrayRef<AffineOperand> Operands,
                                    const Shape &Whole) {

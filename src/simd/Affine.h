@@ -26,6 +26,8 @@ struct Affine {
   std::optional<int> constantStride(unsigned Dim) const;
   /// The value of one lane.
   llvm::Value *at(Emitter &E, const Coord &At) const;
+  /// Likewise, by its i64 index in \p Whole. Requires: there is one base.
+  llvm::Value *at(Emitter &E, const Shape &Whole, llvm::Value *Flat) const;
 
   /// The dimensions along which there is no pattern, as y in `rows[y][x]`.
   Shape Rows;

@@ -142,8 +142,14 @@ bool storeSingleLanes(Function &F) {
 
 } // namespace
 
+static constexpr StringLiteral VectorizedMD = "lanewise.vectorized";
+
+void markVectorized(Module &M) { M.getOrInsertNamedMetadata(VectorizedMD); }
+
 PreservedAnalyses BackEndFaultsPass::run(Function &F,
                                          FunctionAnalysisManager &AM) {
+  if (!F.getParent()->getNamedMetadata(VectorizedMD))
+    return PreservedAnalyses::all();
   const Triple &Machine = F.getParent()->getTargetTriple();
   bool Changed = false;
   if (Machine.isX86())

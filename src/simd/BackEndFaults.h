@@ -15,6 +15,10 @@
 
 namespace lanewise::simd {
 
+/// Notes that \p M has vector code of ours. Other modules stay as Clang has
+/// them.
+void markVectorized(llvm::Module &M);
+
 /// Must follow the optimizer, which creates these forms from harmless ones.
 struct BackEndFaultsPass : llvm::PassInfoMixin<BackEndFaultsPass> {
   static llvm::PreservedAnalyses run(llvm::Function &F,

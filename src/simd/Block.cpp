@@ -163,6 +163,22 @@ Block Emitter::map(ArrayRef<Block> Operands, Type *Element, RegisterFn Apply) {
   return broadcast(Result, Whole);
 }
 
+Block Emitter::branch(Value *Condition, function_ref<Block()> Then,
+                      function_ref<Block()> Else) {
+  if (auto *Known = dyn_cast<ConstantInt>(Condition))
+    return Known->isOne() ? Then() : Else();
+  std::array Gates{where(Condition), where(Condition, /*Negated=*/true)};
+  std::array<Block, 2> Results;
+  for (auto [Gate, Arm, Result] : zip(Gates, std::array{Then, Else}, Results)) {
+    auto Scope = under(Gate);
+    Result = Arm();
+  }
+  if (Results[0].isScalar() || Results[1].isScalar())
+    return Results[0];
+  return map(Results, Results[0].Element,
+             [&](ArrayRef<Value *> In) { return createGatedPhi(Gates, In); });
+}
+
 Block Emitter::select(const Block &Condition, const Block &Then,
                       const Block &Else) {
   return map({Condition, Then, Else}, Then.Element, [&](ArrayRef<Value *> In) {

@@ -81,6 +81,11 @@ public:
   Block map(llvm::ArrayRef<Block> Operands, llvm::Type *Element,
             RegisterFn Apply);
 
+  /// Runs one arm, by the scalar \p Condition. Their blocks are merged; an arm
+  /// with no result returns any scalar.
+  Block branch(llvm::Value *Condition, llvm::function_ref<Block()> Then,
+               llvm::function_ref<Block()> Else);
+
   Block select(const Block &Condition, const Block &Then, const Block &Else);
   Block binary(llvm::Instruction::BinaryOps Opcode, const Block &Left,
                const Block &Right);

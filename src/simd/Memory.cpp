@@ -305,18 +305,9 @@ Block MemoryEmitter::load() {
   std::optional<Layout> Lanes = compactLayout(E, Where, /*IsLoad=*/true);
   if (!Lanes || !Where.Form)
     return gather();
-  if (Value *Guard = Where.Form->Guard) {
-    std::array Gates{E.where(Guard), E.where(Guard, /*Negated=*/true)};
-    auto Under = [&](const pssa::Predicate *Gate, auto Emit) {
-      auto Scope = E.under(Gate);
-      return Emit();
-    };
-    Block Fast = Under(Gates[0], [&] { return loadCompact(*Lanes); });
-    Block Slow = Under(Gates[1], [&] { return gather(); });
-    return E.map({Fast, Slow}, Where.Element, [&](ArrayRef<Value *> In) {
-      return E.createGatedPhi(Gates, In);
-    });
-  }
+  if (Value *Guard = Where.Form->Guard)
+    return E.branch(
+        Guard, [&] { return loadCompact(*Lanes); }, [&] { return gather(); });
 
   Block Result = loadCompact(*Lanes);
   // A column, as `a[y]` is in an outer product, tends to be spread along rows.

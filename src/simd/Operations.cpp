@@ -1,6 +1,7 @@
 #include "simd/Operations.h"
 
 #include "simd/Memory.h"
+#include "simd/Reduce.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/VectorUtils.h"
@@ -15,6 +16,9 @@ namespace lanewise::simd {
 namespace {
 
 constexpr unsigned CacheLineBytes = 64;
+/// Past this, an access that the back end would take apart lane by lane is a
+/// loop, since its time grows faster than the number of such branches.
+constexpr unsigned MaxUnrolledLanes = 256;
 
 /// Whether the back end would turn the vector form into a library call for
 /// every lane, active or not.
@@ -99,8 +103,12 @@ void OperationWidener::widen(Instruction &I, const Mask &Active) {
   else if (isArithmetic(I))
     widenArithmetic(I, Whole, Active);
   else if (auto *Call = dyn_cast<IntrinsicInst>(&I);
-           !Call || !widenIntrinsic(*Call, Whole, Active))
-    runPerLane(I, Whole, Active);
+           !Call || !widenIntrinsic(*Call, Whole, Active)) {
+    remarkSlow(I, "PerLane",
+               describe(I) + " runs once for each active lane of shape " +
+                   Whole.str());
+    Values.define(&I, {runPerLane(I, Whole, Active)});
+  }
 }
 
 void OperationWidener::widenAlloca(AllocaInst &Alloca, const Shape &Whole) {
@@ -136,17 +144,39 @@ void OperationWidener::widenMemory(Instruction &I, const Shape &Whole,
                .Addresses = &Address.Value,
                .Original = &I};
   auto *Store = dyn_cast<StoreInst>(&I);
-  if (isScattered(E, Where, /*IsLoad=*/!Store))
+  bool Scattered = isScattered(E, Where, /*IsLoad=*/!Store);
+  if (Scattered)
     remarkSlow(
         I, Store ? "Scatter" : "Gather",
         Twine(Store ? "this store is a scatter" : "this load is a gather") +
             " of shape " + Whole.str() + ": its addresses are " +
             (Where.Form ? "not known to be close together"
                         : "not evenly spaced"));
-  if (Store)
-    store(E, Where, Values[Store->getValueOperand()].Value, Active);
-  else
-    Values.define(&I, {load(E, Where, Active)});
+  auto InRegisters = [&](const Mask &Under) -> Block {
+    if (!Store)
+      return load(E, Where, Under);
+    store(E, Where, Values[Store->getValueOperand()].Value, Under);
+    return &I;
+  };
+  auto InLoop = [&] { return runPerLane(I, Whole, Active); };
+
+  bool Large = Whole.size() > MaxUnrolledLanes &&
+               VectorType::isValidElementType(Where.Element);
+  auto *Register = Large ? FixedVectorType::get(
+                               Where.Element, E.target().lanesOf(Where.Element))
+                         : nullptr;
+  if (Large && Scattered &&
+      !E.target().costs().isLegalMaskedScatter(Register, Where.Alignment)) {
+    Values.define(&I, {InLoop()});
+  } else if (Large && !Active.isAll() && !E.target().masksMemory(Register)) {
+    Value *All = reduce(E, Active.fit(E, Whole).toBlock(E), AllDims,
+                        {.Reduction = Intrinsic::vector_reduce_and})
+                     .scalar();
+    Values.define(&I,
+                  {E.branch(All, [&] { return InRegisters(Mask()); }, InLoop)});
+  } else {
+    Values.define(&I, {InRegisters(Active)});
+  }
 }
 
 /// The divisor of \p I, with 1 in the lanes that must not trap.
@@ -288,18 +318,17 @@ bool OperationWidener::widenIntrinsic(IntrinsicInst &Call, const Shape &Whole,
   return true;
 }
 
-/// A loop over the active lanes in flat order, with the operands in memory.
-void OperationWidener::runPerLane(Instruction &I, const Shape &Whole,
-                                  const Mask &Active) {
-  remarkSlow(I, "PerLane",
-             describe(I) + " runs once for each active lane of shape " +
-                 Whole.str());
+/// A loop over the active lanes in flat order. Returns the results, or \p I
+/// itself if nothing uses them.
+Block OperationWidener::runPerLane(Instruction &I, const Shape &Whole,
+                                   const Mask &Active) {
   auto Table = [&](const Block &Value) {
     return spill(E, E.broadcast(Value, Whole));
   };
   auto Tables = map_to_vector(I.operand_values(), [&](Value *Operand) {
-    const Block &In = Values[Operand].Value;
-    return In.isScalar() ? nullptr : Table(In);
+    const Widened &In = Values[Operand];
+    bool Computable = In.Form && !In.Form->Guard && In.Form->Rows.isScalar();
+    return In.Value.isScalar() || Computable ? nullptr : Table(In.Value);
   });
   Mask Fitted = Active.fit(E, Whole);
   AllocaInst *Enabled =
@@ -317,15 +346,21 @@ void OperationWidener::runPerLane(Instruction &I, const Shape &Whole,
     auto Scope = E.under(E.where(
         Enabled ? E.CreateIsNotNull(Read(E.getInt8Ty(), Enabled)) : nullptr));
     SmallVector<Value *> Operands;
-    for (auto [Operand, From] : zip(I.operand_values(), Tables))
-      Operands.push_back(From ? Read(Operand->getType(), From)
-                              : Values[Operand].Value.scalar());
+    for (auto [Operand, From] : zip(I.operand_values(), Tables)) {
+      const Widened &In = Values[Operand];
+      if (From)
+        Operands.push_back(Read(Operand->getType(), From));
+      else if (In.Value.isScalar())
+        Operands.push_back(In.Value.scalar());
+      else
+        Operands.push_back(
+            E.CreateTrunc(In.Form->at(E, Whole, Lane), Operand->getType()));
+    }
     Value *Result = cloneWith(E, I, Operands, I.getType());
     if (Results)
       E.CreateStore(Result, E.CreateGEP(I.getType(), Results, Lane));
   });
-  if (Results)
-    Values.define(&I, {load(E, denseAccess(E, Results, Whole, I.getType()))});
+  return Results ? load(E, denseAccess(E, Results, Whole, I.getType())) : &I;
 }
 
 } // namespace lanewise::simd

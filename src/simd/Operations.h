@@ -36,7 +36,8 @@ private:
                        const Mask &Active);
   Block safeDivisor(llvm::Instruction &I, const Shape &Whole,
                     const Mask &Active);
-  void runPerLane(llvm::Instruction &I, const Shape &Whole, const Mask &Active);
+  Block runPerLane(llvm::Instruction &I, const Shape &Whole,
+                   const Mask &Active);
   void remarkSlow(const llvm::Instruction &I, llvm::StringRef Name,
                   const llvm::Twine &Text);
 

@@ -1,5 +1,6 @@
 #include "superword/SuperVectorize.h"
 
+#include "simd/BackEndFaults.h"
 #include "superword/LoopCommit.h"
 #include "superword/Pack.h"
 #include "llvm/IR/Verifier.h"
@@ -49,6 +50,7 @@ bool vectorizeLoops(Function &F, FunctionAnalysisManager &AM,
 /// The emitter leaves sharing and hoisting to LLVM, whose passes for that have
 /// run already.
 void cleanUp(Function &F, FunctionAnalysisManager &AM) {
+  simd::markVectorized(*F.getParent());
   AM.invalidate(F, PreservedAnalyses::none());
   LoopPassManager OnLoops;
   OnLoops.addPass(LoopRotatePass());
