@@ -79,6 +79,20 @@ typedef float __sme_f32x32x32 __attribute__((__vector_size__(4096)));
 #define __LANEWISE_HIGH                                                        \
   16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31
 
+__attribute__((__error__("the SME library needs "
+                         "-msve-streaming-vector-bits=512"))) void
+__sme_wrong_length(void) __arm_streaming __arm_preserves("za");
+
+/// Costs nothing if the flags give the length: then the compiler checks the
+/// machine against them, once for each function.
+__LANEWISE_HELPER void __sme_check(void) __arm_streaming __arm_preserves("za") {
+  bool __wrong = svcntb() != 64;
+  if (__builtin_constant_p(__wrong) && __wrong)
+    __sme_wrong_length();
+  if (__wrong)
+    __builtin_trap();
+}
+
 // C has no cast between a fixed vector and a streaming one. A store and a load
 // of exactly one register do the same, and fold away.
 
@@ -103,23 +117,25 @@ __sme_vector(uint32_t __index) __arm_streaming __arm_in("za") {
 
 __LANEWISE_HELPER __sme_i32x32
 __sme_row(uint32_t __row) __arm_streaming __arm_in("za") {
+  __sme_check();
   // Naming a tile would take a branch. But row r of tile t is also vector
   // 4*r + t of ZA as a whole, and that index wraps around at 64.
   uint32_t __left = 4 * __row + 2 * (__row / 16);
+  // Given a small constant, LLVM 22 may leave the index register unset.
+  __asm__("" : "+r"(__left));
   return __builtin_shufflevector(__sme_vector(__left), __sme_vector(__left + 1),
                                  __LANEWISE_LOW, __LANEWISE_HIGH);
 }
 
 __LANEWISE_HELPER void __sme_clear(void) __arm_streaming __arm_out("za") {
-  // This is decided at compile time if the flags give the length.
-  if (svcntb() != 64)
-    __builtin_trap();
+  __sme_check();
   svzero_za();
 }
 
 /// Runs the outer product \p OP for each tile. \p AS gives its element type.
 #define __LANEWISE_OUTER_PRODUCT(OP, AS, LEFT, RIGHT)                          \
   do {                                                                         \
+    __sme_check();                                                             \
     svbool_t __all = svptrue_b8();                                             \
     __sme_i32x32 __l = (__sme_i32x32)(LEFT), __r = (__sme_i32x32)(RIGHT);      \
     OP(0, __all, __all, AS(__sme_low(__l)), AS(__sme_low(__r)));               \
@@ -144,6 +160,7 @@ ripple_ret_t32x32f32_zeroAccumulator_f32(void) __arm_streaming __arm_out("za") {
 
 __LANEWISE_CANDIDATE void ripple_arg0_t32i32_addHorizToAccumulator_i32(
     __sme_i32x32 __x) __arm_streaming __arm_inout("za") {
+  __sme_check();
   svbool_t __all = svptrue_b8();
   svaddha_za32_s32_m(0, __all, __all, __sme_low(__x));
   svaddha_za32_s32_m(1, __all, __all, __sme_high(__x));

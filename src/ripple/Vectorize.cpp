@@ -132,6 +132,7 @@ Outcome Attempt::run(function_ref<void(const Inferred &)> Inspect) {
   pssa::lower(std::move(Body));
   Handlers.restore(F);
   simd::lowerBFloat(F);
+  simd::checkStreamingLength(F);
   verify("lowering");
   tidy();
   return Outcome::Done;

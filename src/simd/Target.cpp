@@ -1,8 +1,11 @@
 #include "simd/Target.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/InlineAsm.h"
+#include "llvm/IR/Instructions.h"
 #include "llvm/IR/IntrinsicsAArch64.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/TargetParser/Triple.h"
 
 using namespace llvm;
@@ -40,6 +43,26 @@ unsigned x86RegisterBits(const Function &F) {
 bool isStreaming(const Function &F) {
   return F.hasFnAttribute("aarch64_pstate_sm_enabled") ||
          F.hasFnAttribute("aarch64_pstate_sm_body");
+}
+
+void checkStreamingLength(Function &F) {
+  Attribute Range = F.getFnAttribute(Attribute::VScaleRange);
+  if (!isStreaming(F) || !Range.isValid())
+    return;
+  unsigned Least = Range.getVScaleRangeMin();
+  bool IsExact = Range.getVScaleRangeMax() == Least;
+  if (!IsExact && Least == 1)
+    return;
+  // LLVM would answer any other question about the length from the promise.
+  std::string Text =
+      formatv("rdsvl $0, #1\n\tcmp $0, #{0}\n\tb.{1} .+8\n\tbrk #1",
+              Least * SVEGranuleBits / 8, IsExact ? "eq" : "hs");
+  auto *Signature = FunctionType::get(Type::getInt64Ty(F.getContext()), false);
+  CallInst *Check = CallInst::Create(
+      InlineAsm::get(Signature, Text, "=r,~{cc}", /*hasSideEffects=*/true), "",
+      F.front().getFirstNonPHIOrDbgOrAlloca());
+  Check->setOnlyAccessesInaccessibleMemory();
+  Check->setDoesNotThrow();
 }
 
 Target::Target(const Function &F, const TargetTransformInfo &TTI)

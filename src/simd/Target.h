@@ -55,6 +55,10 @@ private:
 /// Whether the body of \p F runs in SME's streaming mode.
 bool isStreaming(const llvm::Function &F);
 
+/// If \p F is streaming and its flags promise a vector length, makes it trap on
+/// a machine that has another, where its results would be wrong.
+void checkStreamingLength(llvm::Function &F);
+
 } // namespace lanewise::simd
 
 #endif

@@ -41,6 +41,23 @@ __arm_new("za") KERNEL static void integers(const int8_t *L, const int8_t *R,
     Out[32 * Row + Lane] = getAccumHorizSlice_i32(Tile, Row);
 }
 
+/// A row that is known at compile time takes another way through the back end.
+__arm_new("za") KERNEL static void constantRow(float *Values) {
+  ripple_block_t Tile = ripple_set_block_shape(0, 32, 32);
+  size_t Lane = ripple_id(Tile, 0);
+  outerProductAccumulate_f32(Values[Lane], Values[Lane]);
+  Values[Lane] = getAccumHorizSlice_f32(Tile, 2);
+}
+
+static void checkConstantRow(void) {
+  float *Values = GUARDED(float, 32);
+  for (int I = 0; I < 32; ++I)
+    Values[I] = I + 1;
+  constantRow(Values);
+  for (int I = 0; I < 32; ++I)
+    CHECK_EQ(Values[I], 3.0F * (I + 1));
+}
+
 static void checkFloats(void) {
   float *L = GUARDED(float, 64), *R = GUARDED(float, 64);
   float *Out = GUARDED(float, 1024);
@@ -77,6 +94,7 @@ static void checkIntegers(void) {
 
 int main(void) {
   CHECK(verify_ripple_sme_api_fixed_vscale());
+  checkConstantRow();
   checkFloats();
   checkIntegers();
 }

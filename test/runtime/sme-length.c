@@ -1,0 +1,43 @@
+// Streaming code is right or it traps, whatever the flags and the machine.
+// REQUIRES: runs-sme
+// DEFINE: %{build} = %cc %{neon} -march=armv9.2-a+sve2+sme -static -O2 %s -o %t
+// DEFINE: %{bits} = -msve-streaming-vector-bits
+// DEFINE: %{runs-only-at} = %python %S/Inputs/at_each_length.py %t
+
+// RUN: %{build} && %{runs-only-at} 256 512 1024
+// RUN: %{build} %{bits}=512 && %{runs-only-at} 512
+// RUN: %{build} %{bits}=256 -O0 && %{runs-only-at} 256
+// RUN: %{build} %{bits}=512+ && %{runs-only-at} 512 1024
+
+// RUN: %{build} -DMATRIX && %{runs-only-at} 512
+// RUN: %{build} -DMATRIX %{bits}=512 && %{runs-only-at} 512
+// RUN: %{build} -DMATRIX %{bits}=256 -O0 && %{runs-only-at}
+// RUN: not %{build} -DMATRIX %{bits}=256 2>&1 | FileCheck %s
+// CHECK: error: {{.*}} the SME library needs -msve-streaming-vector-bits=512
+
+#include <ripple_sme_veclib.h>
+
+// clang-format off
+__arm_new("za") __arm_locally_streaming
+static void square(float *Values) {
+  // clang-format on
+  ripple_block_t Tile = ripple_set_block_shape(0, 32, 32);
+  size_t Lane = ripple_id(Tile, 0);
+#ifdef MATRIX
+  // A new ZA is clear already, so no check can rely on a call that clears it.
+  outerProductAccumulate_f32(Values[Lane], Values[Lane]);
+  Values[Lane] *= getAccumHorizSlice_f32(Tile, 1);
+#else
+  Values[Lane] *= Values[Lane];
+#endif
+}
+
+int main(void) {
+  float Values[32];
+  for (volatile int I = 0; I < 32; ++I)
+    Values[I] = I;
+  square(Values);
+  for (int I = 0; I < 32; ++I)
+    if (Values[I] != I * I)
+      return 1;
+}
