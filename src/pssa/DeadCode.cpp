@@ -25,5 +25,4 @@ void deleteDeadCode(llvm::Function &F) {
     }
 }
 
-
 } // namespace lanewise::pssa

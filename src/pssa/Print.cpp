@@ -14,6 +14,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/ModuleSlotTracker.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Regex.h"
 
 using namespace llvm;
 
@@ -123,6 +124,9 @@ void Printer::printOperation(const Operation &Op) {
   std::string Text;
   raw_string_ostream Stream(Text);
   Inst->print(Stream, Slots);
+  // The listing has no table of metadata for these numbers to refer to.
+  static const Regex Attachments("(, ![^ ]+ ![0-9]+)+$");
+  Text = Attachments.sub("", Text);
   SmallVector<StringRef> Lines;
   StringRef(Text).split(Lines, '\n');
   if (const auto *Call = dyn_cast<InvokeInst>(Inst)) {

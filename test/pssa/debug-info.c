@@ -24,7 +24,7 @@ int search(void) {
   int Last;
   for (int Count = 0;; ++Count) {
     // TEXT:      ; line [[@LINE+2]]
-    // TEXT-NEXT: call i32 @next
+    // TEXT-NEXT: call i32 @next({{[^!]*$}}
     Last = next(Count);
     // CHECK-DAG: ![[TEST]] = !DILocation(line: [[@LINE+1]],
     if (Last < 0)
