@@ -18,7 +18,7 @@ def describe(target: Target, example: str, m: int, n: int, k: int) -> str:
             f"{ours:,} for {plain:,}")
 
 
-print("\nRipple against the same job as plain loops, both at -O3.\n"
+print("\nRipple against the same job as plain loops under Clang, at -O3.\n"
       "x86 is timed. Arm is emulated, so its instructions are counted.")
 print("\nexamples/gemv.c, 250 x 250")
 for name, target in TARGETS.items():

@@ -49,5 +49,7 @@ def versus_plain(example: str, m: int, n: int,
                  k: int) -> tuple[list[Path], list[Argument]]:
     """The sources and flags of bench/versus_plain.c, for GEMV or GEMM."""
     kernel = {"GEMV": "gemv.c", "GEMM": "sme_gemm.c"}[example]
+    # The plain loops are to be Clang's, not the automatic vectorizer's.
     return ([BENCH / "versus_plain.c", EXAMPLES / kernel],
-            [*FLAGS, f"-DEXAMPLE={example}", f"-DSIZES={m},{n},{k}"])
+            [*FLAGS, "-fno-supervectorize", f"-DEXAMPLE={example}",
+             f"-DSIZES={m},{n},{k}"])
