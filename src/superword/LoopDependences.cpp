@@ -54,10 +54,12 @@ public:
     Aliases.enableCrossIterationMode();
   }
 
-  /// \p A is \p B, or comes before it. Returns false if nothing can part them.
-  bool relate(const Access &A, const Access &B);
+  std::optional<Refusal> run();
 
 private:
+  std::optional<Refusal> relateAll();
+  /// \p A is \p B, or comes before it. Returns false if nothing can part them.
+  bool relate(const Access &A, const Access &B);
   bool mayAlias(const Access &A, const Access &B);
   bool shareInnerLoop(const Access &A, const Access &B) const;
   bool mayBothRun(const Access &A, const Access &B) const;
@@ -77,6 +79,8 @@ private:
   BatchAAResults Aliases;
   Dependences &Found;
   SmallVector<bool> GroupMerges;
+  /// Whether an access depends on one further down, a few iterations before.
+  bool Reorders = false;
 };
 
 bool DependenceFinder::mayAlias(const Access &A, const Access &B) {
@@ -188,6 +192,7 @@ bool DependenceFinder::solve(const Access &A, const Access &B) {
   constexpr unsigned UsefulDistance = 16;
   if (Period != 0 && Forward + Backward < UsefulDistance)
     return false;
+  Reorders |= Backward < UsefulDistance;
   if (Meet(0) && mayBothRun(A, B))
     Found.Orderings.push_back({.From = A.Inst, .To = B.Inst, .Distance = 0});
   if (Forward < MaxIterations)
@@ -255,7 +260,7 @@ bool DependenceFinder::relate(const Access &A, const Access &B) {
     return false;
 
   if (SameStride && !A.Form.Stride->isZero() &&
-      (A.Object == B.Object || (Flat && !shareInnerLoop(A, B)))) {
+      (A.Object == B.Object || (Flat && !shareInnerLoop(A, B) && !Reorders))) {
     Found.Orderings.push_back({.From = A.Inst, .To = B.Inst, .Distance = 0});
     check(CheckKind::Ahead, A, B);
     // The options of one instruction run in no fixed order.
@@ -276,6 +281,35 @@ bool DependenceFinder::relate(const Access &A, const Access &B) {
   return true;
 }
 
+std::optional<Refusal> DependenceFinder::relateAll() {
+  for (auto [Index, A] : enumerate(Where.Accesses))
+    for (const Access &B : drop_begin(Where.Accesses, Index)) {
+      if ((A.writes() || B.writes()) && !relate(A, B))
+        return Refusal{.At = B.Inst,
+                       .Reason = describeAccess(*B.Inst) + " may touch what " +
+                                 describeAccess(*A.Inst) +
+                                 " touches in another iteration, and no check "
+                                 "can rule that out"};
+      if (Found.Checks.size() > MaxChecks)
+        return Refusal{
+            .At = B.Inst,
+            .Reason = "it would take more than " + std::to_string(MaxChecks) +
+                      " overlap checks; 'restrict' would spare them"};
+    }
+  return std::nullopt;
+}
+
+std::optional<Refusal> DependenceFinder::run() {
+  std::optional<Refusal> Why = relateAll();
+  if (Why || !Reorders || !Found.has(CheckKind::Ahead))
+    return Why;
+  // A check that lets two arrays be one keeps their accesses in order. Now that
+  // statements are known to change places, start again without such checks.
+  Found = {};
+  GroupMerges.clear();
+  return relateAll();
+}
+
 } // namespace
 
 std::string describeAccess(const Instruction &I) {
@@ -290,23 +324,9 @@ findDependences(const Loop &L, const Addresses &Where,
                 const SmallPtrSetImpl<const Instruction *> &Hoisted,
                 bool ScopesHold, ScalarEvolution &Evolution, AAResults &Aliases,
                 Dependences &Found) {
-  DependenceFinder Finder(L, Where, Hoisted, ScopesHold, Evolution, Aliases,
-                          Found);
-  for (auto [Index, A] : enumerate(Where.Accesses))
-    for (const Access &B : drop_begin(Where.Accesses, Index)) {
-      if ((A.writes() || B.writes()) && !Finder.relate(A, B))
-        return Refusal{.At = B.Inst,
-                       .Reason = describeAccess(*B.Inst) + " may touch what " +
-                                 describeAccess(*A.Inst) +
-                                 " touches in another iteration, and no check "
-                                 "can rule that out"};
-      if (Found.Checks.size() > MaxChecks)
-        return Refusal{
-            .At = B.Inst,
-            .Reason = "it would take more than " + std::to_string(MaxChecks) +
-                      " overlap checks; 'restrict' would spare them"};
-    }
-  return std::nullopt;
+  return DependenceFinder(L, Where, Hoisted, ScopesHold, Evolution, Aliases,
+                          Found)
+      .run();
 }
 
 } // namespace lanewise::superword

@@ -99,6 +99,15 @@ KERNEL int searchToEnd(const int A[static 100]) {
   return I;
 }
 
+/// The statements change places, and any of the arrays may be the same.
+KERNEL void reorderWithoutRestrict(int *A, int *B, const int *C, int N) {
+  // CHECK: :[[@LINE+1]]:{{.*}} remark: vectorized {{.*}}statements reordered
+  for (int I = 1; I < N - 1; ++I) {
+    A[I] = B[I - 1] + C[I];
+    B[I] = B[I + 1] - C[I];
+  }
+}
+
 SCALAR int main(void) {
   RECORD_VALUE(100, overwriteBest(ARRAY(int, 100, I), INTS(100, 200, 300)));
   RECORD_VALUE(100, searchToEnd(ARRAY(int, 100, 0)));
@@ -113,5 +122,9 @@ SCALAR int main(void) {
     RECORD(N, lagBehindScan(INTS(N, 0, 0), INTS(N, 0, 99), N));
     RECORD(N, scansThatShareAStep(ARRAY(unsigned, N, 0), INTS(N, 0, 99), N));
     RECORD(N, readErrno(ARRAY(float, N, I == 21 ? -1 : I), INTS(N, 0, 0), N));
+    RECORD(N, reorderWithoutRestrict(INTS(N, 0, 0), ARRAY(int, N, I),
+                                     ARRAY(int, N, I % 5), N));
+    Shared = ARRAY(int, N, I);
+    RECORD(N, reorderWithoutRestrict(Shared, Shared, ARRAY(int, N, I % 5), N));
   }
 }
