@@ -3,9 +3,8 @@
 
 #include "plugin/BodyLocals.h"
 
+#include "plugin/ConstructConsumer.h"
 #include "ripple/Constructs.h"
-#include "clang/AST/ASTConsumer.h"
-#include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -52,34 +51,13 @@ private:
   bool InBody = false;
 };
 
-class BodyLocalTagger : public ASTConsumer {
-public:
-  bool HandleTopLevelDecl(DeclGroupRef Group) override {
-    for (Decl *D : Group)
-      visit(*D);
-    return true;
-  }
-  void HandleInlineFunctionDefinition(FunctionDecl *F) override { visit(*F); }
-
-private:
-  void visit(Decl &D) {
-    ASTContext &Context = D.getASTContext();
-    if (!StepMarker)
-      StepMarker = Context.getTranslationUnitDecl()
-                       ->lookup(&Context.Idents.get("__ripple_loop_step"))
-                       .find_first<FunctionDecl>();
-    // Nothing is walked until the file has had an annotated loop.
-    if (StepMarker && StepMarker->isReferenced())
-      LoopVisitor(*StepMarker).TraverseDecl(&D);
-  }
-
-  const FunctionDecl *StepMarker = nullptr;
-};
-
 } // namespace
 
 std::unique_ptr<ASTConsumer> createBodyLocalTagger() {
-  return std::make_unique<BodyLocalTagger>();
+  return std::make_unique<ConstructConsumer>(
+      "__ripple_loop_step", [](Decl &D, const FunctionDecl &StepMarker) {
+        LoopVisitor(StepMarker).TraverseDecl(&D);
+      });
 }
 
 } // namespace lanewise::plugin

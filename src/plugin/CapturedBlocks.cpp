@@ -1,8 +1,7 @@
 #include "plugin/CapturedBlocks.h"
 
+#include "plugin/ConstructConsumer.h"
 #include "ripple/Constructs.h"
-#include "clang/AST/ASTConsumer.h"
-#include "clang/AST/ASTContext.h"
 #include "clang/AST/DeclTemplate.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "clang/AST/ExprCXX.h"
@@ -119,40 +118,19 @@ void replaceReads(VarDecl &Var, ArrayRef<ImplicitCastExpr *> Reads) {
   Call->setArg(0, Literal(ripple::UnreadBlock));
 }
 
-class CapturedBlockInliner : public ASTConsumer {
-public:
-  bool HandleTopLevelDecl(DeclGroupRef Group) override {
-    for (Decl *D : Group)
-      visit(*D);
-    return true;
-  }
-
-  void HandleInlineFunctionDefinition(FunctionDecl *F) override { visit(*F); }
-
-private:
-  void visit(Decl &D) {
-    ASTContext &Context = D.getASTContext();
-    if (!Declarer)
-      Declarer = Context.getTranslationUnitDecl()
-                     ->lookup(&Context.Idents.get("__ripple_block"))
-                     .find_first<FunctionDecl>();
-    if (!Declarer || !Declarer->isReferenced() ||
-        Context.getDiagnostics().hasErrorOccurred())
-      return;
-    UseFinder Finder(*Declarer);
-    Finder.TraverseDecl(&D);
-    for (auto &[Var, Block] : Finder.Variables)
-      if (Block.IsCaptured && !Block.MayChange)
-        replaceReads(*cast<VarDecl>(Var), Block.Reads);
-  }
-
-  const FunctionDecl *Declarer = nullptr;
-};
+void inlineCapturedBlocks(Decl &D, const FunctionDecl &Declarer) {
+  UseFinder Finder(Declarer);
+  Finder.TraverseDecl(&D);
+  for (auto &[Var, Block] : Finder.Variables)
+    if (Block.IsCaptured && !Block.MayChange)
+      replaceReads(*cast<VarDecl>(Var), Block.Reads);
+}
 
 } // namespace
 
 std::unique_ptr<ASTConsumer> createCapturedBlockInliner() {
-  return std::make_unique<CapturedBlockInliner>();
+  return std::make_unique<ConstructConsumer>("__ripple_block",
+                                             inlineCapturedBlocks);
 }
 
 } // namespace lanewise::plugin

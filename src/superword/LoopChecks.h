@@ -15,7 +15,8 @@ inline constexpr uint64_t MaxVectorIterations = (1ULL << 31) - 1;
 
 class CheckEmitter {
 public:
-  /// \p Invariant gives the value of an expression that the loop does not change.
+  /// \p Invariant gives the value of an expression that the loop does not
+  /// change.
   CheckEmitter(llvm::IRBuilderBase &B, const LoopFacts &Facts,
                llvm::function_ref<llvm::Value *(const llvm::SCEV *)> Invariant)
       : B(B), Facts(Facts), Invariant(Invariant) {}
@@ -45,9 +46,11 @@ private:
   Range over(const Linear &Form, llvm::Value *First, llvm::Value *Count);
   Range bytes(Range Starts, const AccessGroup &Group);
   llvm::Value *disjoint(Range Left, Range Right);
-  llvm::Value *apart(const OverlapCheck &Check, llvm::Value *First, llvm::Value *Count);
+  llvm::Value *apart(const OverlapCheck &Check, llvm::Value *First,
+                     llvm::Value *Count);
   llvm::Value *ahead(const OverlapCheck &Check, unsigned Width);
-  llvm::Value *inColumns(const AccessGroup &First, const AccessGroup &Second, unsigned Width);
+  llvm::Value *inColumns(const AccessGroup &First, const AccessGroup &Second,
+                         unsigned Width);
 
   llvm::IRBuilderBase &B;
   const LoopFacts &Facts;

@@ -2,9 +2,9 @@
 /// What must hold of memory for the iterations of a loop to run in lockstep.
 ///
 /// Lockstep runs each statement for all lanes before the next. So a dependence
-/// between iterations is harmless if its source can be scheduled first, and fatal
-/// if both its ends are in one inner loop. What cannot be decided now becomes a
-/// check at run time.
+/// between iterations is harmless if its source can be scheduled first, and
+/// fatal if both its ends are in one inner loop. What cannot be decided now
+/// becomes a check at run time.
 
 #ifndef LANEWISE_SUPERWORD_LOOPDEPENDENCES_H
 #define LANEWISE_SUPERWORD_LOOPDEPENDENCES_H
@@ -55,7 +55,8 @@ struct Dependences {
   llvm::SmallVector<OverlapCheck, 0> Checks;
 
   bool has(OverlapCheck::Kind Kind) const {
-    return any_of(Checks, [&](const OverlapCheck &Check) { return Check.Is == Kind; });
+    return any_of(Checks,
+                  [&](const OverlapCheck &Check) { return Check.Is == Kind; });
   }
 };
 
@@ -63,9 +64,9 @@ struct Dependences {
 /// at all. \p ScopesHold tells that no-alias scopes cover the whole loop.
 std::optional<Refusal>
 findDependences(const llvm::Loop &L, const Addresses &Where,
-                const llvm::SmallPtrSetImpl<const llvm::Instruction *> &Hoisted, bool ScopesHold,
-                llvm::ScalarEvolution &Evolution, llvm::AAResults &Aliases,
-                Dependences &Found);
+                const llvm::SmallPtrSetImpl<const llvm::Instruction *> &Hoisted,
+                bool ScopesHold, llvm::ScalarEvolution &Evolution,
+                llvm::AAResults &Aliases, Dependences &Found);
 
 /// For example "the load at line 7".
 std::string describeAccess(const llvm::Instruction &I);
