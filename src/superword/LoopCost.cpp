@@ -382,7 +382,12 @@ double CostModel::block(unsigned Width, bool Tail) const {
 double CostModel::overhead() const {
   constexpr double PerCheck = 2;
   constexpr double PerRecurrence = 10;
-  return 4 +
+  // The best value and then its iteration are each sought across all lanes.
+  constexpr double PerBest = 50;
+  auto Bests = count_if(Facts.Carried.Carried, [](const Recurrence &R) {
+    return R.Is == Recurrence::Kind::Best;
+  });
+  return 4 + (PerBest * static_cast<double>(Bests)) +
          (PerCheck * static_cast<double>(Facts.Memory.Checks.size() +
                                          Facts.Where.Assumptions.size())) +
          (PerRecurrence * static_cast<double>(Facts.Carried.Carried.size()));
