@@ -126,7 +126,7 @@ std::optional<Refusal> Analyzer::checkShape() {
         return refuseLoop("its body is too large");
     }
   }
-  if (hasNItemsOrMore(L.getHeader()->phis(), MaxCarried))
+  if (hasNItemsOrMore(L.getHeader()->phis(), MaxCarried + 1))
     return refuseLoop("it carries too many values");
 
   LoopBlocksRPO Order(&L);

@@ -468,8 +468,8 @@ std::optional<Refusal> findRecurrences(const Loop &L, bool RunsThrough,
         .At = At == R.Chain.end() ? R.Current : *At,
         .Reason = Reordering
                       ? "this floating-point operation needs the result of the "
-                        "iteration "
-                        "before, and may not be reordered without -ffast-math"
+                        "iteration before, and may not be reordered without "
+                        "-ffast-math"
                       : "this needs a value from the iteration before"};
   }
   for (Recurrence &R : Found.Carried)

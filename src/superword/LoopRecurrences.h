@@ -22,7 +22,6 @@ struct Induction {
 };
 
 struct Recurrence {
-  bool isInMemory() const { return !llvm::isa<llvm::PHINode>(Current); }
   enum class Kind : uint8_t {
     /// `s = s op x`, used only after the loop: a partial result per lane.
     Reduction,
@@ -41,6 +40,8 @@ struct Recurrence {
     /// `t = y` under the test of a Best, such as the index of a minimum.
     Follower,
   };
+
+  bool isInMemory() const { return !llvm::isa<llvm::PHINode>(Current); }
 
   /// A phi of the header; or a load, where the value lives in memory.
   llvm::Instruction *Current;

@@ -4,8 +4,7 @@
 ///     entry:   inputs
 ///     head:    if no block may run, go to exit
 ///     top:     the inductions of iteration base + lane
-///              the body, with no exits, and with addresses made from their
-///              forms
+///              the body, with no exits and with addresses from their forms
 ///     bottom:  base += width; go to head
 ///     exit:    results
 
