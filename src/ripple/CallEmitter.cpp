@@ -1,6 +1,7 @@
 #include "ripple/CallEmitter.h"
 
 #include "ripple/Tags.h"
+#include "simd/Calls.h"
 #include "simd/Memory.h"
 #include "llvm/ADT/Sequence.h"
 
@@ -126,6 +127,7 @@ std::optional<Block> CallEmitter::callOnce(const Candidate &Vector,
                          : E.CreateAlignedLoad(Ty, Slot, Slot->getAlign()));
   }
 
+  simd::prepareCall(E.body().source(), *Vector.Fn);
   CallInst *Call = call(*Vector.Fn, Passed);
   if (Original.use_empty() || !Vector.Result)
     return std::nullopt;

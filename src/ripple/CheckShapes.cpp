@@ -8,6 +8,7 @@
 #include "ripple/Explain.h"
 #include "ripple/IndexFunction.h"
 #include "ripple/Origins.h"
+#include "simd/Calls.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/InstIterator.h"
@@ -144,8 +145,7 @@ void ShapeChecker::checkStore(const Instruction &I, const Value *Address) {
                  (Target.isScalar() ? "a scalar pointer"
                                     : "a pointer of shape " + Target.str()) +
                  "; index the pointer by lane, or combine the lanes with a "
-                 "reduction "
-                 "such as 'ripple_reduceadd' or 'ripple_reduceor'",
+                 "reduction such as 'ripple_reduceadd' or 'ripple_reduceor'",
              Source, Extra);
 }
 
@@ -163,6 +163,10 @@ void ShapeChecker::checkCall(const Instruction &I) {
   const CallPlan &Plan = Found->second;
   if (!Plan.Vector)
     return;
+  if (std::string Why =
+          simd::whyNotCallable(*I.getFunction(), *Plan.Vector->Fn);
+      !Why.empty())
+    Diags.error(I, "the vector candidate for " + calleeOf(I) + " " + Why);
   checkMask(I, Plan.Run);
   MaskShape Mask = Facts.Masks.lookup(&I);
   if (DimSet Shared = Mask.All.dims() & Plan.Run.dims();

@@ -5,9 +5,9 @@
 #include "ripple/Simplify.h"
 #include "ripple/Tags.h"
 #include "ripple/Variance.h"
+#include "simd/Calls.h"
 #include "simd/Target.h"
 #include "llvm/ADT/SmallVectorExtras.h"
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/InlineCost.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -34,15 +34,8 @@ bool dependsOnMode(const Instruction &I) {
 
 /// Whether the code of \p Callee means the same in \p Caller.
 bool isCompatible(const Function &Caller, const Function &Callee) {
-  auto Features = [](const Function &F) {
-    return to_vector(
-        split(F.getFnAttribute("target-features").getValueAsString(), ','));
-  };
-  SmallVector<StringRef> Available = Features(Caller);
-  for (StringRef Needed : Features(Callee))
-    if (Needed.starts_with("+") && !is_contained(Available, Needed))
-      return false;
-  if (Callee.hasFnAttribute("aarch64_new_za") ||
+  if (!simd::missingFeature(Caller, Callee).empty() ||
+      Callee.hasFnAttribute("aarch64_new_za") ||
       Callee.hasFnAttribute("aarch64_new_zt0"))
     return false;
   return simd::isStreaming(Caller) == simd::isStreaming(Callee) ||
