@@ -25,7 +25,6 @@ struct Signature {
 };
 
 using enum Construct;
-// NOLINTBEGIN(modernize-use-designated-initializers)
 constexpr std::array Signatures = std::to_array<Signature>({
     {Block, "block", "ripple_set_block_shape", NoBlock, 0, 11},
     {Id, "id", nullptr, 0, 1, 1},
@@ -65,7 +64,6 @@ constexpr std::array Signatures = std::to_array<Signature>({
     {Copies, "copies"},
     {Caught, "caught"},
 });
-// NOLINTEND(modernize-use-designated-initializers)
 
 /// The name and the suffix in a symbol; no name if it is not a construct's.
 std::pair<StringRef, StringRef> splitSymbol(const Function &F) {

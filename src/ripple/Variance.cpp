@@ -121,7 +121,7 @@ DimSet Variance::ofConstruct(const CallBase &Call, DimSet Operands) {
   auto Of = [&](unsigned Index) {
     return Dims.lookup(Call.getArgOperand(Index));
   };
-  switch (*constructOf(&Call)) { // NOLINT(*-unchecked-optional-access)
+  switch (*constructOf(&Call)) {
   case Construct::Block:
     return HandleBit |
            (declaredBlock(&Call) ? lanesOfBlock(&Call).dims() : AllDims);

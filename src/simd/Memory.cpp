@@ -134,7 +134,7 @@ Value *MemoryEmitter::plain(Type *Ty, Value *Address, Value *Stored) {
 /// Covers the memory of one register with pieces no wider than it.
 SmallVector<Piece, 1> MemoryEmitter::cut(const Layout &Lanes, unsigned Register,
                                          bool Masked, bool IsLoad) {
-  const Affine &Form = *Where.Form; // NOLINT(*-unchecked-optional-access)
+  const Affine &Form = *Where.Form;
   auto Size = static_cast<int>(E.dataLayout().getTypeAllocSize(Where.Element));
   SmallDenseMap<int, int, 16> LaneAt;
   int Low = 0;
