@@ -95,11 +95,15 @@ void extendPipelines(PassBuilder &Builder, const Options &Opts) {
             Passes.addPass(superword::SuperVectorizePass(Opts.Superword));
         });
 
-  Builder.registerOptimizerLastEPCallback(
-      [](ModulePassManager &Passes, OptimizationLevel, ThinOrFullLTOPhase) {
-        Passes.addPass(
-            createModuleToFunctionPassAdaptor(simd::BackEndFaultsPass()));
-      });
+  Builder.registerOptimizerLastEPCallback([](ModulePassManager &Passes,
+                                             OptimizationLevel,
+                                             ThinOrFullLTOPhase Phase) {
+    if (Phase != ThinOrFullLTOPhase::ThinLTOPreLink &&
+        Phase != ThinOrFullLTOPhase::FullLTOPreLink)
+      Passes.addPass(createModuleToFunctionPassAdaptor(simd::ThawLoadsPass()));
+    Passes.addPass(
+        createModuleToFunctionPassAdaptor(simd::BackEndFaultsPass()));
+  });
 }
 
 static bool addModulePass(StringRef Name, ModulePassManager &Passes,

@@ -4,6 +4,7 @@
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
@@ -160,6 +161,21 @@ PreservedAnalyses BackEndFaultsPass::run(Function &F,
            NEONBits)
     Changed = hideNarrowing(F);
   return Changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
+}
+
+PreservedAnalyses ThawLoadsPass::run(Function &F, FunctionAnalysisManager &) {
+  if (!F.getParent()->getNamedMetadata(VectorizedMD))
+    return PreservedAnalyses::all();
+  for (Instruction &I : make_early_inc_range(instructions(F))) {
+    Value *Idle = nullptr;
+    if (match(&I,
+              m_Freeze(m_MaskedLoad(m_Value(), m_Value(), m_Value(Idle)))) &&
+        isGuaranteedNotToBeUndefOrPoison(Idle)) {
+      I.replaceAllUsesWith(I.getOperand(0));
+      I.eraseFromParent();
+    }
+  }
+  return PreservedAnalyses::allInSet<CFGAnalyses>();
 }
 
 } // namespace lanewise::simd

@@ -26,6 +26,13 @@ struct BackEndFaultsPass : llvm::PassInfoMixin<BackEndFaultsPass> {
   static bool isRequired() { return true; }
 };
 
+/// Removes the freezes that shield masked loads from InstCombine, so that the
+/// back end can merge the loads with their users. No optimizer may follow.
+struct ThawLoadsPass : llvm::PassInfoMixin<ThawLoadsPass> {
+  static llvm::PreservedAnalyses run(llvm::Function &F,
+                                     llvm::FunctionAnalysisManager &AM);
+};
+
 } // namespace lanewise::simd
 
 #endif

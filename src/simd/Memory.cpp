@@ -198,11 +198,14 @@ Value *MemoryEmitter::access(const Piece &Part, const RegisterMask &M,
                                      : LaneRef{.Source = E.getInt1(Lane >= 0)};
                         }),
       E.getInt1Ty());
-  auto Masked = [&] {
-    return tagged(
-        Stored ? E.CreateMaskedStore(Stored, Part.Address, alignment(), Enabled)
-               : E.CreateMaskedLoad(Ty, Part.Address, alignment(), Enabled,
-                                    Constant::getNullValue(Ty)));
+  auto Masked = [&]() -> Value * {
+    if (Stored)
+      return tagged(
+          E.CreateMaskedStore(Stored, Part.Address, alignment(), Enabled));
+    // InstCombine merges a masked load into a select on the same mask, and so
+    // moves it past any store between them. The freeze keeps them apart.
+    return E.CreateFreeze(tagged(E.CreateMaskedLoad(
+        Ty, Part.Address, alignment(), Enabled, Constant::getNullValue(Ty))));
   };
   if (Part.Partial || E.target().masksMemory(Ty))
     return Masked();

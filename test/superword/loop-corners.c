@@ -108,6 +108,23 @@ KERNEL void reorderWithoutRestrict(int *A, int *B, const int *C, int N) {
   }
 }
 
+/// The load of `A[I + 1]` is masked, and has to stay ahead of the store.
+KERNEL void maskedLoadThenStore(double *restrict A, const double *B,
+                                const int *Which, double *restrict Out,
+                                double *restrict Other, int N) {
+  double Held = 0;
+  // CHECK: :[[@LINE+1]]:{{.*}} remark: vectorized {{.*}}reordered
+  for (int I = 0; I < N; ++I) {
+    A[I] = B[I + 2];
+    if (Which[I] <= 1) {
+      Out[I] = Which[I] > 0 ? A[I + 1] : B[I + 1];
+    } else {
+      Other[I] = Held;
+      Held = B[I];
+    }
+  }
+}
+
 SCALAR int main(void) {
   RECORD_VALUE(100, overwriteBest(ARRAY(int, 100, I), INTS(100, 200, 300)));
   RECORD_VALUE(100, searchToEnd(ARRAY(int, 100, 0)));
@@ -119,6 +136,9 @@ SCALAR int main(void) {
     int *Shared = ARRAY(int, 2 * N + 9, I - N - 9);
     RECORD(N, searchWithNoLimit(Shared + 9, Shared, SIZE_MAX, N));
     RECORD(N, tableBeforePointer(INTS(N, 0, 99), ARRAY(int8_t, 32, I) + 32, N));
+    RECORD(N, maskedLoadThenStore(ARRAY(double, N + 1, I),
+                                  ARRAY(double, N + 2, -I), INTS(N, 0, 2),
+                                  ARRAY(double, N, 0), ARRAY(double, N, 0), N));
     RECORD(N, lagBehindScan(INTS(N, 0, 0), INTS(N, 0, 99), N));
     RECORD(N, scansThatShareAStep(ARRAY(unsigned, N, 0), INTS(N, 0, 99), N));
     RECORD(N, readErrno(ARRAY(float, N, I == 21 ? -1 : I), INTS(N, 0, 0), N));
