@@ -355,6 +355,15 @@ bool LoopFacts::stallsLoads(const Instruction &Store) const {
   });
 }
 
+bool LoopFacts::onlySearches() const {
+  return L.isInnermost() && EarlyExits.size() == 1 && Carried.Carried.empty() &&
+         none_of(L.blocks(), [](const BasicBlock *Block) {
+           return any_of(*Block, [](const Instruction &I) {
+             return I.mayHaveSideEffects() && !isHint(I);
+           });
+         });
+}
+
 bool isHint(const Instruction &I) {
   return isa<AssumeInst, NoAliasScopeDeclInst>(I);
 }

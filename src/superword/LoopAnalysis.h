@@ -32,7 +32,9 @@ struct LoopFacts {
   bool stallsLoads(const llvm::Instruction &Store) const;
   /// Whether vector code may have to hand a block of iterations to scalar code.
   bool mayStop() const { return !EarlyExits.empty() || !NaNSensitive.empty(); }
-  /// Whether it is worth coming back from scalar code after that.
+  /// Whether an iteration that misses the one early exit leaves no trace.
+  bool onlySearches() const;
+  /// Whether it is worth coming back from scalar code after a stop.
   bool alternates() const {
     return !WithinPage.empty() || Memory.has(OverlapCheck::Kind::ApartInBlock);
   }

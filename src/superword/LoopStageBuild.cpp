@@ -127,9 +127,14 @@ void StageBuilder::createFrame() {
     B.CreateBr(Blocks.Exit);
   } else {
     B.CreateStore(After, BaseVar);
-    MDNode *Done = MDNode::get(
-        B.getContext(),
-        MDString::get(B.getContext(), "llvm.loop.unroll.runtime.disable"));
+    // Unrolled, the tests of a last match are hoisted and their masks spilled.
+    bool FindsLast = any_of(Facts.Carried.Carried, [](const Recurrence &R) {
+      return R.Is == Recurrence::Kind::Last;
+    });
+    StringRef Hint = FindsLast ? "llvm.loop.unroll.disable"
+                               : "llvm.loop.unroll.runtime.disable";
+    MDNode *Done =
+        MDNode::get(B.getContext(), MDString::get(B.getContext(), Hint));
     B.CreateBr(Blocks.Head)
         ->setMetadata(
             LLVMContext::MD_loop,

@@ -8,7 +8,9 @@
 #include "simd/Memory.h"
 #include "simd/Permute.h"
 #include "simd/Widen.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/InlineAsm.h"
+#include "llvm/Transforms/Utils/PromoteMemToReg.h"
 
 using namespace llvm;
 
@@ -25,11 +27,15 @@ public:
       : Widener(*Copy.Body, Copy.Shapes.Lanes, Machine, /*Pass=*/nullptr),
         Copy(Copy), Whole(Copy.Width) {}
 
+  /// In a search, a slot for how many lanes came before the first to leave.
+  AllocaInst *Skipped = nullptr;
+
 private:
   bool widenSpecial(Instruction &I, const Mask &Active) override;
   std::optional<Widened> widenMarker(CallInst &Call, const Marker &What,
                                      const Mask &Active);
   Block loadWithinPage(LoadInst &Load);
+  Value *widenStop(const Block &Condition);
 
   /// A block with \p First in lane 0, and then the lanes of \p Rest.
   Block shifted(const Block &Rest, Value *First) {
@@ -64,6 +70,22 @@ Block StageWidener::loadWithinPage(LoadInst &Load) {
       });
 }
 
+Value *StageWidener::widenStop(const Block &Condition) {
+  // The lanes after the first to leave may hold poison.
+  Block Leaves = E.freeze(Condition);
+  Value *Stops = Mask().where(E, Leaves).any(E);
+  if (!Copy.Facts.onlySearches())
+    return Stops;
+  Skipped = E.createSlot(E.getInt64Ty());
+  auto Scope = E.under(E.where(Stops));
+  Value *Bits = E.CreateBitCast(
+      E.spread(Leaves, Layout(Whole, Copy.Width)).Registers.front(),
+      E.getIntNTy(Copy.Width));
+  Value *First = E.CreateBinaryIntrinsic(Intrinsic::cttz, Bits, E.getTrue());
+  E.CreateStore(E.CreateZExtOrTrunc(First, E.getInt64Ty()), Skipped);
+  return Stops;
+}
+
 std::optional<Widened> StageWidener::widenMarker(CallInst &Call,
                                                  const Marker &What,
                                                  const Mask &Active) {
@@ -80,8 +102,7 @@ std::optional<Widened> StageWidener::widenMarker(CallInst &Call,
                    .Form = Form};
   }
   case Kind::Stop:
-    // The lanes after the first to leave may hold poison.
-    return Widened{Mask().where(E, E.freeze(Lanes(0))).any(E)};
+    return Widened{widenStop(Lanes(0))};
   case Kind::Reduce:
     return Widened{reduce(E, Lanes(0), AllDims, What.Op)};
   case Kind::AddInTurn: {
@@ -158,13 +179,34 @@ bool StageWidener::widenSpecial(Instruction &I, const Mask &Active) {
   return true;
 }
 
+AllocaInst *widenStage(Stage &Copy, const Target &Machine) {
+  StageWidener Widener(Copy, Machine);
+  Widener.run();
+  return Widener.Skipped;
+}
+
+/// Makes a search hand over at the iteration that leaves, so that scalar code
+/// does not go through the block again.
+void skipToExit(Stage &Copy, AllocaInst &Skipped) {
+  IRBuilder<> B(Skipped.getNextNode());
+  B.CreateStore(B.getInt64(0), &Skipped);
+  B.SetInsertPoint(Copy.Results);
+  Use &Next = Copy.Results->getArgOperandUse(0);
+  Next.set(B.CreateNUWAdd(Next, B.CreateLoad(B.getInt64Ty(), &Skipped)));
+  DominatorTree Dominators(*Copy.Scratch);
+  PromoteMemToReg(&Skipped, Dominators);
+}
+
 } // namespace
 
 void vectorizeStage(Stage &Copy, const Target &Machine, bool Verify) {
-  StageWidener(Copy, Machine).run();
+  // Lowering deletes the slot if no lane can leave.
+  WeakVH Skipped = widenStage(Copy, Machine);
   if (Verify && pssa::verify(*Copy.Body, &errs()))
     reportFatalInternalError("broken Predicated SSA after widening a loop");
   pssa::lower(std::move(Copy.Body));
+  if (Skipped)
+    skipToExit(Copy, *cast<AllocaInst>(Skipped));
 }
 
 } // namespace lanewise::superword
