@@ -12,6 +12,7 @@ timer = build(TARGETS["sse2"], [BENCH / "pssa_speed.c"])
 libraries = [timer.with_name(name) for name in ("round-trip.so", "clang.so")]
 flags = ["-O2", "-shared", "-fPIC", "-fvisibility=hidden", "-Wl,-Bsymbolic",
          "-fuse-ld=lld", str(BENCH / "pssa_workloads.cpp"), "-o"]
-execute([BUILD / "bin/lanewise-c++", "-fpssa-roundtrip", *flags, libraries[0]])
+execute([BUILD / "bin/lanewise-c++", "-fpssa-roundtrip",
+         "-fno-supervectorize", *flags, libraries[0]])
 execute(["clang++-22", *flags, libraries[1]])
 subprocess.run([timer, *libraries], check=True)

@@ -8,7 +8,7 @@ import re
 import shutil
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import geometric_mean
 
@@ -149,7 +149,11 @@ class Suite:
         ratios: Ratios = {name: dict.fromkeys(target_names)
                           for name in self.kernels}
         for target in (TARGETS[name] for name in target_names):
-            builds = self.compile_all(target, None)
+            # On Arm, LLVM's vectorizer splits the fused products of a sum, so
+            # Clang's results are comparable only when none are fused.
+            builds = self.compile_all(
+                replace(target, flags=(*target.flags, "-ffp-contract=off")),
+                None)
             entries = {name: rivals for name, rivals
                        in self.entries(builds).items() if len(rivals) > 1}
             counts = icount.count(target,
