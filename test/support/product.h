@@ -6,6 +6,7 @@
 #define LANEWISE_TEST_PRODUCT_H
 
 #include "check.h"
+#include "kernels.h"
 
 #include <math.h>
 #include <string.h>
@@ -34,8 +35,6 @@ static inline float *biasAt(const Product *P, size_t Column) {
 static inline float *rightAt(const Product *P, size_t I, size_t Column) {
   return biasAt(P, Column) + 32 * (I + 1);
 }
-
-static inline size_t wholePanels(size_t Size) { return (Size + 31) / 32 * 32; }
 
 /// The kernels' job as plain loops.
 __attribute__((noinline)) static void multiplyPlainly(const Product *P,
