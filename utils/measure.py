@@ -21,6 +21,9 @@ def options() -> argparse.Namespace:
                         help="add sizes that need about 14 GB of memory")
     parser.add_argument("--only", default=".*", metavar="REGEX",
                         help="run only the kernels with such a name")
+    parser.add_argument("--targets", default=".*", metavar="REGEX",
+                        help="in spmd, only such of avx512, avx2, neon and "
+                             "sve256")
     parser.add_argument("--no-gcc", action="store_true",
                         help="compare kernels with Clang alone")
     parser.add_argument("--no-arm", action="store_true",
