@@ -8,6 +8,7 @@
 #include "simd/Reduce.h"
 #include "simd/Widen.h"
 #include "llvm/ADT/Sequence.h"
+#include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
@@ -24,7 +25,10 @@ class ConstructWidener final : public Widener {
 public:
   ConstructWidener(pssa::Function &Body, const Inferred &Facts,
                    const Target &Machine)
-      : Widener(Body, Facts.Lanes, Machine, "ripple"), Facts(Facts) {}
+      : Widener(Body, Facts.Lanes, Machine, {Body.source(), "ripple"}),
+        Facts(Facts) {
+    Remarks.shapes(Body, Facts, Machine);
+  }
 
 private:
   bool widenSpecial(Instruction &I, const Mask &Active) override;
@@ -258,6 +262,10 @@ bool ConstructWidener::widenSpecial(Instruction &I, const Mask &Active) {
       Kind && Kind != Construct::Caught) {
     Result = widenConstruct(cast<CallInst>(I), *Kind, Active);
   } else if (auto Plan = Facts.Calls.find(&I); Plan != Facts.Calls.end()) {
+    if (const Candidate *Vector = Plan->second.Vector)
+      Remarks.detail(I, "Candidate",
+                     "this is a call of the vector candidate '" +
+                         Vector->Fn->getName() + "'");
     if (std::optional<Block> Returned = emitCall(
             E, Values, I, Plan->second, Active, Facts.Masks.lookup(&I).All))
       Result = {E.broadcast(*Returned, Lanes[&I])};

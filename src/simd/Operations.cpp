@@ -6,7 +6,6 @@
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/Demangle/Demangle.h"
-#include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
@@ -76,24 +75,6 @@ bool runsPerLane(const Instruction &I) {
   return !isa<AllocaInst, PHINode>(I) && !isPlainAccess(I) && !isArithmetic(I);
 }
 
-void OperationWidener::remarkSlow(const Instruction &I, StringRef Name,
-                                  const Twine &Text) {
-  if (!Pass || !Remarks.allowExtraAnalysis(Pass))
-    return;
-  // Point at the function's own file, and not into a library's header.
-  const DILocation *Where = I.getDebugLoc();
-  while (Where && Where->getInlinedAt() &&
-         Where->getFile() != Where->getInlinedAtScope()->getFile())
-    Where = Where->getInlinedAt();
-  // One line of source may have become several instructions.
-  std::string Message = Text.str();
-  if (!Where ||
-      Remarked.emplace(Where->getLine(), Where->getColumn(), Message).second)
-    Remarks.emit(
-        OptimizationRemarkMissed(Pass, Name, DebugLoc(Where), I.getParent())
-        << Message);
-}
-
 void OperationWidener::widen(Instruction &I, const Mask &Active) {
   Shape Whole = Lanes[&I];
   if (auto *Alloca = dyn_cast<AllocaInst>(&I))
@@ -104,9 +85,9 @@ void OperationWidener::widen(Instruction &I, const Mask &Active) {
     widenArithmetic(I, Whole, Active);
   else if (auto *Call = dyn_cast<IntrinsicInst>(&I);
            !Call || !widenIntrinsic(*Call, Whole, Active)) {
-    remarkSlow(I, "PerLane",
-               describe(I) + " runs once for each active lane of shape " +
-                   Whole.str());
+    Remarks.slow(I, "PerLane",
+                 describe(I) + " runs once for each active lane of shape " +
+                     Whole.str());
     Values.define(&I, {runPerLane(I, Whole, Active)});
   }
 }
@@ -146,12 +127,14 @@ void OperationWidener::widenMemory(Instruction &I, const Shape &Whole,
   auto *Store = dyn_cast<StoreInst>(&I);
   bool Scattered = isScattered(E, Where, /*IsLoad=*/!Store);
   if (Scattered)
-    remarkSlow(
+    Remarks.slow(
         I, Store ? "Scatter" : "Gather",
         Twine(Store ? "this store is a scatter" : "this load is a gather") +
             " of shape " + Whole.str() + ": its addresses are " +
             (Where.Form ? "not known to be close together"
                         : "not evenly spaced"));
+  else
+    Remarks.spacing(I, Where);
   auto InRegisters = [&](const Mask &Under) -> Block {
     if (!Store)
       return load(E, Where, Under);

@@ -4,21 +4,17 @@
 #ifndef LANEWISE_SIMD_OPERATIONS_H
 #define LANEWISE_SIMD_OPERATIONS_H
 
+#include "simd/Remarks.h"
 #include "simd/Values.h"
-#include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/IR/IntrinsicInst.h"
-
-#include <set>
 
 namespace lanewise::simd {
 
 class OperationWidener {
 public:
-  /// Slow code is reported under the name \p Pass, unless that is null.
   OperationWidener(Emitter &E, const Shapes &Lanes, ValueTable &Values,
-                   const char *Pass)
-      : E(E), Lanes(Lanes), Values(Values), Pass(Pass),
-        Remarks(&E.body().source()) {}
+                   Reporter &Remarks)
+      : E(E), Lanes(Lanes), Values(Values), Remarks(Remarks) {}
 
   /// Emits \p I for all its lanes, and defines its result.
   void widen(llvm::Instruction &I, const Mask &Active);
@@ -38,15 +34,11 @@ private:
                     const Mask &Active);
   Block runPerLane(llvm::Instruction &I, const Shape &Whole,
                    const Mask &Active);
-  void remarkSlow(const llvm::Instruction &I, llvm::StringRef Name,
-                  const llvm::Twine &Text);
 
   Emitter &E;
   const Shapes &Lanes;
   ValueTable &Values;
-  const char *Pass;
-  llvm::OptimizationRemarkEmitter Remarks;
-  std::set<std::tuple<unsigned, unsigned, std::string>> Remarked;
+  Reporter &Remarks;
 };
 
 /// Whether \p I has no vector form, and runs once for each active lane.

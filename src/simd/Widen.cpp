@@ -80,10 +80,11 @@ withoutFailures(const Predicate *P, const Predicate *Base,
 } // namespace
 
 Widener::Widener(pssa::Function &Body, const Shapes &Lanes,
-                 const Target &Machine, const char *Pass)
+                 const Target &Machine, Reporter Remarks)
     : Lanes(Lanes),
       E(Body, Machine, chooseWidth(Body.source(), Lanes, Machine)),
-      Operations(E, Lanes, Values, Pass) {}
+      Remarks(std::move(Remarks)), Operations(E, Lanes, Values, this->Remarks) {
+}
 
 void Widener::run() {
   pssa::ItemList Scalar;

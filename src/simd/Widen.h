@@ -24,9 +24,8 @@ namespace lanewise::simd {
 
 class Widener {
 public:
-  /// Remarks on slow code go under the name \p Pass, unless that is null.
   Widener(pssa::Function &Body, const Shapes &Lanes, const Target &Machine,
-          const char *Pass);
+          Reporter Remarks = {});
   virtual ~Widener() = default;
 
   void run();
@@ -43,6 +42,7 @@ protected:
   const Shapes &Lanes;
   Emitter E;
   ValueTable Values;
+  Reporter Remarks;
   OperationWidener Operations;
 
 private:

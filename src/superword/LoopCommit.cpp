@@ -324,8 +324,10 @@ void commitPlans(MutableArrayRef<LoopPlan> Plans, const Analyses &With,
                  const simd::Target &Machine, bool Verify) {
   std::deque<Committer> Loops;
   for (LoopPlan &Plan : Plans) {
+    // The first stage speaks for the loop, and the rest only finish it.
+    simd::Reporter Remarks(*Plan.Facts->L.getHeader()->getParent(), PassName);
     for (LoopPlan::Step &Step : Plan.Steps)
-      vectorizeStage(*Step.Code, Machine, Verify);
+      vectorizeStage(*Step.Code, Machine, std::exchange(Remarks, {}), Verify);
     Loops.emplace_back(Plan, With).computeInvariants();
   }
   for (Committer &Next : Loops) {

@@ -13,6 +13,7 @@
 
 #include "simd/Propagate.h"
 #include "simd/Reduce.h"
+#include "simd/Remarks.h"
 #include "superword/LoopAnalysis.h"
 #include "llvm/IR/ValueMap.h"
 
@@ -100,7 +101,8 @@ std::optional<Refusal> scheduleStage(Stage &Copy);
 
 /// Leaves vector code in the function of \p Copy, with only the markers of its
 /// inputs and results.
-void vectorizeStage(Stage &Copy, const simd::Target &Machine, bool Verify);
+void vectorizeStage(Stage &Copy, const simd::Target &Machine,
+                    const simd::Reporter &Remarks, bool Verify);
 
 /// The value of an induction after \p Iterations, from \p Start by \p Step.
 llvm::Value *advance(llvm::IRBuilderBase &B, llvm::Value *Start,

@@ -23,8 +23,8 @@ namespace {
 
 class StageWidener final : public Widener {
 public:
-  StageWidener(Stage &Copy, const Target &Machine)
-      : Widener(*Copy.Body, Copy.Shapes.Lanes, Machine, /*Pass=*/nullptr),
+  StageWidener(Stage &Copy, const Target &Machine, Reporter Remarks)
+      : Widener(*Copy.Body, Copy.Shapes.Lanes, Machine, std::move(Remarks)),
         Copy(Copy), Whole(Copy.Width) {}
 
   /// In a search, a slot for how many lanes came before the first to leave.
@@ -179,8 +179,10 @@ bool StageWidener::widenSpecial(Instruction &I, const Mask &Active) {
   return true;
 }
 
-AllocaInst *widenStage(Stage &Copy, const Target &Machine) {
-  StageWidener Widener(Copy, Machine);
+AllocaInst *widenStage(Stage &Copy, const Target &Machine,
+                       const Reporter &Remarks) {
+  Remarks.shapes(*Copy.Body, Copy.Shapes, Machine);
+  StageWidener Widener(Copy, Machine, Remarks);
   Widener.run();
   return Widener.Skipped;
 }
@@ -199,9 +201,10 @@ void skipToExit(Stage &Copy, AllocaInst &Skipped) {
 
 } // namespace
 
-void vectorizeStage(Stage &Copy, const Target &Machine, bool Verify) {
+void vectorizeStage(Stage &Copy, const Target &Machine, const Reporter &Remarks,
+                    bool Verify) {
   // Lowering deletes the slot if no lane can leave.
-  WeakVH Skipped = widenStage(Copy, Machine);
+  WeakVH Skipped = widenStage(Copy, Machine, Remarks);
   if (Verify && pssa::verify(*Copy.Body, &errs()))
     reportFatalInternalError("broken Predicated SSA after widening a loop");
   pssa::lower(std::move(Copy.Body));

@@ -17,7 +17,7 @@ class TemplateWidener final : public Widener {
 public:
   TemplateWidener(pssa::Function &Body, const Shapes &Lanes,
                   const Target &Machine, const Template &Rerolled)
-      : Widener(Body, Lanes, Machine, /*Pass=*/nullptr), Rerolled(Rerolled) {}
+      : Widener(Body, Lanes, Machine), Rerolled(Rerolled) {}
 
   Value *total(const Reduction &Chain, const Shape &Whole);
 
