@@ -92,22 +92,57 @@ private:
   const Decl &Declarer;
 };
 
+/// An expression for \p Size that names no variable, as a reader may not have
+/// captured it. Null unless it is arithmetic on constants and native lanes.
+Expr *standAlone(Expr *Size, ASTContext &Context) {
+  QualType Type = Size->getType().getUnqualifiedType();
+  if (!Type->isIntegerType() || Size->isValueDependent())
+    return nullptr;
+  auto Converted = [&](Expr *From) -> Expr * {
+    return From ? ImplicitCastExpr::Create(Context, Type, CK_IntegralCast, From,
+                                           nullptr, VK_PRValue, {})
+                : nullptr;
+  };
+  if (Expr::EvalResult Known; Size->EvaluateAsInt(Known, Context))
+    return Converted(
+        IntegerLiteral::Create(Context, Known.Val.getInt().extOrTrunc(64),
+                               Context.getSizeType(), Size->getExprLoc()));
+
+  Size = Size->IgnoreParens();
+  if (auto *Cast = dyn_cast<CastExpr>(Size);
+      Cast && Cast->getCastKind() != CK_IntegralToBoolean)
+    return Converted(standAlone(Cast->getSubExpr(), Context));
+  if (auto *Call = dyn_cast<CallExpr>(Size)) {
+    const FunctionDecl *Callee = Call->getDirectCallee();
+    return Callee && Callee->getIdentifier() &&
+                   Callee->getName() == "__ripple_native_bytes"
+               ? Call
+               : nullptr;
+  }
+  if (auto *Name = dyn_cast<DeclRefExpr>(Size)) {
+    auto *Var = dyn_cast<VarDecl>(Name->getDecl());
+    bool IsFixed =
+        Var && Var->isLocalVarDecl() && Var->hasInit() &&
+        Var->getType().isConstQualified() &&
+        !Var->getInit()->getSourceRange().fullyContains(Name->getSourceRange());
+    return IsFixed ? standAlone(Var->getInit(), Context) : nullptr;
+  }
+  auto *Op = dyn_cast<BinaryOperator>(Size);
+  Expr *Left = Op ? standAlone(Op->getLHS(), Context) : nullptr;
+  Expr *Right = Left ? standAlone(Op->getRHS(), Context) : nullptr;
+  return Right ? BinaryOperator::Create(Context, Left, Right, Op->getOpcode(),
+                                        Type, VK_PRValue, OK_Ordinary,
+                                        Op->getOperatorLoc(), {})
+               : nullptr;
+}
+
 void replaceReads(VarDecl &Var, ArrayRef<ImplicitCastExpr *> Reads) {
   ASTContext &Context = Var.getASTContext();
   auto *Call = cast<CallExpr>(Var.getInit());
-  auto Literal = [&](uint64_t Value) {
-    return IntegerLiteral::Create(Context, llvm::APInt(64, Value),
-                                  Call->getArg(0)->getType(),
-                                  Call->getExprLoc());
-  };
-  // A size may name a constant that the reader has not captured.
   SmallVector<Expr *> Args;
-  for (const Expr *Arg : Call->arguments()) {
-    Expr::EvalResult Known;
-    if (!Arg->EvaluateAsInt(Known, Context))
+  for (Expr *Arg : Call->arguments())
+    if (!Args.emplace_back(standAlone(Arg, Context)))
       return;
-    Args.push_back(Literal(Known.Val.getInt().getZExtValue()));
-  }
   auto *Declaration =
       CallExpr::Create(Context, Call->getCallee(), Args, Call->getType(),
                        VK_PRValue, Call->getRParenLoc(), {});
@@ -115,7 +150,9 @@ void replaceReads(VarDecl &Var, ArrayRef<ImplicitCastExpr *> Reads) {
     Read->setCastKind(CK_NoOp);
     Read->setSubExpr(Declaration);
   }
-  Call->setArg(0, Literal(ripple::UnreadBlock));
+  Call->setArg(0, IntegerLiteral::Create(
+                      Context, llvm::APInt(64, ripple::UnreadBlock),
+                      Call->getArg(0)->getType(), Call->getExprLoc()));
 }
 
 void inlineCapturedBlocks(Decl &D, const FunctionDecl &Declarer) {

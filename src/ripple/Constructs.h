@@ -41,6 +41,7 @@ enum class Construct : uint8_t {
   ShlSat,      ///< T shl_sat(T, T)
   Align,       ///< ptr align(ptr, bytes, i0, ..., i9)
   ParallelIdx, ///< i64 parallel_idx(block, dims)
+  NativeBytes, ///< i64 native_bytes(): the size of a vector register
 
   // Put into the header of an annotated loop by the pragma:
   //   for (init; loop(...), loop_test(tag, cond); loop_step(tag), inc)
@@ -49,7 +50,14 @@ enum class Construct : uint8_t {
   LoopTest, ///< i1 loop_test(tag, i1)
   LoopStep, ///< void loop_step(tag)
 
+  // Ahead of those if threads share the loop: one `thread_loop`, then a `share`
+  // for each annotation. Its pointers are functions of the thread runtime.
+  ThreadLoop, ///< void thread_loop(tag)
+  Share,      ///< void share(tag, ptr threads, i64 chunk, ptr id, ptr size,
+              ///<            ptr claim or null, dim...)
+
   // What an annotated loop expands to.
+  Chunk,     ///< i64 chunk(thread dims, i64 trips, i64 size), all scalars
   LoopId,    ///< i64 loop_id(block, dim): an id that the programmer never wrote
   TripCount, ///< i64 trip_count(dims, i64), which must not vary along dims
   Implicit,  ///< i1 implicit(i1): a condition that adds no dimensions

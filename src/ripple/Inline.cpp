@@ -116,6 +116,19 @@ SmallVector<BasicBlock *> inlineBody(CallBase &Call, Function &Body,
   return Blocks;
 }
 
+/// Code takes the registers of the function that it ends up in, so this is not
+/// done to a source. Returns whether \p F has changed.
+bool foldNativeBytes(Function &F, FunctionAnalysisManager &Analyses) {
+  SmallVector<CallInst *> Calls = callsOf(Construct::NativeBytes, F);
+  simd::Target Machine(F, Analyses.getResult<TargetIRAnalysis>(F));
+  for (CallInst *Call : Calls) {
+    Call->replaceAllUsesWith(
+        ConstantInt::get(Call->getType(), Machine.registerBits() / 8));
+    Call->eraseFromParent();
+  }
+  return !Calls.empty();
+}
+
 class InlineRounds {
 public:
   InlineRounds(const Inliner &Context, Function &F, CallChoices &Choices)
@@ -236,6 +249,8 @@ Inliner::Outcome Inliner::run(Function &F, CallChoices &Choices,
                               Diagnostics &Diags) const {
   InlineRounds Rounds(*this, F, Choices);
   unsigned Refused = Choices.LaneByLane.size();
+  if (foldNativeBytes(F, Functions.analyses()))
+    simplify(F, Functions.analyses());
   for (unsigned Depth = 0; Rounds.runOnce(); ++Depth) {
     if (Choices.LaneByLane.size() != Refused)
       return Outcome::Retry;
@@ -245,6 +260,7 @@ Inliner::Outcome Inliner::run(Function &F, CallChoices &Choices,
                   "its block code are inlined");
       return Outcome::Failed;
     }
+    foldNativeBytes(F, Functions.analyses());
     simplify(F, Functions.analyses());
     spreadPlainCallTags(F);
   }

@@ -25,6 +25,12 @@ size_t ripple_id(ripple_block_t block, uint64_t dim) __RIPPLE_CONSTRUCT("id");
 size_t ripple_get_block_size(ripple_block_t block, uint64_t dim)
     __RIPPLE_CONSTRUCT("size");
 
+/// How many values of `type` fill a vector register, as a `size_t`. It may size
+/// a block. Each version of a multiversioned function has its own answer, so
+/// the language does not count it as a constant expression.
+#define ripple_native_lanes(...) (__ripple_native_bytes() / sizeof(__VA_ARGS__))
+size_t __ripple_native_bytes(void) __RIPPLE_CONSTRUCT("native_bytes");
+
 /// Spreads the iterations of the next `for` loop over the listed dimensions of
 /// `block`. Those left after the last full block run under a mask.
 #define ripple_parallel(block, ...) __RIPPLE_PARALLEL(, block, __VA_ARGS__)
