@@ -5,6 +5,7 @@
 
 #include "pssa/Passes.h"
 #include "simd/BackEndFaults.h"
+#include "simd/VectorLength.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -74,6 +75,12 @@ void extendPipelines(PassBuilder &Builder, const Options &Opts) {
           Passes.addPass(StripLocationsPass());
       });
 
+  // By then a function has its callees inlined and its loops rotated.
+  Builder.registerScalarOptimizerLateEPCallback(
+      [](FunctionPassManager &Passes, OptimizationLevel) {
+        Passes.addPass(simd::HoistLengthChecksPass());
+      });
+
   // The round trip sees the code much as a vectorizer would: inlined and
   // simplified, but not yet vectorized or unrolled.
   if (Opts.PSSARoundTrip || Opts.EmitPSSA)
@@ -103,6 +110,7 @@ void extendPipelines(PassBuilder &Builder, const Options &Opts) {
       Passes.addPass(createModuleToFunctionPassAdaptor(simd::ThawLoadsPass()));
     Passes.addPass(
         createModuleToFunctionPassAdaptor(simd::BackEndFaultsPass()));
+    Passes.addPass(simd::FinishLengthChecksPass());
   });
 }
 

@@ -18,6 +18,7 @@
 #include "ripple/WidenConstructs.h"
 #include "simd/BFloat.h"
 #include "simd/BackEndFaults.h"
+#include "simd/VectorLength.h"
 
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Verifier.h"
@@ -132,7 +133,7 @@ Outcome Attempt::run(function_ref<void(const Inferred &)> Inspect) {
   pssa::lower(std::move(Body));
   Handlers.restore(F);
   simd::lowerBFloat(F);
-  simd::checkStreamingLength(F);
+  simd::checkLengthOnEntry(F);
   verify("lowering");
   tidy();
   return Outcome::Done;

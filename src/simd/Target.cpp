@@ -1,11 +1,8 @@
 #include "simd/Target.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/IR/InlineAsm.h"
-#include "llvm/IR/Instructions.h"
 #include "llvm/IR/IntrinsicsAArch64.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Support/FormatVariadic.h"
 #include "llvm/TargetParser/Triple.h"
 
 using namespace llvm;
@@ -14,14 +11,7 @@ namespace lanewise::simd {
 
 namespace {
 
-constexpr unsigned SVEGranuleBits = 128;
 constexpr StringLiteral LegalWidthAttr = "min-legal-vector-width";
-
-bool hasFeature(const Function &F, StringRef Feature) {
-  return is_contained(
-      split(F.getFnAttribute("target-features").getValueAsString(), ','),
-      Feature);
-}
 
 /// The widest that the CPU has. LLVM prefers 256 bits on some for code that it
 /// vectorizes unasked; here only -mprefer-vector-width has a say.
@@ -40,29 +30,19 @@ unsigned x86RegisterBits(const Function &F) {
 
 } // namespace
 
+bool hasFeature(const Function &F, StringRef Feature) {
+  return is_contained(
+      split(F.getFnAttribute("target-features").getValueAsString(), ','),
+      Feature);
+}
+
 bool isStreaming(const Function &F) {
   return F.hasFnAttribute("aarch64_pstate_sm_enabled") ||
          F.hasFnAttribute("aarch64_pstate_sm_body");
 }
 
-void checkStreamingLength(Function &F) {
-  Attribute Range = F.getFnAttribute(Attribute::VScaleRange);
-  if (!isStreaming(F) || !Range.isValid())
-    return;
-  unsigned Least = Range.getVScaleRangeMin();
-  bool IsExact = Range.getVScaleRangeMax() == Least;
-  if (!IsExact && Least == 1)
-    return;
-  // LLVM would answer any other question about the length from the promise.
-  std::string Text =
-      formatv("rdsvl $0, #1\n\tcmp $0, #{0}\n\tb.{1} .+8\n\tbrk #1",
-              Least * SVEGranuleBits / 8, IsExact ? "eq" : "hs");
-  auto *Signature = FunctionType::get(Type::getInt64Ty(F.getContext()), false);
-  CallInst *Check = CallInst::Create(
-      InlineAsm::get(Signature, Text, "=r,~{cc}", /*hasSideEffects=*/true), "",
-      F.front().getFirstNonPHIOrDbgOrAlloca());
-  Check->setOnlyAccessesInaccessibleMemory();
-  Check->setDoesNotThrow();
+bool hasScalableVectors(const Function &F) {
+  return isStreaming(F) || hasFeature(F, "+sve");
 }
 
 Target::Target(const Function &F, const TargetTransformInfo &TTI)
@@ -72,7 +52,7 @@ Target::Target(const Function &F, const TargetTransformInfo &TTI)
     RegisterBits = x86RegisterBits(F);
     BroadcastLoads = RegisterBits > 128;
   } else if (Machine.isAArch64()) {
-    Scalable = isStreaming(F) || hasFeature(F, "+sve");
+    Scalable = hasScalableVectors(F);
     if (Attribute Range = F.getFnAttribute(Attribute::VScaleRange);
         Scalable && Range.isValid())
       RegisterBits = SVEGranuleBits * Range.getVScaleRangeMin();

@@ -8,6 +8,9 @@
 
 namespace lanewise::simd {
 
+/// The length of an SVE register is a multiple of this.
+inline constexpr unsigned SVEGranuleBits = 128;
+
 class Target {
 public:
   Target(const llvm::Function &F, const llvm::TargetTransformInfo &TTI);
@@ -52,12 +55,14 @@ private:
   llvm::Intrinsic::ID TableLookup = llvm::Intrinsic::not_intrinsic;
 };
 
+/// \p Feature is as in `+avx2`.
+bool hasFeature(const llvm::Function &F, llvm::StringRef Feature);
+
 /// Whether the body of \p F runs in SME's streaming mode.
 bool isStreaming(const llvm::Function &F);
 
-/// If \p F is streaming and its flags promise a vector length, makes it trap on
-/// a machine that has another, where its results would be wrong.
-void checkStreamingLength(llvm::Function &F);
+/// Whether \p F, which is for AArch64, has SVE's registers.
+bool hasScalableVectors(const llvm::Function &F);
 
 } // namespace lanewise::simd
 

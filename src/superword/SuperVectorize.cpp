@@ -1,6 +1,7 @@
 #include "superword/SuperVectorize.h"
 
 #include "simd/BackEndFaults.h"
+#include "simd/VectorLength.h"
 #include "superword/LoopCommit.h"
 #include "superword/Pack.h"
 #include "llvm/IR/Verifier.h"
@@ -51,6 +52,7 @@ bool vectorizeLoops(Function &F, FunctionAnalysisManager &AM,
 /// run already.
 void cleanUp(Function &F, FunctionAnalysisManager &AM) {
   simd::markVectorized(*F.getParent());
+  simd::checkLengthBeforeVectors(F);
   AM.invalidate(F, PreservedAnalyses::none());
   LoopPassManager OnLoops;
   OnLoops.addPass(LoopRotatePass());

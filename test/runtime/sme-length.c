@@ -1,17 +1,18 @@
-// Streaming code is right or it traps, whatever the flags and the machine.
+// Streaming code is right or it stops, whatever the flags and the machine.
 // REQUIRES: runs-sme
 // DEFINE: %{build} = %cc %{neon} -march=armv9.2-a+sve2+sme -static -O2 %s -o %t
 // DEFINE: %{bits} = -msve-streaming-vector-bits
-// DEFINE: %{runs-only-at} = %python %S/Inputs/at_each_length.py %t
+// DEFINE: %{runs} = %python %S/Inputs/at_each_length.py sme %t
 
-// RUN: %{build} && %{runs-only-at} 256 512 1024
-// RUN: %{build} %{bits}=512 && %{runs-only-at} 512
-// RUN: %{build} %{bits}=256 -O0 && %{runs-only-at} 256
-// RUN: %{build} %{bits}=512+ && %{runs-only-at} 512 1024
+// RUN: %{build} && %{runs}
+// RUN: %{build} -msve-vector-bits=256 -fno-vectorize && %{runs}
+// RUN: %{build} %{bits}=512 && %{runs} 512 --needs=512
+// RUN: %{build} %{bits}=256 -O0 && %{runs} 256 --needs=256
+// RUN: %{build} %{bits}=512+ && %{runs} 512 1024 2048 --needs=512+
 
-// RUN: %{build} -DMATRIX && %{runs-only-at} 512
-// RUN: %{build} -DMATRIX %{bits}=512 && %{runs-only-at} 512
-// RUN: %{build} -DMATRIX %{bits}=256 -O0 && %{runs-only-at}
+// RUN: %{build} -DMATRIX && %{runs} 512 --needs=512
+// RUN: %{build} -DMATRIX -O0 && %{runs} 512 --needs=512
+// RUN: %{build} -DMATRIX %{bits}=512 && %{runs} 512 --needs=512
 // RUN: not %{build} -DMATRIX %{bits}=256 2>&1 | FileCheck %s
 // CHECK: error: {{.*}} the SME library needs -msve-streaming-vector-bits=512
 

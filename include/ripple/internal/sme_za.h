@@ -46,6 +46,10 @@ __attribute__((__error__("the SME library needs "
                          "-msve-streaming-vector-bits=512"))) void
 __sme_wrong_length(void) __arm_streaming __arm_preserves("za");
 
+/// Stops with a message. The compiler supplies the body.
+__attribute__((__noreturn__, __nothrow__)) void
+__lanewise_needs_streaming_512(void) __arm_streaming __arm_preserves("za");
+
 /// Costs nothing if the flags give the length: then the compiler checks the
 /// machine against them, once for each function.
 __LANEWISE_HELPER void __sme_check(void) __arm_streaming __arm_preserves("za") {
@@ -53,7 +57,7 @@ __LANEWISE_HELPER void __sme_check(void) __arm_streaming __arm_preserves("za") {
   if (__builtin_constant_p(__wrong) && __wrong)
     __sme_wrong_length();
   if (__wrong)
-    __builtin_trap();
+    __lanewise_needs_streaming_512();
 }
 
 // C has no cast between a fixed vector and a streaming one. A store and a load

@@ -1,18 +1,37 @@
-"""Checks that a program passes at the given streaming lengths, else traps."""
+"""Runs a program at every SVE or streaming length.
 
+At the lengths that are listed it must pass. At the others it must stop, and
+say what it needs and what the machine has.
+"""
+
+import argparse
 import resource
 import signal
 import subprocess
-import sys
 
 from targets import find_qemu
 
-program, *passing = sys.argv[1:]
-qemu = find_qemu()
-assert qemu
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("kind", choices=["sve", "sme"])
+parser.add_argument("program")
+parser.add_argument("passing", type=int, nargs="*")
+parser.add_argument("--needs", default="", help="the flag's value, as in 256+")
+parser.add_argument("--argument", action="append", default=[])
+options = parser.parse_args()
+
+name, flag = {"sve": ("SVE", "-msve-vector-bits"),
+              "sme": ("streaming", "-msve-streaming-vector-bits")
+              }[options.kind]
+needs = f"{options.needs.rstrip('+')} bits{' or more' * ('+' in options.needs)}"
 resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-for bits in (256, 512, 1024):
-    cpu = f"max,sme-default-vector-length={bits // 8}"
-    status = subprocess.call([qemu.path, "-cpu", cpu, program])
-    wanted = 0 if str(bits) in passing else -signal.SIGTRAP
-    assert status == wanted, f"status {status} at {bits} bits"
+for bits in (128, 256, 512, 1024, 2048):
+    cpu = f"max,sme_fa64=off,{options.kind}-default-vector-length={bits // 8}"
+    done = subprocess.run(
+        [find_qemu().path, "-L", "/usr/aarch64-linux-gnu", "-cpu", cpu,
+         options.program, *options.argument], capture_output=True, text=True)
+    passes = not options.needs or bits in options.passing
+    assert done.returncode == (0 if passes else -signal.SIGTRAP), done
+    assert passes or done.stderr.startswith(
+        f"lanewise: this code needs {name} vectors of {needs} "
+        f"({flag}={options.needs}), but this machine's have {bits} bits\n"
+    ), done
