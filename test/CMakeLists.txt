@@ -1,4 +1,8 @@
-find_package(GTest REQUIRED)
+# A user who only builds and installs needs none of this.
+find_package(GTest)
+if(NOT GTest_FOUND)
+  return()
+endif()
 
 file(GLOB_RECURSE unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(lanewise-unit ${unit_sources})

@@ -3,143 +3,68 @@
 /// runtime. The process becomes Clang, so its streams, signals and exit status
 /// are Clang's.
 
+#include "driver/Command.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/Program.h"
 #include "llvm/Support/raw_ostream.h"
+#include "llvm/Support/xxhash.h"
 
 #include <cstring>
+#include <sys/mman.h>
 #include <unistd.h>
 
 using namespace llvm;
+using namespace lanewise::driver;
 
-namespace {
+static constexpr StringLiteral Help =
+    R"(Lanewise compiles C and C++ into vector and matrix code. It takes these options,
+and all of Clang's, which follow.
 
-using Arguments = std::vector<std::string>;
+  -fno-supervectorize          Turn off automatic vectorization (on at -O2, -O3)
+  -Rpass=NAME                  Say what was vectorized; NAME is ripple or supervectorize
+  -Rpass-missed=NAME           Say what is slow or stayed scalar, and why
+  -Wno-ripple, -Werror=ripple  Hide Ripple's warnings, or make them errors
+  -fripple-lib=FILE            Take vector candidates from a bitcode file
+  -fpssa-roundtrip             Take every function to Predicated SSA and back
+  -emit-pssa                   Print Predicated SSA in place of LLVM IR
 
-/// A user's command line, sorted into what Clang knows and what it does not.
-struct Command {
-  void add(ArrayRef<const char *> Args);
+)";
 
-  Arguments ForClang;
-  Arguments ForPlugin;
-  std::string Triple = LANEWISE_HOST_TRIPLE;
-  bool Vectorizes = true;
-
-private:
-  bool takeOwnFlag(ArrayRef<const char *> &Args);
-  void addResponseFile(const char *Arg);
-};
-
-} // namespace
-
-/// Consumes the first of \p Args, and its value, if it is a flag of ours.
-bool Command::takeOwnFlag(ArrayRef<const char *> &Args) {
-  StringRef Flag = Args.front();
-  StringRef Value = Args.size() > 1 ? Args[1] : "";
-  size_t Length = 1;
-  if (Flag == "-fripple-lib" && !Value.empty()) {
-    ForPlugin.push_back(("ripple-lib=" + Value).str());
-    Length = 2;
-  } else if (Flag == "-mllvm" &&
-             (Value.consume_front("--") || Value.consume_front("-")) &&
-             Value.starts_with("ripple-")) {
-    // Upstream Ripple's other switches tune a compiler that this is not.
-    if (Value == "ripple-disable-link")
-      ForPlugin.push_back(Value.str());
-    Length = 2;
-  } else if (Flag.starts_with("-fripple-lib=") ||
-             is_contained({"-fpssa-roundtrip", "-fsupervectorize",
-                           "-fno-supervectorize"},
-                          Flag)) {
-    ForPlugin.push_back(Flag.drop_front(2).str());
-  } else if (is_contained({"-Wripple", "-Wno-ripple", "-Werror=ripple",
-                           "-Wno-error=ripple"},
-                          Flag)) {
-    ForPlugin.push_back(Flag.drop_front().str());
-  } else if (Flag == "-emit-pssa") {
-    // Clang names the output and runs the pipeline, and the plugin writes.
-    append_range(ForClang,
-                 Arguments{"-S", "-emit-llvm", "-Xclang", "-emit-llvm-only"});
-    ForPlugin.emplace_back("emit-pssa");
-  } else if (Flag != "-fenable-ripple" && Flag != "-fdisable-ripple-lib") {
-    return false;
-  }
-  Args = Args.drop_front(Length);
-  return true;
-}
-
-/// A response file may hold more than a command line can, so it stays a file
-/// unless something in it has to change. Clang reports one that is unreadable.
-void Command::addResponseFile(const char *Arg) {
-  BumpPtrAllocator Storage;
-  SmallVector<const char *> Contents = {Arg};
-  Error Failure = cl::ExpansionContext(Storage, cl::TokenizeGNUCommandLine)
-                      .expandResponseFiles(Contents);
-  if (errorToBool(std::move(Failure)) ||
-      any_of(Contents, [](StringRef A) { return A.starts_with("@"); })) {
-    ForClang.emplace_back(Arg);
-    return;
-  }
-  size_t Start = ForClang.size();
-  add(Contents);
-  if (equal(drop_begin(ForClang, Start), Contents) &&
-      sys::fs::is_regular_file(Arg + 1)) {
-    ForClang.resize(Start);
-    ForClang.emplace_back(Arg);
-  }
-}
-
-void Command::add(ArrayRef<const char *> Args) {
-  while (!Args.empty() && StringRef(Args.front()) != "--") {
-    if (takeOwnFlag(Args))
-      continue;
-    if (Args.front()[0] == '@') {
-      addResponseFile(Args.consume_front());
-      continue;
-    }
-    StringRef Arg = Args.consume_front();
-    ForClang.push_back(Arg.str());
-    if (Arg.consume_front("--target="))
-      Triple = Arg;
-    else if (Arg == "-target" && !Args.empty())
-      Triple = Args.front();
-    else if (Arg == "-fvectorize" || Arg == "-fno-vectorize")
-      Vectorizes = Arg == "-fvectorize";
-  }
-  append_range(ForClang, Args);
-}
-
-static bool needsRuntime(const Command &User) {
-  // Precompiling a header takes no -c, and a library would make it a link.
-  auto NamesHeader = [](StringRef Arg) {
-    return Arg.ends_with("c-header") || Arg.ends_with("c++-header") ||
-           Arg.ends_with(".gch") || Arg.ends_with(".pch");
-  };
-  StringRef Triple = User.Triple;
-  return Triple.starts_with("aarch64-") && Triple.contains("linux") &&
-         none_of(User.ForClang, NamesHeader);
-}
-
-/// Clang optimizes such input with no front end, so -fplugin= has no effect.
-static bool compilesIR(const Command &User) {
-  return any_of(User.ForClang, [](StringRef Arg) {
-    return Arg.ltrim('-').starts_with("save-temps") || Arg.ends_with(".ll") ||
-           Arg.ends_with(".bc");
-  });
+/// ccache knows a compilation by its preprocessed text and by the files that
+/// the line markers name. These flags add a marker that names the plugin, and
+/// whose line number is a hash of it.
+static Arguments fingerprintFlags(const std::string &Home,
+                                  const std::string &Plugin) {
+  auto Contents = MemoryBuffer::getFile(Plugin);
+  // Clang reports that.
+  if (!Contents)
+    return {};
+  uint64_t Line = xxh3_64bits((*Contents)->getBuffer()) % INT32_MAX + 1;
+  std::string Macro;
+  raw_string_ostream OS(Macro);
+  OS << "-D__LANEWISE_FINGERPRINT=" << Line << " \"";
+  OS.write_escaped(Plugin) << '"';
+  return {Macro, "-imacros" + Home + "/fingerprint.h"};
 }
 
 /// What makes Clang into Lanewise. None of it is needed by every kind of run.
-static Arguments setUpFlags(const Command &User, const std::string &Home) {
+static Arguments compileFlags(const Command &User, const std::string &Home) {
   std::string Plugin = Home + "/" LANEWISE_PLUGIN;
   // The plugin defines the macro too, but Clang does not ask it under -E.
-  Arguments Flags = {"--start-no-unused-arguments", "-fplugin=" + Plugin,
-                     "-isystem" + Home + "/include", "-D__RIPPLE__=1"};
+  Arguments Flags = {"-fplugin=" + Plugin, "-isystem" + Home + "/include",
+                     "-D__RIPPLE__=1"};
   for (const std::string &Arg : User.ForPlugin)
     Flags.push_back("-fplugin-arg-lanewise-" + Arg);
-  if (compilesIR(User)) {
+  for (const std::string &Library : User.Libraries)
+    Flags.push_back("-Xclang=-fdepfile-entry=" + Library);
+  if (User.has("-E"))
+    append_range(Flags, fingerprintFlags(Home, Plugin));
+  if (User.CompilesIR) {
     Flags.push_back("-fpass-plugin=" + Plugin);
     // A pass plugin has no arguments, nor any sight of Clang's.
     Arguments Settings = User.ForPlugin;
@@ -147,10 +72,52 @@ static Arguments setUpFlags(const Command &User, const std::string &Home) {
       Settings.emplace_back("no-supervectorize");
     setenv("LANEWISE_ARGUMENTS", join(Settings, "\n").c_str(), /*overwrite=*/1);
   }
-  Flags.emplace_back("--end-no-unused-arguments");
-  if (needsRuntime(User))
-    Flags.push_back("--config=" + Home + "/aarch64/runtime.cfg");
   return Flags;
+}
+
+static Arguments linkFlags(const Command &User, const std::string &Home) {
+  Arguments Flags;
+  StringRef Triple = User.Triple;
+  if (!User.MayLink || !Triple.contains("linux"))
+    return Flags;
+  if (Triple.starts_with("aarch64-"))
+    Flags.push_back("--config=" + Home + "/aarch64/runtime.cfg");
+
+  // No other linker can load a pass plugin. LLD does so if it meets bitcode.
+  StringRef Linker = User.Linker;
+  if (Linker.empty() && User.OptimizesAtLink) {
+    Linker = "lld";
+    Flags.emplace_back("-fuse-ld=lld");
+  }
+  Linker.consume_front("ld.");
+  if (Linker == "lld" || Linker == "lld-22")
+    Flags.push_back("--for-linker=--load-pass-plugin=" + Home +
+                    "/" LANEWISE_OPT_PLUGIN);
+  return Flags;
+}
+
+/// Response files may hold more than a command line can. The one that takes
+/// their place has no name, so there is nothing to clean up.
+static void fitWithinLimits(Arguments &Line) {
+  if (sys::commandLineFitsWithinSystemLimits(Line.front(),
+                                             to_vector_of<StringRef>(Line)))
+    return;
+  int File = memfd_create("arguments", 0);
+  raw_fd_ostream OS(File, /*shouldClose=*/false);
+  for (StringRef Arg : drop_begin(Line)) {
+    sys::printArg(OS, Arg, /*Quote=*/true);
+    OS << '\n';
+  }
+  Line = {Line.front(), "@/proc/self/fd/" + std::to_string(File)};
+}
+
+/// Build systems take the first number that they see for Clang's version.
+static int printVersion(const Arguments &Line) {
+  outs() << "Lanewise on ";
+  outs().flush();
+  int Status = sys::ExecuteAndWait(Line.front(), to_vector_of<StringRef>(Line));
+  outs() << "Lanewise " LANEWISE_VERSION "\n";
+  return Status;
 }
 
 int main(int Argc, char **Argv) {
@@ -159,26 +126,29 @@ int main(int Argc, char **Argv) {
   std::string Home =
       (sys::path::parent_path(sys::path::parent_path(Self)) + "/lib/lanewise")
           .str();
-
-  Command User;
-  User.add(ArrayRef<const char *>(Argv + 1, Argv + Argc));
-
-  if (is_contained(User.ForClang, "--version")) {
-    outs() << "Lanewise " LANEWISE_VERSION "\n";
-    outs().flush();
-  }
-
   StringRef Name = sys::path::filename(Argv[0]);
-  Arguments Line = {Name.contains("++") ? LANEWISE_CLANG "++" : LANEWISE_CLANG};
-  append_range(Line, setUpFlags(User, Home));
+  Command User(ArrayRef<const char *>(Argv + 1, Argv + Argc));
+
+  const char *Clang =
+      Name.contains("++") ? LANEWISE_CLANG "++" : LANEWISE_CLANG;
+  Arguments Line = {Clang, "--start-no-unused-arguments"};
+  append_range(Line, compileFlags(User, Home));
+  append_range(Line, linkFlags(User, Home));
+  Line.emplace_back("--end-no-unused-arguments");
   append_range(Line, User.ForClang);
+  fitWithinLimits(Line);
+
+  if (User.has("--help") || User.has("-help"))
+    (outs() << Help).flush();
+  else if (User.has("--version") && sys::fs::can_execute(Clang))
+    return printVersion(Line);
 
   std::vector<char *> Pointers;
   for (std::string &Arg : Line)
     Pointers.push_back(Arg.data());
   Pointers.push_back(nullptr);
-  execv(Pointers.front(), Pointers.data());
-  errs() << Name << ": error: cannot run " << Line.front() << ": "
-         << std::strerror(errno) << '\n';
+  execv(Clang, Pointers.data());
+  errs() << Name << ": error: Lanewise needs Clang 22 (Debian's clang-22), and "
+         << "cannot run " << Clang << ": " << std::strerror(errno) << '\n';
   return 127;
 }

@@ -6,12 +6,23 @@ target_precompile_headers(lanewise-pipeline REUSE_FROM lanewise-pch)
 set_source_files_properties(Pipeline.cpp PROPERTIES
   COMPILE_DEFINITIONS LANEWISE_VERSION="${PROJECT_VERSION}")
 
+add_library(lanewise-host-check SHARED HostCheck.c)
+target_link_libraries(lanewise-host-check PRIVATE lanewise-options)
+# The check runs before the loader has filled in the procedure linkage table.
+target_compile_options(lanewise-host-check PRIVATE -fno-plt -fno-builtin)
+target_link_options(lanewise-host-check INTERFACE LINKER:--no-as-needed)
+set_target_properties(lanewise-host-check PROPERTIES
+  LIBRARY_OUTPUT_DIRECTORY ${LANEWISE_LIB_DIR})
+install(TARGETS lanewise-host-check DESTINATION lib/lanewise)
+
 # A module takes the symbols of LLVM and Clang from the program that loads it.
 function(add_module target name)
   add_library(${target} MODULE ${ARGN})
-  target_link_libraries(${target} PRIVATE lanewise-pipeline)
+  target_link_libraries(${target} PRIVATE lanewise-pipeline lanewise-host-check)
   target_precompile_headers(${target} REUSE_FROM lanewise-pch)
   set_target_properties(${target} PROPERTIES
+    BUILD_WITH_INSTALL_RPATH ON
+    INSTALL_RPATH $ORIGIN
     PREFIX ""
     OUTPUT_NAME ${name}-${LLVM_VERSION_MAJOR}
     LIBRARY_OUTPUT_DIRECTORY ${LANEWISE_LIB_DIR})
@@ -23,8 +34,6 @@ file(GLOB clang_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *
 list(REMOVE_ITEM clang_sources ${pipeline_sources})
 add_module(lanewise-plugin Lanewise ${clang_sources})
 
-# opt cannot load that one: it has no Clang in it, and Clang's library defines
-# some of the same command-line options as opt does.
+# opt and LLD cannot load that one: they have no Clang in them, and Clang's
+# library defines some of the same command-line options as opt does.
 add_module(lanewise-opt-plugin LanewiseOpt)
-
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/include DESTINATION lib/lanewise)
