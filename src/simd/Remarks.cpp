@@ -93,7 +93,7 @@ bool Survey::visit(const Instruction &I) {
     Own.Where = At;
     // The line of a call is not masked by the conditions in its callee.
     Line.Mask = Own.Mask = std::max(Line.Mask, std::exchange(Mask, {}));
-    if (Own.rank() > Line.rank())
+    if (Own.rank() >= Line.rank())
       Line = Own;
   }
   return true;

@@ -24,10 +24,10 @@ float lookup(const float *Table, const int *Index, const float *XY, int N) {
     // CHECK-NEXT: ^ this load has a stride of 2
     float X = square(XY[2 * I]);
     // CHECK-NEXT: 32 2 of 16 x i32 tail | if
-    // CHECK-NEXT: 32 2 of 16 x i32 mask | Sum +=
+    // CHECK-NEXT: 32 2 of 16 x float mask | Sum +=
     // CHECK-NEXT: ^ slow: this load is a gather of shape 32
     // CHECK-NEXT: ^ slow: the call of 'elsewhere' runs once for each
-    // REMARK: :[[@LINE+2]]:{{.*}} 32 in 2 registers of 16 x i32, under a mask
+    // REMARK: :[[@LINE+2]]:{{.*}} 32 in 2 registers of 16 x float, under a mask
     if (Index[I] >= 0)
       Sum += Table[Index[I]] * elsewhere(X);
   }

@@ -1,4 +1,4 @@
-"""Opens a page of lanewise-explain in a frame, and asks what Chromium shows."""
+"""Opens a page of lanewise-explain in a frame, and asks what is shown."""
 
 import html
 import json
@@ -70,7 +70,7 @@ print(seen)
 assert seen["title"] == NAME and seen["heading"] == [NAME]
 assert seen["source"] == SOURCE.splitlines()
 assert seen["foreign"] == 0
-assert seen["margin"][:2] == ["8", "1 of 8 x i32"]
+assert seen["margin"][:2] == ["8", "1 of 8 x float"]
 assert "'<b>odd</b>' runs once" in seen["slow"][0]
 assert "is a gather" in seen["slow"][1]
 assert round(seen["column"]) == len("  a[v] = ")

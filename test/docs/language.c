@@ -1,10 +1,10 @@
-/// \file
-/// Runs the C examples of docs/language.md.
+// Runs the C examples of docs/language.md.
+// RUN: %listings extract %t %root/docs/language.md
+// RUN: %run-everywhere %s --targets=x86,neon,sve -I %t
 
 #include "check.h"
-#include <ripple.h>
 
-#include "examples.c.inc"
+#include "listings.c.inc"
 
 #define EXPECT(Got, ...)                                                       \
   do {                                                                         \

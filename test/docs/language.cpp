@@ -1,14 +1,10 @@
-/// \file
-/// Runs the C++ examples of docs/language.md.
+// Runs the C++ examples of docs/language.md.
+// RUN: %listings extract %t %root/docs/language.md
+// RUN: %run-everywhere %s --targets=avx2,neon -I %t
 
 #include "check.h"
-#include <ripple/zip.h>
 
-#include <algorithm>
-#include <cmath>
-#include <vector>
-
-#include "examples.cpp.inc"
+#include "listings.cpp.inc"
 
 int main() {
   float Complex[16], Lengths[8];
