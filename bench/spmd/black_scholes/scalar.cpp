@@ -1,0 +1,8 @@
+#include "price.h"
+
+extern "C" void black_scholes(const float *Spot, const float *Strike,
+                              const float *Years, const float *Rate,
+                              const float *Sigma, int Count, float *Out) {
+  for (int I = 0; I < Count; ++I)
+    Out[I] = callPrice(Spot[I], Strike[I], Years[I], Rate[I], Sigma[I]);
+}

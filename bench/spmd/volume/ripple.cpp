@@ -1,0 +1,13 @@
+#include "march.h"
+#include <ripple.h>
+
+extern "C" void volume(const float *Grid, int Side, int Width, int Height,
+                       float *Out) {
+  ripple_block_t Block = ripple_set_block_shape(0, LANES);
+  for (int Row = 0; Row < Height; ++Row) {
+    ripple_parallel(Block, 0);
+    for (int I = 0; I < Width; ++I)
+      Out[Row * Width + I] = march(Grid, Side, 1.5f * I / Width - 0.75f,
+                                   1.5f * Row / Height - 0.75f);
+  }
+}
