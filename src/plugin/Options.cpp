@@ -24,6 +24,13 @@ Options Options::fromEnvironment() {
   return Result;
 }
 
+Options Options::forLinker() {
+  Options Result;
+  Result.Superword.OnlyDeferred = true;
+  Result.Superword.Statements = false;
+  return Result;
+}
+
 bool Options::apply(StringRef Arg) {
   if (Arg.consume_front("ripple-lib="))
     Ripple.Libraries.push_back(Arg.str());

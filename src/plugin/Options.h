@@ -19,6 +19,9 @@ struct Options {
   /// in LANEWISE_ARGUMENTS, one to a line.
   static Options fromEnvironment();
 
+  /// For link-time optimization, where the choices of each file are in its IR.
+  static Options forLinker();
+
   /// Applies the ARG of `-fplugin-arg-lanewise-ARG`. False if it is unknown.
   bool apply(llvm::StringRef Arg);
 

@@ -5,7 +5,9 @@
 
 #include "pssa/Passes.h"
 #include "simd/BackEndFaults.h"
+#include "simd/LinkTime.h"
 #include "simd/VectorLength.h"
+#include "superword/LinkTime.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -62,11 +64,54 @@ private:
 
 bool FrontEndExtendsPipelines = false;
 
+static bool vectorizesAt(OptimizationLevel Level, const Options &Opts) {
+  return Opts.SuperVectorize && Level.getSpeedupLevel() >= 2 &&
+         Level.getSizeLevel() == 0;
+}
+
+static void addVectorizer(FunctionPassManager &Passes, OptimizationLevel Level,
+                          const Options &Opts) {
+  if (vectorizesAt(Level, Opts))
+    Passes.addPass(superword::SuperVectorizePass(Opts.Superword));
+}
+
+/// What right results depend on. They follow each run of the optimizer.
+static void addSafeguards(ModulePassManager &Passes) {
+  Passes.addPass(createModuleToFunctionPassAdaptor(simd::BackEndFaultsPass()));
+  Passes.addPass(simd::FinishLengthChecksPass());
+}
+
+/// Makes bitcode that does not count on the linker's loading the plugin.
+static void addPassesBeforeLink(ModulePassManager &Passes,
+                                OptimizationLevel Level,
+                                ThinOrFullLTOPhase Phase, const Options &Opts) {
+  FunctionPassManager OnFunctions;
+  // That pipeline ends before the place of the vectorizers.
+  if (Phase == ThinOrFullLTOPhase::ThinLTOPreLink)
+    addVectorizer(OnFunctions, Level, Opts);
+  if (vectorizesAt(Level, Opts) && Opts.Superword.Loops)
+    OnFunctions.addPass(superword::DeferLoopsPass());
+  Passes.addPass(createModuleToFunctionPassAdaptor(std::move(OnFunctions)));
+  addSafeguards(Passes);
+  Passes.addPass(simd::TakePrecautionsPass());
+}
+
+static void addPassesBeforeBackEnd(ModulePassManager &Passes,
+                                   OptimizationLevel) {
+  Passes.addPass(simd::LiftPrecautionsPass());
+  Passes.addPass(createModuleToFunctionPassAdaptor(simd::ThawLoadsPass()));
+  addSafeguards(Passes);
+}
+
 void extendPipelines(PassBuilder &Builder, const Options &Opts) {
+  // A linker's pipelines are those that have no start.
+  auto InLinker = std::make_shared<bool>(true);
+
   // Ripple comes before any optimizer, at every level: merging two stores or
   // folding a lane's index would change shapes.
   Builder.registerPipelineStartEPCallback(
-      [Opts](ModulePassManager &Passes, OptimizationLevel) {
+      [Opts, InLinker](ModulePassManager &Passes, OptimizationLevel) {
+        *InLinker = false;
         if (Opts.Ripple.Sink)
           Passes.addPass(ripple::RipplePass(Opts.Ripple));
         else
@@ -95,23 +140,22 @@ void extendPipelines(PassBuilder &Builder, const Options &Opts) {
     });
 
   // LLVM's own vectorizers come next, and take what this one leaves them.
-  if (Opts.SuperVectorize)
-    Builder.registerVectorizerStartEPCallback(
-        [Opts](FunctionPassManager &Passes, OptimizationLevel Level) {
-          if (Level.getSpeedupLevel() >= 2 && Level.getSizeLevel() == 0)
-            Passes.addPass(superword::SuperVectorizePass(Opts.Superword));
-        });
+  Builder.registerVectorizerStartEPCallback(
+      [Opts, InLinker](FunctionPassManager &Passes, OptimizationLevel Level) {
+        addVectorizer(Passes, Level, *InLinker ? Options::forLinker() : Opts);
+      });
 
-  Builder.registerOptimizerLastEPCallback([](ModulePassManager &Passes,
-                                             OptimizationLevel,
-                                             ThinOrFullLTOPhase Phase) {
-    if (Phase != ThinOrFullLTOPhase::ThinLTOPreLink &&
-        Phase != ThinOrFullLTOPhase::FullLTOPreLink)
-      Passes.addPass(createModuleToFunctionPassAdaptor(simd::ThawLoadsPass()));
-    Passes.addPass(
-        createModuleToFunctionPassAdaptor(simd::BackEndFaultsPass()));
-    Passes.addPass(simd::FinishLengthChecksPass());
+  Builder.registerOptimizerLastEPCallback([Opts](ModulePassManager &Passes,
+                                                 OptimizationLevel Level,
+                                                 ThinOrFullLTOPhase Phase) {
+    if (Phase == ThinOrFullLTOPhase::ThinLTOPreLink ||
+        Phase == ThinOrFullLTOPhase::FullLTOPreLink)
+      addPassesBeforeLink(Passes, Level, Phase, Opts);
+    else
+      addPassesBeforeBackEnd(Passes, Level);
   });
+  Builder.registerFullLinkTimeOptimizationLastEPCallback(
+      addPassesBeforeBackEnd);
 }
 
 static bool addModulePass(StringRef Name, ModulePassManager &Passes,

@@ -141,30 +141,40 @@ bool storeSingleLanes(Function &F) {
   return Changed;
 }
 
+bool mayLackNEON(const Function &F) {
+  return isStreaming(F) || F.hasFnAttribute("aarch64_pstate_sm_compatible");
+}
+
 } // namespace
+
+bool goesBeyondNEON(Function &F, FunctionAnalysisManager &AM) {
+  return mayLackNEON(F) ||
+         Target(F, AM.getResult<TargetIRAnalysis>(F)).registerBits() > NEONBits;
+}
 
 static constexpr StringLiteral VectorizedMD = "lanewise.vectorized";
 
 void markVectorized(Module &M) { M.getOrInsertNamedMetadata(VectorizedMD); }
 
+bool isVectorized(const Module &M) { return M.getNamedMetadata(VectorizedMD); }
+
 PreservedAnalyses BackEndFaultsPass::run(Function &F,
                                          FunctionAnalysisManager &AM) {
-  if (!F.getParent()->getNamedMetadata(VectorizedMD))
+  if (!isVectorized(*F.getParent()))
     return PreservedAnalyses::all();
   const Triple &Machine = F.getParent()->getTargetTriple();
   bool Changed = false;
   if (Machine.isX86())
     Changed = storeSingleLanes(F);
-  else if (isStreaming(F) || F.hasFnAttribute("aarch64_pstate_sm_compatible"))
+  else if (mayLackNEON(F))
     Changed = avoidMaskCasts(F, AM);
-  else if (Target(F, AM.getResult<TargetIRAnalysis>(F)).registerBits() >
-           NEONBits)
+  else if (goesBeyondNEON(F, AM))
     Changed = hideNarrowing(F);
   return Changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
 }
 
 PreservedAnalyses ThawLoadsPass::run(Function &F, FunctionAnalysisManager &) {
-  if (!F.getParent()->getNamedMetadata(VectorizedMD))
+  if (!isVectorized(*F.getParent()))
     return PreservedAnalyses::all();
   for (Instruction &I : make_early_inc_range(instructions(F))) {
     Value *Idle = nullptr;

@@ -18,6 +18,7 @@ namespace lanewise::simd {
 /// Notes that \p M has vector code of ours. Other modules stay as Clang has
 /// them.
 void markVectorized(llvm::Module &M);
+bool isVectorized(const llvm::Module &M);
 
 /// Must follow the optimizer, which creates these forms from harmless ones.
 struct BackEndFaultsPass : llvm::PassInfoMixin<BackEndFaultsPass> {
@@ -25,6 +26,9 @@ struct BackEndFaultsPass : llvm::PassInfoMixin<BackEndFaultsPass> {
                                      llvm::FunctionAnalysisManager &AM);
   static bool isRequired() { return true; }
 };
+
+/// Whether \p F is open to the faults of the AArch64 back end.
+bool goesBeyondNEON(llvm::Function &F, llvm::FunctionAnalysisManager &AM);
 
 /// Removes the freezes that shield masked loads from InstCombine, so that the
 /// back end can merge the loads with their users. No optimizer may follow.

@@ -1,5 +1,6 @@
 #include "superword/LoopPlan.h"
 
+#include "superword/LinkTime.h"
 #include "superword/LoopCost.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -148,6 +149,8 @@ void Planner::decline(const Loop &L, const Refusal &Why) {
 }
 
 std::optional<Refusal> Planner::analyze(LoopFacts &Facts) const {
+  if (Opts.OnlyDeferred && !isDeferred(Facts.L))
+    return refuse(Facts.L, "it was decided on when its file was compiled");
   if (heightOf(Facts.L) > MaxNestHeight)
     return refuse(Facts.L, "the loops in it are nested too deeply");
   for (const Loop *Some : Facts.L.getLoopsInPreorder())

@@ -19,6 +19,8 @@ struct Options {
   bool Loops = true;
   /// Whether they may be separate statements; off under -fno-slp-vectorize too.
   bool Statements = true;
+  /// In the linker: try only the loops that the compiler deferred.
+  bool OnlyDeferred = false;
   /// For tests: vectorize whatever is legal.
   bool IgnoreCosts = false;
   /// Run the verifiers of LLVM and of Predicated SSA after every stage.

@@ -17,8 +17,8 @@
 // CHECK-SAME: "-mllvm" "-other"
 
 // A response file may be longer than a command line.
-// RUN: %python -c "print('-DUNUSED_MACRO=1 ' * 200000)" > %t.long
-// RUN: %cc -E %s @%t.long -o %t.i
+// RUN: %python -c "print(('-DUNUSED=' + 'x' * 999 + ' ') * 9000, '-fenable-ripple')" > %t.long
+// RUN: echo TEXT | %cc -E - @%t.long '-DTEXT="a \\ $b"' | grep -F '"a \\ $b"'
 
 // RUN: not %cc -c %s @%t.missing 2>&1 | FileCheck %s --check-prefix=MISSING
 // MISSING: no such file or directory: '@
@@ -27,7 +27,17 @@
 // BOGUS: error: unknown Lanewise plugin argument 'bogus'
 
 // RUN: %cc --version | FileCheck %s --check-prefix=VERSION
-// VERSION: Lanewise {{[0-9.]+}}
-// VERSION-NEXT: clang version 22
+// Build systems take the first number for Clang's version.
+// VERSION: {{^Lanewise on [^0-9]*}}clang version 22
+// VERSION: {{^Lanewise [0-9.]+$}}
+
+// RUN: %cxx --help | FileCheck %s --check-prefix=HELP
+// HELP: Lanewise compiles
+// HELP: -fno-supervectorize
+// HELP: OVERVIEW: clang
+
+// The value of a flag is not taken for a flag.
+// RUN: %cc -Xlinker --version | FileCheck %s --check-prefix=LINKER --implicit-check-not=Lanewise
+// LINKER: GNU ld
 
 int main(void) {}
