@@ -8,6 +8,8 @@
 ///          __ripple_loop(tag, b, remainder, 1), __ripple_loop_test(tag, test);
 ///          __ripple_loop_step(tag), (void)(step))
 ///
+/// Thread annotations put `__ripple_thd_loop` and `__ripple_thd_share` first.
+///
 /// No statement is added, so the loop can still be the body of an unbraced `if`
 /// or the target of another pragma. The result is plain source, and so survives
 /// `-E`, templates and precompiled headers.
@@ -17,6 +19,7 @@
 #include "clang/Lex/Pragma.h"
 #include "clang/Lex/Preprocessor.h"
 #include "llvm/ADT/StringSet.h"
+#include "llvm/ADT/StringSwitch.h"
 
 using namespace clang;
 using lanewise::ripple::Remainder;
@@ -31,6 +34,17 @@ struct Annotation {
   Tokens Block;
   SmallVector<Tokens> Dims;
   Remainder Leftover = Remainder::Masked;
+  /// Whether the block is one of threads, which alone have the next two.
+  bool ForThreads = false;
+  Tokens Chunk;
+  Tokens Schedule;
+};
+
+/// All the annotations of one loop.
+struct Distribution {
+  SmallVector<Annotation, 0> Threads;
+  /// The others, merged. It has no dimensions if there are none.
+  Annotation Lanes;
 };
 
 /// Builds a run of tokens for the preprocessor to hand on.
@@ -185,14 +199,18 @@ static std::optional<Annotation> parseAnnotation(Preprocessor &PP, Token &Tok,
             Clause == "NoRemainder" ? Remainder::None : Remainder::OneByOne;
       continue;
     }
-    if (llvm::is_contained({"Thread", "ThreadChunk", "Schedule"}, Clause)) {
-      error(PP, Tok.getLocation(),
-            "the thread clause '" + Clause + "' is not supported yet");
-      return std::nullopt;
-    }
-    if (Clause != "Block" && Clause != "Dims")
+    Result.ForThreads |=
+        llvm::is_contained({"Thread", "ThreadChunk", "Schedule"}, Clause);
+    if (Clause == "Thread")
+      continue;
+    Tokens *Single = llvm::StringSwitch<Tokens *>(Clause)
+                         .Case("Block", &Result.Block)
+                         .Case("ThreadChunk", &Result.Chunk)
+                         .Case("Schedule", &Result.Schedule)
+                         .Default(nullptr);
+    if (!Single && Clause != "Dims")
       return Ignore("unknown clause '" + Clause + "'");
-    if (Clause == "Block" ? !Result.Block.empty() : !Result.Dims.empty())
+    if (Single ? !Single->empty() : !Result.Dims.empty())
       return Ignore("more than one '" + Clause + "' clause");
 
     Tokens List;
@@ -202,12 +220,20 @@ static std::optional<Annotation> parseAnnotation(Preprocessor &PP, Token &Tok,
     auto Args = split(ArrayRef(List).drop_front().drop_back(), tok::comma);
     if (llvm::any_of(Args, [](ArrayRef<Token> Arg) { return Arg.empty(); }))
       return Ignore("missing argument in '" + Clause + "'");
-    if (Clause == "Dims")
+    if (!Single)
       Result.Dims = llvm::to_vector_of<Tokens>(Args);
-    else if (Args.size() == 1)
-      Result.Block = Tokens(Args.front());
+    else if (Args.size() == 1 || Single == &Result.Chunk)
+      // A chunk's commas may be those of a template.
+      Single->assign(List.begin() + 1, List.end() - 1);
     else
-      return Ignore("'Block' takes one argument");
+      return Ignore("'" + Clause + "' takes one argument");
+  }
+  if (!llvm::is_contained({"", "static", "dynamic"},
+                          spelling(PP, Result.Schedule)))
+    return Ignore("'Schedule' takes 'static' or 'dynamic'");
+  if (Result.ForThreads && Result.Leftover != Remainder::Masked) {
+    error(PP, Loc, "thread and vector clauses need an annotation each");
+    return std::nullopt;
   }
   if (Result.Block.empty())
     return Ignore("missing 'Block' clause");
@@ -216,13 +242,23 @@ static std::optional<Annotation> parseAnnotation(Preprocessor &PP, Token &Tok,
   return Result;
 }
 
-/// One annotation with the dimensions of all of \p Stack, the first fastest.
-static std::optional<Annotation> merge(Preprocessor &PP,
-                                       ArrayRef<Annotation> Stack) {
-  Annotation Merged = Stack.front();
+/// The vector annotations of \p Stack become one, the first dimension fastest.
+static std::optional<Distribution> merge(Preprocessor &PP,
+                                         ArrayRef<Annotation> Stack) {
+  Distribution Result;
+  while (!Stack.empty() && Stack.front().ForThreads)
+    Result.Threads.push_back(Stack.consume_front());
+  if (Stack.empty())
+    return Result;
+  Annotation &Merged = Result.Lanes = Stack.front();
   Merged.Dims.clear();
   llvm::StringSet<> Seen;
   for (const Annotation &Next : Stack) {
+    if (Next.ForThreads) {
+      error(PP, Next.Loc,
+            "a loop's thread annotations must come before its vector ones");
+      return std::nullopt;
+    }
     if (spelling(PP, Next.Block) != spelling(PP, Merged.Block) ||
         Next.Leftover != Merged.Leftover) {
       error(PP, Next.Loc,
@@ -238,7 +274,7 @@ static std::optional<Annotation> merge(Preprocessor &PP,
       Merged.Dims.push_back(Dim);
     }
   }
-  return Merged;
+  return Result;
 }
 
 /// What is wrong with the \p Parts of a `for` header, if anything.
@@ -261,15 +297,37 @@ static StringRef faultIn(ArrayRef<ArrayRef<Token>> Parts) {
   return {};
 }
 
+/// Writes the arguments of `__ripple_thd_share` that follow the tag.
+static void writeShare(TokenWriter &Out, const Annotation &How) {
+  Out.mark(tok::comma).copy(How.Block).mark(tok::comma).mark(tok::l_paren);
+  (How.Chunk.empty() ? Out.number(0) : Out.copy(How.Chunk)).mark(tok::r_paren);
+  Out.mark(tok::comma).word("ripple_thd_id").mark(tok::comma);
+  Out.word("ripple_thd_get_block_size").mark(tok::comma);
+  if (!How.Schedule.empty() && isWord(How.Schedule.front(), "dynamic"))
+    Out.word("__ripple_thd_claim");
+  else
+    Out.number(0);
+  for (const Tokens &Dim : How.Dims)
+    Out.mark(tok::comma).copy(Dim);
+}
+
 /// Writes the header whose \p Parts lie between its parentheses and semicolons.
 static void writeHeader(TokenWriter &Out, ArrayRef<ArrayRef<Token>> Parts,
-                        const Annotation &How, unsigned Tag) {
+                        const Distribution &All, unsigned Tag) {
   auto Call = [&](StringRef Name) -> TokenWriter & {
     return Out.word(Name).mark(tok::l_paren).number(Tag);
   };
   ArrayRef<Token> Init = Parts[0], Test = Parts[1], Step = Parts[2];
 
   Out.copy({Init.begin() - 1, Test.begin()}).at(Test.front().getLocation());
+  if (!All.Threads.empty())
+    Call("__ripple_thd_loop").mark(tok::r_paren).mark(tok::comma);
+  for (const Annotation &How : All.Threads) {
+    Out.at(How.Loc);
+    writeShare(Call("__ripple_thd_share"), How);
+    Out.mark(tok::r_paren).mark(tok::comma).at(Test.front().getLocation());
+  }
+  const Annotation &How = All.Lanes;
   for (const Tokens &Dim : How.Dims) {
     Call("__ripple_loop").mark(tok::comma).copy(How.Block).mark(tok::comma);
     Out.number(static_cast<unsigned>(How.Leftover)).mark(tok::comma).copy(Dim);
@@ -279,7 +337,8 @@ static void writeHeader(TokenWriter &Out, ArrayRef<ArrayRef<Token>> Parts,
   Out.at(Test.end()->getLocation()).mark(tok::r_paren).mark(tok::r_paren);
 
   Out.copy(*Test.end()).at(Step.front().getLocation());
-  Call("__ripple_loop_step").mark(tok::r_paren).mark(tok::comma);
+  Call(How.Dims.empty() ? "__ripple_thd_step" : "__ripple_loop_step");
+  Out.mark(tok::r_paren).mark(tok::comma);
   Out.mark(tok::l_paren).word("void").mark(tok::r_paren);
   Out.mark(tok::l_paren).copy(Step);
   Out.at(Step.end()->getLocation()).mark(tok::r_paren).copy(*Step.end());
@@ -295,7 +354,7 @@ void RipplePragma::annotateNextLoop(Preprocessor &PP) {
       Out.copy(Tok);
   Out.copy(Tok);
   SourceLocation Start = Pending.front().Loc;
-  std::optional<Annotation> How = merge(PP, std::exchange(Pending, {}));
+  std::optional<Distribution> How = merge(PP, std::exchange(Pending, {}));
 
   if (Tok.isOneOf(tok::kw_while, tok::kw_do)) {
     error(PP, Tok.getLocation(), "an annotated loop must be a 'for' loop");
@@ -348,6 +407,6 @@ void RipplePragma::HandlePragma(Preprocessor &PP, PragmaIntroducer Introducer,
 }
 
 static const PragmaHandlerRegistry::Add<RipplePragma>
-    Registration("ripple", "spreads a loop over a block of lanes");
+    Registration("ripple", "spreads a loop over lanes or threads");
 
 } // namespace lanewise::plugin

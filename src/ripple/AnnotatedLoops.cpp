@@ -3,6 +3,7 @@
 #include "ripple/BodyObjects.h"
 #include "ripple/Sources.h"
 #include "ripple/Tags.h"
+#include "ripple/ThreadLoops.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
@@ -31,6 +32,7 @@ private:
   void emitPartialBlock(Value *Base, Value *At, Value *Active);
   void emitLoop(Value *From, Value *To, Value *Step, MDNode *Hints,
                 function_ref<void(Value *Base)> EmitBlock);
+  void emitRange(Value *From, Value *To);
   void emitIf(Value *Condition, function_ref<void()> EmitThen);
   void leaveIfExited(Value *Base);
   BasicBlock *createBlock() {
@@ -48,6 +50,8 @@ private:
   IRBuilder<> B;
 
   simd::DimSet Dims = Header.dims();
+  Remainder Leftover = static_cast<Remainder>(
+      constantAt(*Header.Dimensions.front(), 2).value_or(0));
   /// The lane's flat position in a block, and how many there are.
   Value *Lane = nullptr;
   Value *Count = nullptr;
@@ -160,6 +164,27 @@ void LoopExpander::emitLoop(Value *From, Value *To, Value *Step, MDNode *Hints,
   });
 }
 
+/// The iterations from \p From up to \p To: full blocks, then the rest.
+void LoopExpander::emitRange(Value *From, Value *To) {
+  Value *Rest = B.CreateURem(B.CreateNUWSub(To, From), Count);
+  Value *Full = B.CreateNUWSub(To, Rest);
+  emitLoop(From, Full, Count, Header.Metadata,
+           [&](Value *Base) { emitBlock(Base, Lane); });
+  if (Leftover == Remainder::OneByOne) {
+    Body.renewLocals();
+    // In one lane, so that a sum kept per lane takes each term once.
+    emitLoop(Full, To, B.getInt64(1), nullptr, [&](Value *Base) {
+      emitPartialBlock(Base, B.getInt64(0), B.getInt64(1));
+    });
+  }
+  if (Leftover == Remainder::Masked)
+    emitIf(B.CreateIsNotNull(Rest), [&] {
+      B.CreateStore(Full, BaseVar);
+      emitPartialBlock(Full, Lane, Rest);
+      leaveIfExited(Full);
+    });
+}
+
 void LoopExpander::expand() {
   DebugLoc Annotation = Header.Dimensions.front()->getDebugLoc();
   B.SetCurrentDebugLocation(Header.Test->getDebugLoc());
@@ -177,25 +202,9 @@ void LoopExpander::expand() {
   if (Body.hasExits())
     Exited = createBlock();
 
-  Value *Rest = B.CreateURem(Trips, Count);
-  Value *Full = B.CreateNUWSub(Trips, Rest);
-  emitLoop(B.getInt64(0), Full, Count, Header.Metadata,
-           [&](Value *Base) { emitBlock(Base, Lane); });
-  auto Kind = static_cast<Remainder>(
-      constantAt(*Header.Dimensions.front(), 2).value_or(0));
-  if (Kind == Remainder::OneByOne) {
-    Body.renewLocals();
-    // In one lane, so that a sum kept per lane takes each term once.
-    emitLoop(Full, Trips, B.getInt64(1), nullptr, [&](Value *Base) {
-      emitPartialBlock(Base, B.getInt64(0), B.getInt64(1));
-    });
-  }
-  if (Kind == Remainder::Masked)
-    emitIf(B.CreateIsNotNull(Rest), [&] {
-      B.CreateStore(Full, BaseVar);
-      emitPartialBlock(Full, Lane, Rest);
-      leaveIfExited(Full);
-    });
+  // With no code for a remainder, no chunk may leave one.
+  emitChunks(Header, B, Trips, Leftover == Remainder::None ? Count : nullptr,
+             [&](Value *From, Value *To) { emitRange(From, To); });
   Header.setCounter(B, Trips, nullptr, /*InRange=*/false);
   B.CreateBr(Header.Test->getSuccessor(1));
 
@@ -214,6 +223,15 @@ void LoopExpander::expand() {
   detachDeadBlocks(Body.core(), nullptr);
 }
 
+bool expandLoop(LoopHeader &Header, Sources &Functions, Diagnostics &Diags) {
+  if (Header.Dimensions.empty())
+    return expandThreadLoop(Header, Diags);
+  std::optional<LoopBody> Body = LoopBody::read(Header, Diags);
+  if (Body)
+    LoopExpander(Header, *Body, Functions).expand();
+  return Body.has_value();
+}
+
 } // namespace
 
 bool expandAnnotatedLoops(Function &F, Sources &Functions, Diagnostics &Diags) {
@@ -227,12 +245,10 @@ bool expandAnnotatedLoops(Function &F, Sources &Functions, Diagnostics &Diags) {
       return false;
     }
     std::optional<LoopHeader> Header = LoopHeader::read(*StepMarker, Diags);
-    std::optional<LoopBody> Body =
-        Header ? LoopBody::read(*Header, Diags) : std::nullopt;
-    if (!Header || !Body)
+    if (!Header || !checkThreadAnnotations(*Header, Diags) ||
+        !expandLoop(*Header, Functions, Diags))
       return false;
     StepMarker->eraseFromParent();
-    LoopExpander(*Header, *Body, Functions).expand();
   }
   EliminateUnreachableBlocks(F);
 

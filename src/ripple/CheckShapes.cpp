@@ -333,6 +333,15 @@ void ShapeChecker::checkConstruct(const CallBase &Call, Construct Kind) {
                     ? Shape(constantAt(Call, 1).value_or(1))
                     : shapeOf(Arg(3)));
     break;
+  case Construct::Chunk:
+    for (auto [Index, What] : {std::pair(1, "trip count"), {2, "chunk"}})
+      if (!shapeOf(Arg(Index)).isScalar())
+        refuse(Call,
+               Twine("the ") + What +
+                   " of a thread loop must be a scalar, but has shape " +
+                   shapeOf(Arg(Index)).str(),
+               Arg(Index));
+    break;
   case Construct::TripCount:
     if (DimSet Own = Whole.dims() & dimsAt(Call, 0))
       refuse(Call,

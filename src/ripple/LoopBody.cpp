@@ -128,11 +128,8 @@ std::optional<LoopBody> LoopBody::read(const LoopHeader &Header,
           Call && Body.Core.contains(Call->getUnwindDest()))
         return Refuse(I, "an exception cannot be caught inside an annotated "
                          "loop, as it would be thrown by only some lanes");
-      if (isa<StoreInst>(I) && getLoadStorePointerOperand(&I) == Header.Counter)
-        return Refuse(I, "the body of an annotated loop changes its counter");
-      if (isa<StoreInst>(I) && Header.isLimit(getLoadStorePointerOperand(&I)))
-        return Refuse(
-            I, "the body of an annotated loop changes its bound or its step");
+      if (StringRef Fault = Header.faultInBody(I); !Fault.empty())
+        return Refuse(I, Fault);
       if (constructOf(&I) == Construct::TripCount &&
           (dimsAt(cast<CallBase>(I), 0) & Header.dims()) != 0)
         return Refuse(

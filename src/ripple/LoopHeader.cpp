@@ -86,10 +86,16 @@ bool LoopHeader::dependsOnCounter(const Value *V) const {
   return inputsOf(V).contains(Counter);
 }
 
-bool LoopHeader::isLimit(const Value *Address) const {
-  return isa<AllocaInst>(Address) &&
-         any_of(std::array{Tested, Bound, Amount},
-                [&](const Value *V) { return inputsOf(V).contains(Address); });
+StringRef LoopHeader::faultInBody(const Instruction &I) const {
+  const Value *Address = getLoadStorePointerOperand(&I);
+  if (!isa<StoreInst>(I) || !isa<AllocaInst>(Address))
+    return {};
+  if (Address == Counter)
+    return "the body of an annotated loop changes its counter";
+  if (any_of(std::array{Tested, Bound, Amount},
+             [&](const Value *V) { return inputsOf(V).contains(Address); }))
+    return "the body of an annotated loop changes its bound or its step";
+  return {};
 }
 
 simd::DimSet LoopHeader::dims() const {
@@ -123,9 +129,8 @@ LoopHeader::findSideEffect(ArrayRef<BasicBlock *> Blocks) const {
 }
 
 bool LoopHeader::readIncrement(ArrayRef<BasicBlock *> Blocks) {
-  BasicBlock *Header = Dimensions.front()->getParent();
   for (BasicBlock *Block : Blocks) {
-    if (Block->getSingleSuccessor() == Header)
+    if (Block->getSingleSuccessor() == Top)
       BackEdge = cast<BranchInst>(Block->getTerminator());
     for (Instruction &I : *Block)
       if (auto *Store = dyn_cast<StoreInst>(&I);
@@ -224,23 +229,29 @@ std::optional<LoopHeader> LoopHeader::read(CallInst &StepMarker,
 
   LoopHeader Result;
   Result.Dimensions = Tagged(Construct::Loop);
+  Result.Shares = Tagged(Construct::Share);
+  SmallVector<CallInst *> Markers = Tagged(Construct::ThreadLoop);
+  if (!Markers.empty())
+    Result.ThreadMarker = Markers.front();
+  append_range(Markers, Result.Dimensions);
   SmallVector<CallInst *> Tests = Tagged(Construct::LoopTest);
-  if (Result.Dimensions.empty() || Tests.size() != 1 ||
-      !Tests[0]->hasOneUse() || !isa<BranchInst>(Tests[0]->user_back()))
+  if (Markers.empty() || Tests.size() != 1 || !Tests[0]->hasOneUse() ||
+      !isa<BranchInst>(Tests[0]->user_back()))
     return Refuse(StepMarker, "this annotated loop is not in canonical form");
   Result.Test = cast<BranchInst>(Tests[0]->user_back());
   Result.Increment = StepMarker.getParent();
+  Result.Top = Markers.front()->getParent();
 
-  BasicBlock *Header = Result.Dimensions.front()->getParent();
-  SmallVector<BasicBlock *> Blocks = blocksUntil(Result.Increment, Header);
+  SmallVector<BasicBlock *> Blocks = blocksUntil(Result.Increment, Result.Top);
   if (!Result.readIncrement(Blocks))
     return Refuse(*StepMarker.getNextNode(),
                   "the increment of an annotated loop must add a fixed amount "
                   "to a local integer or pointer, or subtract one");
   const Instruction *Effect = Result.findSideEffect(Blocks);
   if (!Effect)
-    Effect = Result.findSideEffect(blocksUntil(
-        Header, {Result.Test->getSuccessor(0), Result.Test->getSuccessor(1)}));
+    Effect = Result.findSideEffect(
+        blocksUntil(Result.Top, {Result.Test->getSuccessor(0),
+                                 Result.Test->getSuccessor(1)}));
   if (Effect)
     return Refuse(*Effect, "the header of an annotated loop may change nothing "
                            "but its one counter");

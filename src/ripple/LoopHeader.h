@@ -29,11 +29,14 @@ public:
 
   simd::DimSet dims() const;
 
-  /// Whether \p Address is a variable that the bound or the step reads.
-  bool isLimit(const llvm::Value *Address) const;
+  /// Why \p I may not be in the body, if it writes what the header reads.
+  llvm::StringRef faultInBody(const llvm::Instruction &I) const;
 
   /// The annotation's `loop` calls, one for each dimension.
   llvm::SmallVector<llvm::CallInst *, 2> Dimensions;
+  /// The `thread_loop` and `share` calls, if threads share the loop.
+  llvm::CallInst *ThreadMarker = nullptr;
+  llvm::SmallVector<llvm::CallInst *, 1> Shares;
   llvm::AllocaInst *Counter = nullptr;
   /// Goes to the body, or else past the loop.
   llvm::BranchInst *Test = nullptr;
@@ -50,6 +53,8 @@ private:
   const llvm::Instruction *
   findSideEffect(llvm::ArrayRef<llvm::BasicBlock *> Blocks) const;
 
+  /// Where each iteration starts.
+  llvm::BasicBlock *Top = nullptr;
   llvm::BranchInst *BackEdge = nullptr;
   llvm::StoreInst *Advance = nullptr;
   /// What is added to the counter, or taken from it; in elements for a pointer.

@@ -3,6 +3,7 @@
 #include "ripple/Builtins.h"
 #include "ripple/Constructs.h"
 #include "ripple/Specialise.h"
+#include "ripple/ThreadLoops.h"
 #include "ripple/Vectorize.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Demangle/Demangle.h"
@@ -159,6 +160,7 @@ PreservedAnalyses RipplePass::run(Module &M, ModuleAnalysisManager &AM) {
   Candidates Vectors(M, Opts.Libraries, Diags);
   if (any_of(M, [](const Function &F) { return constructOf(F).has_value(); })) {
     lowerSaturation(M);
+    expandPlainThreadLoops(M, Diags);
     MapVector<Function *, Diagnostics> Results =
         ModuleVectorizer(M, Analyses, Vectors, Opts, Diags).run();
     deleteUnused(Results, Analyses);

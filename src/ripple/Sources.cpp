@@ -70,6 +70,15 @@ void copyBody(const Function &From, Function &To) {
   remapInstructionsInBlocks(Blocks, Copies);
 }
 
+void replaceByTrap(Function &F) {
+  for (BasicBlock &Block : F)
+    Block.dropAllReferences();
+  F.erase(F.begin(), F.end());
+  IRBuilder<> B(BasicBlock::Create(F.getContext(), "", &F));
+  B.CreateIntrinsic(Intrinsic::trap, {});
+  B.CreateUnreachable();
+}
+
 Sources::Sources(Module &M, FunctionAnalysisManager &Analyses,
                  Diagnostics &Diags)
     : Analyses(Analyses), Diags(Diags) {

@@ -139,15 +139,6 @@ Outcome Attempt::run(function_ref<void(const Inferred &)> Inspect) {
   return Outcome::Done;
 }
 
-void replaceByTrap(Function &F) {
-  for (BasicBlock &Block : F)
-    Block.dropAllReferences();
-  F.erase(F.begin(), F.end());
-  IRBuilder<> B(BasicBlock::Create(F.getContext(), "", &F));
-  B.CreateIntrinsic(Intrinsic::trap, {});
-  B.CreateUnreachable();
-}
-
 } // namespace
 
 bool Vectorizer::run(Function &F, Diagnostics &Diags,

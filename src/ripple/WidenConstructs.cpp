@@ -236,6 +236,7 @@ std::optional<Widened> ConstructWidener::widenConstruct(CallInst &Call,
     return Values[Call.getArgOperand(0)];
   case Construct::Implicit:
   case Construct::TripCount:
+  case Construct::Chunk:
   case Construct::Reduced:
     return Values[Call.getArgOperand(Call.arg_size() - 1)];
   case Construct::Exits:

@@ -15,7 +15,7 @@ void clauses(int *Out, int N) {
 #pragma ripple parallel Block B Dims(0) // expected-warning {{expected arguments in parentheses after 'Block'}}
 #pragma ripple parallel Block(B) Dims(0,) // expected-warning {{missing argument in 'Dims'}}
 #pragma ripple parallel Block(B, B) Dims(0) // expected-warning {{'Block' takes one argument}}
-#pragma ripple parallel Block(B) Dims(0) ThreadChunk(4) // expected-error {{the thread clause 'ThreadChunk' is not supported yet}}
+#pragma ripple parallel Block(B) Dims(0) ThreadChunk(4) NoRemainder // expected-error {{thread and vector clauses need an annotation each}}
   for (int I = 0; I < N; ++I) Out[I] = 0;
 
   ripple_parallel(B, 0, 0); // expected-error {{dimension 0 is listed twice}}

@@ -251,6 +251,7 @@ LOOP(nestedWithoutBraces) {
 }
 // clang-format on
 
+#ifndef SCALAR_BOUNDS_ONLY
 LOOP(triangle) {
   ripple_block_t BS = ripple_set_block_shape(0, 4, 2);
   ripple_parallel(BS, 1);
@@ -265,6 +266,7 @@ LOOP(triangle) {
   }
   return 0;
 }
+#endif
 
 LOOP(boundInMemory) {
   struct {

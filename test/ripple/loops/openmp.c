@@ -1,6 +1,5 @@
 // An OpenMP region may use a block that is declared inside it or outside.
-// RUN: %run-everywhere --like-sequential %s --targets=avx2 -g -Xclang -fopenmp \
-// RUN:   %S/Inputs/openmp-runtime.c
+// RUN: %run-everywhere --like-sequential %s --targets=avx2 -g -fopenmp
 
 #include "loops.h"
 
@@ -22,11 +21,11 @@ LOOP(blockOutside) {
 }
 
 LOOP(blockInside) {
-#pragma omp parallel
-  {
+#pragma omp parallel for schedule(dynamic) num_threads(3)
+  for (int Start = 0; Start < N; Start += 20) {
     OVER(16);
-    for (int I = 0; I < N; ++I)
-      Out[I] = A[I] + B[I];
+    for (int I = Start; I < (Start + 20 < N ? Start + 20 : N); ++I)
+      Out[I] += A[I] + B[I];
   }
   return 0;
 }
