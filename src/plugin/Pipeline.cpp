@@ -12,6 +12,7 @@
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Plugins/PassPlugin.h"
+#include "llvm/Transforms/Utils/InjectTLIMappings.h"
 
 using namespace llvm;
 
@@ -71,8 +72,11 @@ static bool vectorizesAt(OptimizationLevel Level, const Options &Opts) {
 
 static void addVectorizer(FunctionPassManager &Passes, OptimizationLevel Level,
                           const Options &Opts) {
-  if (vectorizesAt(Level, Opts))
-    Passes.addPass(superword::SuperVectorizePass(Opts.Superword));
+  if (!vectorizesAt(Level, Opts))
+    return;
+  // Marks the calls that -fveclib covers, as LLVM is about to.
+  Passes.addPass(InjectTLIMappings());
+  Passes.addPass(superword::SuperVectorizePass(Opts.Superword));
 }
 
 /// What right results depend on. They follow each run of the optimizer.

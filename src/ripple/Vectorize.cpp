@@ -18,6 +18,7 @@
 #include "ripple/WidenConstructs.h"
 #include "simd/BFloat.h"
 #include "simd/BackEndFaults.h"
+#include "simd/Math.h"
 #include "simd/VectorLength.h"
 
 #include "llvm/IR/InstIterator.h"
@@ -106,6 +107,7 @@ void Attempt::tidy() {
   Analyses.clear(F, F.getName());
   Analyses.invalidate(F, ADCEPass().run(F, Analyses));
   Analyses.invalidate(F, EarlyCSEPass().run(F, Analyses));
+  Analyses.invalidate(F, simd::ExpandMathPass().run(F, Analyses));
 }
 
 Outcome Attempt::run(function_ref<void(const Inferred &)> Inspect) {
@@ -122,6 +124,9 @@ Outcome Attempt::run(function_ref<void(const Inferred &)> Inspect) {
   if (reviseCalls(F, Facts, Owner.Context.Vectors, Choices))
     return Outcome::Retry;
   checkShapes(F, Facts, Diags);
+  for (Instruction &I : instructions(F))
+    if (!Facts.Lanes[&I].isScalar())
+      simd::allowVectorMath(I);
   if (Inspect)
     Inspect(Facts);
   if (Diags.hasErrors())

@@ -1,5 +1,6 @@
 #include "simd/Operations.h"
 
+#include "simd/Math.h"
 #include "simd/Memory.h"
 #include "simd/Reduce.h"
 #include "llvm/ADT/Sequence.h"
@@ -68,6 +69,8 @@ std::string describe(const Instruction &I) {
 } // namespace
 
 bool runsPerLane(const Instruction &I) {
+  if (isVectorMath(I))
+    return false;
   if (const auto *Call = dyn_cast<IntrinsicInst>(&I))
     return !isTriviallyVectorizable(Call->getIntrinsicID()) ||
            isLibraryCall(Call->getIntrinsicID()) ||
@@ -83,6 +86,8 @@ void OperationWidener::widen(Instruction &I, const Mask &Active) {
     widenMemory(I, Whole, Active);
   else if (isArithmetic(I))
     widenArithmetic(I, Whole, Active);
+  else if (isVectorMath(I) || isEmulatedRounding(I, E.body().source()))
+    Values.define(&I, {widenMath(E, Values, cast<CallInst>(I), Whole, Active)});
   else if (auto *Call = dyn_cast<IntrinsicInst>(&I);
            !Call || !widenIntrinsic(*Call, Whole, Active)) {
     Remarks.slow(I, "PerLane",

@@ -1,5 +1,6 @@
 #include "superword/LoopCost.h"
 
+#include "simd/Math.h"
 #include "simd/Operations.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/VectorUtils.h"
@@ -193,7 +194,7 @@ double CostModel::scalarCost(const Instruction &I) const {
                : 0;
   if (isSlowArithmetic(I) || Facts.SquareRoots.contains(&I))
     return ScalarDivision;
-  if (simd::runsPerLane(I))
+  if (simd::runsPerLane(I) || simd::isVectorMath(I))
     return LibraryCall;
   if (isa<PHINode>(I))
     return 0;
@@ -226,6 +227,8 @@ double CostModel::vectorCost(const Instruction &I, const Mode &In) const {
     return Width * (ScalarDivision + (2 * GatheredLane));
   if (isSlowArithmetic(I) || Facts.SquareRoots.contains(&I))
     return Parts * ScalarDivision * Machine.registerBits() / 256;
+  if (std::optional<unsigned> Units = simd::vectorMathCost(I))
+    return VectorOperation * Parts * *Units;
   if (simd::runsPerLane(I))
     return Width * (LibraryCall + BranchPerLane);
   if (const auto *Phi = dyn_cast<PHINode>(&I))

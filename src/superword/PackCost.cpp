@@ -1,5 +1,6 @@
 #include "superword/PackCost.h"
 
+#include "simd/Math.h"
 #include "llvm/IR/IntrinsicInst.h"
 
 #include <limits>
@@ -93,6 +94,9 @@ double Estimator::costOf(const Instruction &I) const {
   if ((isa<GetElementPtrInst>(I) && !I.getType()->isVectorTy()) ||
       (isa<BitCastInst>(I) && I.getType() == I.getOperand(0)->getType()))
     return 0;
+  // The C library takes about as long for one lane as we do for a register.
+  if (std::optional<unsigned> Units = simd::vectorMathCost(I))
+    return *Units;
   // Targets price logic on masks as if it were done on bytes.
   const auto *Call = dyn_cast<IntrinsicInst>(&I);
   if (I.getType()->isIntOrIntVectorTy(1) &&

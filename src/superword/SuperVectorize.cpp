@@ -1,6 +1,7 @@
 #include "superword/SuperVectorize.h"
 
 #include "simd/BackEndFaults.h"
+#include "simd/Math.h"
 #include "simd/VectorLength.h"
 #include "superword/LoopCommit.h"
 #include "superword/Pack.h"
@@ -60,6 +61,7 @@ void cleanUp(Function &F, FunctionAnalysisManager &AM) {
   FunctionPassManager Passes;
   Passes.addPass(ADCEPass());
   Passes.addPass(EarlyCSEPass());
+  Passes.addPass(simd::ExpandMathPass());
   Passes.addPass(InstCombinePass());
   Passes.addPass(SimplifyCFGPass());
   Passes.addPass(createFunctionToLoopPassAdaptor(std::move(OnLoops),
