@@ -6,7 +6,7 @@
 #include "simd/Memory.h"
 #include "simd/Permute.h"
 #include "simd/Reduce.h"
-#include "simd/Widen.h"
+#include "simd/WidenZA.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/IR/InstIterator.h"
@@ -21,11 +21,11 @@ namespace {
 
 constexpr Combiner Lowest{.Reduction = Intrinsic::vector_reduce_umin};
 
-class ConstructWidener final : public Widener {
+class ConstructWidener final : public ZAWidener {
 public:
   ConstructWidener(pssa::Function &Body, const Inferred &Facts,
                    const Target &Machine)
-      : Widener(Body, Facts.Lanes, Machine, {Body.source(), "ripple"}),
+      : ZAWidener(Body, Facts.Lanes, Machine, {Body.source(), "ripple"}),
         Facts(Facts) {
     Remarks.shapes(Body, Facts, Machine);
   }

@@ -140,6 +140,22 @@ Mask Mask::fit(Emitter &E, const Shape &Whole) const {
   return Result;
 }
 
+Value *Mask::countAlong(unsigned Dim) const {
+  for (const Prefix &First : Prefixes)
+    if (First.Dim == Dim)
+      return First.Count;
+  return nullptr;
+}
+
+std::optional<Mask> Mask::across(unsigned Dim) const {
+  if (Bits && Bits->shape()[Dim] != 1)
+    return std::nullopt;
+  Mask Result = *this;
+  erase_if(Result.Prefixes,
+           [&](const Prefix &First) { return First.Dim == Dim; });
+  return Result;
+}
+
 Value *Mask::any(Emitter &E) const {
   if (isNonEmpty())
     return nullptr;

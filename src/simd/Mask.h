@@ -52,6 +52,11 @@ public:
   /// of the lanes that match it is active.
   Mask fit(Emitter &E, const Shape &Whole) const;
 
+  /// An i64 that bounds the active lanes along \p Dim, or null.
+  llvm::Value *countAlong(unsigned Dim) const;
+  /// The mask of each slice across \p Dim up to that count, if they are alike.
+  std::optional<Mask> across(unsigned Dim) const;
+
   /// Whether some lane is active; null if that is known.
   llvm::Value *any(Emitter &E) const;
 

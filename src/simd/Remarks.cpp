@@ -155,6 +155,10 @@ void Reporter::emitOnce(const Instruction &I, StringRef Name,
         Remark(Pass, Name, DebugLoc(Where), &Subject->front()) << Message);
 }
 
+void Reporter::passed(const Instruction &I, StringRef Name, const Twine &Text) {
+  emitOnce<OptimizationRemark>(I, Name, Text);
+}
+
 void Reporter::slow(const Instruction &I, StringRef Name, const Twine &Text) {
   emitOnce<OptimizationRemarkMissed>(I, Name, Text);
 }

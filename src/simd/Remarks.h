@@ -28,6 +28,9 @@ public:
   /// Speaks of \p F, under the name \p Pass.
   Reporter(const llvm::Function &F, const char *Pass);
 
+  /// For `-Rpass`: something special was done for \p I.
+  void passed(const llvm::Instruction &I, llvm::StringRef Name,
+              const llvm::Twine &Text);
   /// For `-Rpass-missed`: \p I is correct, but slow.
   void slow(const llvm::Instruction &I, llvm::StringRef Name,
             const llvm::Twine &Text);

@@ -81,10 +81,14 @@ withoutFailures(const Predicate *P, const Predicate *Base,
 
 Widener::Widener(pssa::Function &Body, const Shapes &Lanes,
                  const Target &Machine, Reporter Remarks)
-    : Lanes(Lanes),
-      E(Body, Machine, chooseWidth(Body.source(), Lanes, Machine)),
-      Remarks(std::move(Remarks)), Operations(E, Lanes, Values, this->Remarks) {
-}
+    : OwnEmitter(std::in_place, Body, Machine,
+                 chooseWidth(Body.source(), Lanes, Machine)),
+      OwnRemarks(std::move(Remarks)), Lanes(Lanes), E(*OwnEmitter),
+      Remarks(OwnRemarks), Operations(E, Lanes, Values, OwnRemarks) {}
+
+Widener::Widener(Widener &Outer, const Shapes &Lanes)
+    : Lanes(Lanes), E(Outer.E), Remarks(Outer.Remarks),
+      Operations(E, Lanes, Values, Remarks) {}
 
 void Widener::run() {
   pssa::ItemList Scalar;
@@ -100,13 +104,17 @@ void Widener::widenList(pssa::ItemList &Items) {
   while (!Items.empty()) {
     pssa::Item &Next = Items.front();
     Items.pop_front();
-    if (auto *Op = dyn_cast<pssa::Operation>(&Next))
-      widenOperation(*Op);
-    else if (auto *Phi = dyn_cast<pssa::GatedPhi>(&Next))
-      widenPhi(*Phi);
-    else
-      widenLoop(cast<pssa::Loop>(Next));
+    widenItem(Next);
   }
+}
+
+void Widener::widenItem(pssa::Item &Next) {
+  if (auto *Op = dyn_cast<pssa::Operation>(&Next))
+    widenOperation(*Op);
+  else if (auto *Phi = dyn_cast<pssa::GatedPhi>(&Next))
+    widenPhi(*Phi);
+  else
+    widenLoop(cast<pssa::Loop>(Next));
 }
 
 void Widener::widenOperation(pssa::Operation &Op) {
@@ -121,7 +129,7 @@ void Widener::widenOperation(pssa::Operation &Op) {
   if (widenSpecial(I, *Active))
     return;
   if (!Lanes[&I].isScalar()) {
-    Operations.widen(I, *Active);
+    widenBlock(Op, *Active);
     return;
   }
 

@@ -23,6 +23,10 @@
 namespace lanewise::simd {
 
 class Widener {
+  /// Empty in a widener that shares those of another.
+  std::optional<Emitter> OwnEmitter;
+  Reporter OwnRemarks;
+
 public:
   Widener(pssa::Function &Body, const Shapes &Lanes, const Target &Machine,
           Reporter Remarks = {});
@@ -31,6 +35,17 @@ public:
   void run();
 
 protected:
+  friend class RowLoops;
+
+  /// Adds to the code of \p Outer, for values of other shapes.
+  Widener(Widener &Outer, const Shapes &Lanes);
+
+  /// \p Next is in no list.
+  virtual void widenItem(pssa::Item &Next);
+  /// For an operation on blocks that is not special, under its guard.
+  virtual void widenBlock(pssa::Operation &Op, const Mask &Active) {
+    Operations.widen(*Op.Inst, Active);
+  }
   /// Lets a client emit its own operations, under the current predicate.
   /// Returns false to leave \p I to the widener.
   virtual bool widenSpecial(llvm::Instruction &I, const Mask &Active) = 0;
@@ -40,10 +55,12 @@ protected:
                               const Block & /*Remaining*/) {}
 
   const Shapes &Lanes;
-  Emitter E;
+  Emitter &E;
   ValueTable Values;
-  Reporter Remarks;
+  Reporter &Remarks;
   OperationWidener Operations;
+  /// Those of the list being widened.
+  Controls *Current = nullptr;
 
 private:
   void widenList(pssa::ItemList &Items);
@@ -60,9 +77,6 @@ private:
   void createMu(const pssa::Loop &Old, pssa::Mu Carried, pssa::Loop &New);
   void closeMu(pssa::Mu Carried);
   void createOutput(pssa::Output Out, pssa::Loop &New, const Widened &Last);
-
-  /// Those of the list being widened.
-  Controls *Current = nullptr;
 };
 
 } // namespace lanewise::simd
