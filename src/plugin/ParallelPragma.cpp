@@ -344,6 +344,13 @@ static void writeHeader(TokenWriter &Out, ArrayRef<ArrayRef<Token>> Parts,
   Out.at(Step.end()->getLocation()).mark(tok::r_paren).copy(*Step.end());
 }
 
+/// Under -E only the macros are known, and afterwards only the declarations.
+static bool hasReadHeader(Preprocessor &PP) {
+  const IdentifierInfo *Marker = PP.getIdentifierInfo("__ripple_loop");
+  return PP.isMacroDefined("ripple_parallel") || Marker->getFETokenInfo() ||
+         Marker->isFromAST();
+}
+
 void RipplePragma::annotateNextLoop(Preprocessor &PP) {
   // Other pragmas have become annotation tokens, which must stay before the
   // loop. Ours add themselves to Pending.
@@ -360,6 +367,8 @@ void RipplePragma::annotateNextLoop(Preprocessor &PP) {
     error(PP, Tok.getLocation(), "an annotated loop must be a 'for' loop");
   } else if (Tok.isNot(tok::kw_for)) {
     error(PP, Start, "expected a 'for' loop after this Ripple annotation");
+  } else if (!hasReadHeader(PP)) {
+    error(PP, Start, "'#pragma ripple' needs '#include <ripple.h>'");
   } else if (How) {
     SourceLocation For = Tok.getLocation();
     Tokens Header;

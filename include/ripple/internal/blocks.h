@@ -44,9 +44,25 @@ size_t __ripple_native_bytes(void) __RIPPLE_CONSTRUCT("native_bytes");
   __RIPPLE_PARALLEL(BlockIndependent, block, __VA_ARGS__)
 
 #define __RIPPLE_PARALLEL(clause, block, ...)                                  \
-  __RIPPLE_PRAGMA(ripple parallel Block(block) Dims(__VA_ARGS__)               \
-                      IgnoreNullStmts clause)
+  __RIPPLE_ANNOTATE((void)(block), ripple parallel Block(block) Dims(          \
+                                       __VA_ARGS__) IgnoreNullStmts clause)
 #define __RIPPLE_PRAGMA(...) _Pragma(#__VA_ARGS__)
+
+// Clang alone would ignore the pragma. It then stands behind a construct, which
+// is an error to compile, and `uses` shows editors what the pragma reads.
+// clang-format off
+#if __RIPPLE_HAS_PLUGIN
+#define __RIPPLE_ANNOTATE(uses, ...) __RIPPLE_PRAGMA(__VA_ARGS__)
+#else
+#define __RIPPLE_ANNOTATE(uses, ...)                                           \
+  switch (uses, __ripple_native_bytes())                                       \
+  default:                                                                     \
+    _Pragma("clang diagnostic push")                                           \
+    _Pragma("clang diagnostic ignored \"-Wunknown-pragmas\"")                  \
+    __RIPPLE_PRAGMA(__VA_ARGS__)                                               \
+    _Pragma("clang diagnostic pop")
+#endif
+// clang-format on
 
 // What the pragma puts into the header of its loop.
 void __ripple_loop(uint64_t tag, ripple_block_t block, uint64_t remainder,

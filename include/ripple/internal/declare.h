@@ -7,11 +7,30 @@
 #ifndef LANEWISE_RIPPLE_INTERNAL_DECLARE_H
 #define LANEWISE_RIPPLE_INTERNAL_DECLARE_H
 
+// A missing file ends the compilation, where #error would let a flood follow.
+#ifndef __clang__
+#include <Ripple needs the Lanewise plugin: compile with lanewise-cc>
+#elif __SIZEOF_POINTER__ != 8
+#include <Ripple needs a 64-bit target>
+#endif
+
 #include <stddef.h>
 #include <stdint.h>
 
-#if !defined(__clang__) || __SIZEOF_POINTER__ != 8
-#error "Ripple needs lanewise-cc or lanewise-c++, and a 64-bit target"
+/// Editors get `__RIPPLE__` from the build's flags, but never load the plugin.
+#if __has_attribute(ripple_vector_candidate)
+#define __RIPPLE_HAS_PLUGIN 1
+#else
+#define __RIPPLE_HAS_PLUGIN 0
+#endif
+
+/// An editor may be built on an older Clang, which has only to parse this.
+#if __clang_major__ < 18
+#define __RIPPLE_OLD_CLANG 1
+#define __RIPPLE_ELEMENTS(Vector) 1
+#else
+#define __RIPPLE_OLD_CLANG 0
+#define __RIPPLE_ELEMENTS(Vector) __builtin_vectorelements(Vector)
 #endif
 
 /// Whether `_Float16` is an element type.
@@ -22,7 +41,7 @@
 #endif
 
 /// Whether `__bf16` is an element type.
-#if defined(__SSE2__) || defined(__aarch64__)
+#if (defined(__SSE2__) || defined(__aarch64__)) && !__RIPPLE_OLD_CLANG
 #define __has_bf16__ 1
 #else
 #define __has_bf16__ 0

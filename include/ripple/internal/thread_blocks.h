@@ -335,7 +335,8 @@ void __ripple_thd_step(uint64_t tag) __RIPPLE_CONSTRUCT("loop_step.threads");
 
 /// The arguments after the chunk are flags and then dimensions, by default 0.
 #define __RIPPLE_THD_PARALLEL(schedule, block, chunk, ...)                     \
-  __RIPPLE_PRAGMA(                                                             \
+  __RIPPLE_ANNOTATE(                                                           \
+      ((void)(block), (void)(chunk)),                                          \
       ripple parallel Block(block) ThreadChunk(chunk) Schedule(schedule)       \
           IgnoreNullStmts Dims(__RIPPLE_THD_SIXTH(                             \
               __VA_ARGS__, __RIPPLE_THD_REST, __RIPPLE_THD_REST,               \
@@ -345,5 +346,13 @@ void __ripple_thd_step(uint64_t tag) __RIPPLE_CONSTRUCT("loop_step.threads");
 #define __RIPPLE_THD_REST(flags, ...) __VA_ARGS__
 #define __RIPPLE_THD_ZERO(flags) 0
 #define __RIPPLE_THD_FIVE(a, b, c, d, e, ...) a, b, c, d, e
+
+#if !__RIPPLE_HAS_PLUGIN
+/// An error to compile. Clang alone ignores `#pragma ripple`, and each thread
+/// would then run every iteration.
+__attribute__((__used__)) static void __ripple_thd_need_plugin(void) {
+  (void)__ripple_native_bytes();
+}
+#endif
 
 #endif

@@ -56,13 +56,16 @@ template <class T> struct __ripple_vector<1, T> {
   typedef T or_scalar;
 };
 
+template <class T> T __ripple_value(T);
+
+/// Spreads the elements of `v` over `block` in flat order.
 template <class Vector>
 __RIPPLE_WRAPPER auto vec_to_ripple(ripple_block_t block,
                                     const Vector &v) __RIPPLE_ANY_MODE
-    -> __remove_cvref(decltype(v[0])) {
-  typedef __remove_cvref(decltype(v[0])) T;
+    -> decltype(__ripple_value(v[0])) {
+  typedef decltype(__ripple_value(v[0])) T;
   return __ripple_from_vec(block, reinterpret_cast<const T *>(&v),
-                           __builtin_vectorelements(Vector), true);
+                           __RIPPLE_ELEMENTS(Vector), true);
 }
 
 template <size_t N, class T>
@@ -119,7 +122,7 @@ __RIPPLE_OLDER_FORMS(3, vec_to_ripple_3d, ripple_to_vec_3d)
 #define __RIPPLE_FROM_EXACT(block, v)                                          \
   __ripple_from_vec(block,                                                     \
                     (const __RIPPLE_TYPE((v)[0]) *)(__RIPPLE_TYPE(v)[1]){v},   \
-                    __builtin_vectorelements(__RIPPLE_TYPE(v)), 1)
+                    __RIPPLE_ELEMENTS(__RIPPLE_TYPE(v)), 1)
 #define __RIPPLE_FROM(rank, N, T, block, v)                                    \
   __ripple_from_vec(__RIPPLE_LEADING(rank, block),                             \
                     (const T *)(__RIPPLE_VECTOR(N, T)[1]){v}, N, 0)
