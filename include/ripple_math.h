@@ -52,33 +52,61 @@
   __RIPPLE_MATH_F16(name##f16, name##f, signature)                             \
   __RIPPLE_MATH_BF16(name##bf16, name##f, signature)
 
+/// The square root of `x`.
 __RIPPLE_MATH(sqrt, __RIPPLE_UNARY)
+/// The sine of `x` radians.
 __RIPPLE_MATH(sin, __RIPPLE_UNARY)
+/// The cosine of `x` radians.
 __RIPPLE_MATH(cos, __RIPPLE_UNARY)
+/// The tangent of `x` radians.
 __RIPPLE_MATH(tan, __RIPPLE_UNARY)
+/// The angle whose sine is `x`.
 __RIPPLE_MATH(asin, __RIPPLE_UNARY)
+/// The angle whose cosine is `x`.
 __RIPPLE_MATH(acos, __RIPPLE_UNARY)
+/// The angle whose tangent is `x`.
 __RIPPLE_MATH(atan, __RIPPLE_UNARY)
+/// The angle of the point whose ordinate is `x` and abscissa `y`.
 __RIPPLE_MATH(atan2, __RIPPLE_BINARY)
+/// The hyperbolic sine of `x`.
 __RIPPLE_MATH(sinh, __RIPPLE_UNARY)
+/// The hyperbolic cosine of `x`.
 __RIPPLE_MATH(cosh, __RIPPLE_UNARY)
+/// The hyperbolic tangent of `x`.
 __RIPPLE_MATH(tanh, __RIPPLE_UNARY)
+/// e to the power `x`.
 __RIPPLE_MATH(exp, __RIPPLE_UNARY)
+/// 2 to the power `x`.
 __RIPPLE_MATH(exp2, __RIPPLE_UNARY)
+/// 10 to the power `x`.
 __RIPPLE_MATH(exp10, __RIPPLE_UNARY)
+/// The natural logarithm of `x`.
 __RIPPLE_MATH(log, __RIPPLE_UNARY)
+/// The logarithm of `x` to base 2.
 __RIPPLE_MATH(log2, __RIPPLE_UNARY)
+/// The logarithm of `x` to base 10.
 __RIPPLE_MATH(log10, __RIPPLE_UNARY)
+/// `x` to the power `y`.
 __RIPPLE_MATH(pow, __RIPPLE_BINARY)
+/// `x` times 2 to the power `exponent`.
 __RIPPLE_MATH(ldexp, __RIPPLE_SCALING)
+/// The magnitude of `x`.
 __RIPPLE_MATH(fabs, __RIPPLE_UNARY)
+/// The magnitude of `x` with the sign of `y`.
 __RIPPLE_MATH(copysign, __RIPPLE_BINARY)
+/// `x` rounded down to an integer.
 __RIPPLE_MATH(floor, __RIPPLE_UNARY)
+/// `x` rounded up to an integer.
 __RIPPLE_MATH(ceil, __RIPPLE_UNARY)
+/// `x` rounded toward zero to an integer.
 __RIPPLE_MATH(trunc, __RIPPLE_UNARY)
+/// `x` rounded to an integer in the current rounding mode.
 __RIPPLE_MATH(rint, __RIPPLE_UNARY)
+/// Like rint, but raises no inexact exception.
 __RIPPLE_MATH(nearbyint, __RIPPLE_UNARY)
+/// The integer nearest to `x`, with ties away from zero.
 __RIPPLE_MATH(round, __RIPPLE_UNARY)
+/// The integer nearest to `x`, with ties to even.
 __RIPPLE_MATH(roundeven, __RIPPLE_UNARY)
 
 // isnan, isinf and isfinite take any element type, integers included.
@@ -92,11 +120,17 @@ using std::isnan;
   extern "C++" __RIPPLE_WRAPPER bool name(T x) __RIPPLE_ANY_MODE {             \
     return __builtin_##name(static_cast<float>(x));                            \
   }
+/// Whether `x` is a NaN.
 __RIPPLE_F16(__RIPPLE_CLASSIFY, isnan)
+/// Whether `x` is infinite.
 __RIPPLE_F16(__RIPPLE_CLASSIFY, isinf)
+/// Whether `x` is neither infinite nor a NaN.
 __RIPPLE_F16(__RIPPLE_CLASSIFY, isfinite)
+/// Whether `x` is a NaN.
 __RIPPLE_BF16(__RIPPLE_CLASSIFY, isnan)
+/// Whether `x` is infinite.
 __RIPPLE_BF16(__RIPPLE_CLASSIFY, isinf)
+/// Whether `x` is neither infinite nor a NaN.
 __RIPPLE_BF16(__RIPPLE_CLASSIFY, isfinite)
 
 #else
@@ -105,8 +139,11 @@ __RIPPLE_BF16(__RIPPLE_CLASSIFY, isfinite)
 #undef isinf
 #undef isfinite
 #define __RIPPLE_AT_LEAST_FLOAT(x) ((__typeof__((x) + 0.0f))(x))
+/// Whether `x` is a NaN.
 #define isnan(x) __builtin_isnan(__RIPPLE_AT_LEAST_FLOAT(x))
+/// Whether `x` is infinite.
 #define isinf(x) __builtin_isinf(__RIPPLE_AT_LEAST_FLOAT(x))
+/// Whether `x` is neither infinite nor a NaN.
 #define isfinite(x) __builtin_isfinite(__RIPPLE_AT_LEAST_FLOAT(x))
 
 #endif

@@ -185,15 +185,18 @@ __RIPPLE_THD_FUNCTION void ripple_thd_stop(ripple_thd_runtime_t *runtime) {
   free(runtime);
 }
 
+#ifdef __cplusplus
+typedef ripple_thd_block_t __ripple_thd_handle;
+#else
+typedef void *__ripple_thd_handle;
+#endif
+
 /// `ripple_thd_init(0, underlying, n_blocks, flags, max_dims)` is upstream's
 /// way to prepare a runtime, which here needs no preparing and has no such
 /// limits. Returns a one-dimensional block of all the threads.
-#ifdef __cplusplus
-__RIPPLE_THD_FUNCTION ripple_thd_block_t
-#else
-__RIPPLE_THD_FUNCTION void *
-#endif
-ripple_thd_init(int pe, void *underlying, ...) {
+__RIPPLE_THD_FUNCTION __ripple_thd_handle ripple_thd_init(int pe,
+                                                          void *underlying,
+                                                          ...) {
   (void)pe;
   return __ripple_thd_block(underlying, 0, 1, RIPPLE_THD_DYNAMIC, 0, 0, 0);
 }

@@ -77,11 +77,13 @@ __RIPPLE_WRAPPER void unzip(T z0, T z1, T z2, T z3, U &u0, U &u1, U &u2,
 } // namespace detail
 } // namespace rzip
 
-/// Splits two, three or four block values into as many streams.
+/// Splits two block values into two streams.
 #define rzip_unzip_pairs(v, nv, z0, z1, u0, u1)                                \
   ((void)(v), (void)(nv), ::rzip::detail::unzip(z0, z1, u0, u1))
+/// Splits three block values into three streams.
 #define rzip_unzip_triples(v, nv, z0, z1, z2, u0, u1, u2)                      \
   ((void)(v), (void)(nv), ::rzip::detail::unzip(z0, z1, z2, u0, u1, u2))
+/// Splits four block values into four streams.
 #define rzip_unzip_quads(v, nv, z0, z1, z2, z3, u0, u1, u2, u3)                \
   ((void)(v), (void)(nv), ::rzip::detail::unzip(z0, z1, z2, z3, u0, u1, u2, u3))
 

@@ -12,6 +12,7 @@
 #include "clang/Frontend/FrontendPluginRegistry.h"
 #include "clang/Frontend/MultiplexConsumer.h"
 #include "clang/Lex/Preprocessor.h"
+#include "llvm-c/Core.h"
 
 using namespace clang;
 
@@ -96,3 +97,18 @@ static const FrontendPluginRegistry::Add<LanewiseAction>
     Registration("lanewise", "vectorizes C and C++");
 
 } // namespace lanewise::plugin
+
+/// The static analyzer, and so clang-tidy, takes every plugin for one of its
+/// own, and warns unless it finds its exact version here.
+extern "C" {
+// NOLINTNEXTLINE(readability-identifier-naming)
+char clang_analyzerAPIVersionString[32];
+}
+
+__attribute__((constructor)) static void greetAnalyzer() {
+  unsigned Major = 0, Minor = 0, Patch = 0;
+  LLVMGetVersion(&Major, &Minor, &Patch);
+  std::snprintf(clang_analyzerAPIVersionString,
+                sizeof clang_analyzerAPIVersionString, "%u.%u.%u", Major, Minor,
+                Patch);
+}

@@ -15,6 +15,7 @@ typedef struct ripple_block_shape *ripple_block_t;
 ripple_block_t __ripple_block(uint64_t pe, __RIPPLE_PER_DIMENSION(uint64_t, 0))
     __RIPPLE_CONSTRUCT("block");
 
+/// The former name of ripple_set_block_shape.
 ripple_block_t ripple_set_block_size(int pe, ...)
     __attribute__((__unavailable__("use ripple_set_block_shape")));
 

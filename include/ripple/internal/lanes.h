@@ -32,10 +32,14 @@ void *__ripple_align(__ripple_pointer p, uint64_t bytes,
       __RIPPLE_ANY_MODE -> decltype(__ripple_##name(x, y)) {                   \
     return __ripple_##name(x, y);                                              \
   }
+/// x + y, clamped to the range of `T`.
 __RIPPLE_SATURATE_AS_FIRST(add_sat)
+/// x - y, clamped to the range of `T`.
 __RIPPLE_SATURATE_AS_FIRST(sub_sat)
+/// x << y, clamped to the range of `T`.
 __RIPPLE_SATURATE_AS_FIRST(shl_sat)
 
+/// Returns `p`, and promises that the lane at `indices` is aligned to `bytes`.
 template <class T, class... Indices>
 __RIPPLE_WRAPPER T *
 ripple_ptr_alignment_slice(T *p, size_t bytes,
@@ -43,6 +47,7 @@ ripple_ptr_alignment_slice(T *p, size_t bytes,
   return reinterpret_cast<T *>(__ripple_align(p, bytes, uint64_t(indices)...));
 }
 
+/// Returns `p`, and promises that its first lane is aligned to `bytes`.
 template <class T>
 __RIPPLE_WRAPPER T *ripple_ptr_alignment(T *p, size_t bytes) __RIPPLE_ANY_MODE {
   return ripple_ptr_alignment_slice(p, bytes);

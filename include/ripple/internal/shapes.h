@@ -43,27 +43,38 @@ __RIPPLE_NUMBERS(__RIPPLE_STACK, __ripple_stack)
 /// `ripple_reshape(block, x)` is `x` in flat order, with the shape of `block`.
 __RIPPLE_NUMBERS(__RIPPLE_RESHAPE, ripple_reshape)
 
-/// `ripple_reinterp_T(block, x)` views the bits of all the lanes of `x` as
-/// elements of type T with the shape of `block`.
+/// The bits of all the lanes of `x`, as `int8_t` in the shape of `block`.
 __RIPPLE_NUMBERS(__RIPPLE_REINTERP, int8_t, "s8", ripple_reinterp_i8)
+/// The bits of all the lanes of `x`, as `uint8_t` in the shape of `block`.
 __RIPPLE_NUMBERS(__RIPPLE_REINTERP, uint8_t, "u8", ripple_reinterp_u8)
+/// The bits of all the lanes of `x`, as `int16_t` in the shape of `block`.
 __RIPPLE_NUMBERS(__RIPPLE_REINTERP, int16_t, "s16", ripple_reinterp_i16)
+/// The bits of all the lanes of `x`, as `uint16_t` in the shape of `block`.
 __RIPPLE_NUMBERS(__RIPPLE_REINTERP, uint16_t, "u16", ripple_reinterp_u16)
+/// The bits of all the lanes of `x`, as `int32_t` in the shape of `block`.
 __RIPPLE_NUMBERS(__RIPPLE_REINTERP, int32_t, "s32", ripple_reinterp_i32)
+/// The bits of all the lanes of `x`, as `uint32_t` in the shape of `block`.
 __RIPPLE_NUMBERS(__RIPPLE_REINTERP, uint32_t, "u32", ripple_reinterp_u32)
+/// The bits of all the lanes of `x`, as `int64_t` in the shape of `block`.
 __RIPPLE_NUMBERS(__RIPPLE_REINTERP, int64_t, "s64", ripple_reinterp_i64)
+/// The bits of all the lanes of `x`, as `uint64_t` in the shape of `block`.
 __RIPPLE_NUMBERS(__RIPPLE_REINTERP, uint64_t, "u64", ripple_reinterp_u64)
 #if __has_Float16__
+/// The bits of all the lanes of `x`, as `_Float16` in the shape of `block`.
 __RIPPLE_NUMBERS(__RIPPLE_REINTERP, _Float16, "f16", ripple_reinterp_f16)
 #endif
 #if __has_bf16__
+/// The bits of all the lanes of `x`, as `__bf16` in the shape of `block`.
 __RIPPLE_NUMBERS(__RIPPLE_REINTERP, __bf16, "bf16", ripple_reinterp_bf16)
 #endif
+/// The bits of all the lanes of `x`, as `float` in the shape of `block`.
 __RIPPLE_NUMBERS(__RIPPLE_REINTERP, float, "f32", ripple_reinterp_f32)
+/// The bits of all the lanes of `x`, as `double` in the shape of `block`.
 __RIPPLE_NUMBERS(__RIPPLE_REINTERP, double, "f64", ripple_reinterp_f64)
 
 #ifdef __cplusplus
 
+/// Repeats `x` to the extent of `block` along `Dims`.
 template <uint64_t Dims, class T>
 __RIPPLE_WRAPPER auto ripple_broadcast(ripple_block_t block,
                                        T x) __RIPPLE_ANY_MODE
@@ -71,6 +82,7 @@ __RIPPLE_WRAPPER auto ripple_broadcast(ripple_block_t block,
   return ripple_broadcast(block, Dims, x);
 }
 
+/// Repeats `p` to the extent of `block` along `dims`.
 template <class T>
 __RIPPLE_WRAPPER T *ripple_broadcast_ptr(ripple_block_t block, uint64_t dims,
                                          T *p) __RIPPLE_ANY_MODE {
@@ -78,18 +90,21 @@ __RIPPLE_WRAPPER T *ripple_broadcast_ptr(ripple_block_t block, uint64_t dims,
       __ripple_broadcast_ptr(block, dims, __ripple_pointer(p)));
 }
 
+/// Repeats `p` to the extent of `block` along `Dims`.
 template <uint64_t Dims, class T>
 __RIPPLE_WRAPPER T *ripple_broadcast_ptr(ripple_block_t block,
                                          T *p) __RIPPLE_ANY_MODE {
   return ripple_broadcast_ptr(block, Dims, p);
 }
 
+/// Picks a position of `x` in each dimension, or keeps it for -1.
 template <int64_t First, int64_t... Rest, class T>
 __RIPPLE_WRAPPER auto ripple_slice(T x) __RIPPLE_ANY_MODE
     -> decltype(ripple_slice(x, First)) {
   return ripple_slice(x, First, Rest...);
 }
 
+/// Picks a position of `p` in each dimension, or keeps it for -1.
 template <class T, class... Indices>
 __RIPPLE_WRAPPER T *ripple_slice_ptr(T *p,
                                      Indices... indices) __RIPPLE_ANY_MODE {
@@ -97,11 +112,13 @@ __RIPPLE_WRAPPER T *ripple_slice_ptr(T *p,
       __ripple_slice_ptr(__ripple_pointer(p), int64_t(indices)...));
 }
 
+/// Picks a position of `p` in each dimension, or keeps it for -1.
 template <int64_t First, int64_t... Rest, class T>
 __RIPPLE_WRAPPER T *ripple_slice_ptr(T *p) __RIPPLE_ANY_MODE {
   return ripple_slice_ptr(p, First, Rest...);
 }
 
+/// The values side by side, along the last dimension of `block`.
 template <class T, class... Rest>
 __RIPPLE_WRAPPER auto ripple_stack(ripple_block_t block, T first,
                                    Rest... rest) __RIPPLE_ANY_MODE
@@ -113,8 +130,8 @@ template <size_t Bytes> struct __ripple_bits;
 #define __RIPPLE_BITS(bits)                                                    \
   template <> struct __ripple_bits<(bits) / 8> {                               \
     template <class T>                                                         \
-    static __RIPPLE_WRAPPER uint##bits##_t of(ripple_block_t block,            \
-                                              T x) __RIPPLE_ANY_MODE {         \
+    static __RIPPLE_WRAPPER uint##bits##_t __of(ripple_block_t block,          \
+                                                T x) __RIPPLE_ANY_MODE {       \
       return ripple_reinterp_u##bits(block, x);                                \
     }                                                                          \
   };
@@ -129,7 +146,7 @@ __RIPPLE_WRAPPER To ripple_reinterp(ripple_block_t block,
                                     T x) __RIPPLE_ANY_MODE {
   static_assert(__is_arithmetic(To) && !__is_same(To, bool),
                 "ripple_reinterp gives integers or floating-point numbers");
-  return __builtin_bit_cast(To, __ripple_bits<sizeof(To)>::of(block, x));
+  return __builtin_bit_cast(To, __ripple_bits<sizeof(To)>::__of(block, x));
 }
 
 #else

@@ -73,24 +73,28 @@ __RIPPLE_WRAPPER __ripple_index_function __ripple_address(Function *fn)
 
 // The default for Fn picks among overloads and deduces template arguments.
 
+/// Gives lane k the value of lane `fn(k, n)`. `fn` is run at compile time.
 template <class T, class Fn = size_t (*)(size_t, size_t)>
 __RIPPLE_WRAPPER auto ripple_shuffle(T x, Fn fn) __RIPPLE_ANY_MODE
     -> decltype(__ripple_shuffle(x, nullptr)) {
   return __ripple_shuffle(x, __ripple_address(fn));
 }
 
+/// Like ripple_shuffle, with the lanes of `b` numbered on from those of `a`.
 template <class T, class Fn = size_t (*)(size_t, size_t)>
 __RIPPLE_WRAPPER auto ripple_shuffle_pair(T a, T b, Fn fn) __RIPPLE_ANY_MODE
     -> decltype(__ripple_shuffle_pair(a, b, nullptr)) {
   return __ripple_shuffle_pair(a, b, __ripple_address(fn));
 }
 
+/// ripple_shuffle for pointers.
 template <class T, class Fn = size_t (*)(size_t, size_t)>
 __RIPPLE_WRAPPER T *ripple_shuffle_p(T *p, Fn fn) __RIPPLE_ANY_MODE {
   return reinterpret_cast<T *>(
       __ripple_shuffle_p(__ripple_pointer(p), __ripple_address(fn)));
 }
 
+/// ripple_shuffle_pair for pointers.
 template <class T, class Fn = size_t (*)(size_t, size_t)>
 __RIPPLE_WRAPPER T *ripple_shuffle_pair_p(T *a, T *b, Fn fn) __RIPPLE_ANY_MODE {
   return reinterpret_cast<T *>(__ripple_shuffle_pair_p(
@@ -102,9 +106,11 @@ __RIPPLE_WRAPPER T *ripple_shuffle_pair_p(T *a, T *b, Fn fn) __RIPPLE_ANY_MODE {
 #define ripple_shuffle(x, fn) __ripple_shuffle(x, (__ripple_index_function)(fn))
 #define ripple_shuffle_pair(a, b, fn)                                          \
   __ripple_shuffle_pair(a, b, (__ripple_index_function)(fn))
+/// ripple_shuffle for pointers.
 #define ripple_shuffle_p(p, fn)                                                \
   (__extension__(__RIPPLE_TYPE(p)) __ripple_shuffle_p(                         \
       (__ripple_pointer)(p), (__ripple_index_function)(fn)))
+/// ripple_shuffle_pair for pointers.
 #define ripple_shuffle_pair_p(a, b, fn)                                        \
   (__extension__(__typeof__(1 ? (a) : (b)))                                    \
        __ripple_shuffle_pair_p((__ripple_pointer)(a), (__ripple_pointer)(b),   \

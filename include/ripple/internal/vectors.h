@@ -68,6 +68,7 @@ __RIPPLE_WRAPPER auto vec_to_ripple(ripple_block_t block,
                            __RIPPLE_ELEMENTS(Vector), true);
 }
 
+/// Collects the `N` lanes of `x` into a vector.
 template <size_t N, class T>
 __RIPPLE_WRAPPER typename __ripple_vector<N, T>::or_scalar
 ripple_to_vec(T x) __RIPPLE_ANY_MODE {
@@ -92,8 +93,11 @@ ripple_to_vec(T x) __RIPPLE_ANY_MODE {
                     ripple_broadcast(block, (1 << (rank)) - 1, x));            \
     return v;                                                                  \
   }
+/// Converts between a vector and the first dimension of `block`.
 __RIPPLE_OLDER_FORMS(1, vec_to_ripple, ripple_to_vec)
+/// Converts between a vector and the first two dimensions of `block`.
 __RIPPLE_OLDER_FORMS(2, vec_to_ripple_2d, ripple_to_vec_2d)
+/// Converts between a vector and the first three dimensions of `block`.
 __RIPPLE_OLDER_FORMS(3, vec_to_ripple_3d, ripple_to_vec_3d)
 
 // Clang lets no template return an AVX vector to a function that has AVX only
@@ -112,10 +116,14 @@ __RIPPLE_OLDER_FORMS(3, vec_to_ripple_3d, ripple_to_vec_3d)
   (__VA_ARGS__)
 
 #define __RIPPLE_FROM_1D(N, T, block, v) __RIPPLE_FROM(1, N, T, block, v)
+/// Spreads `v` over the first two dimensions of `block`.
 #define vec_to_ripple_2d(N, T, block, v) __RIPPLE_FROM(2, N, T, block, v)
+/// Spreads `v` over the first three dimensions of `block`.
 #define vec_to_ripple_3d(N, T, block, v) __RIPPLE_FROM(3, N, T, block, v)
 #define __RIPPLE_TO_1D(N, T, block, x) __RIPPLE_TO(1, N, T, block, x)
+/// Collects `x` from the first two dimensions of `block`.
 #define ripple_to_vec_2d(N, T, block, x) __RIPPLE_TO(2, N, T, block, x)
+/// Collects `x` from the first three dimensions of `block`.
 #define ripple_to_vec_3d(N, T, block, x) __RIPPLE_TO(3, N, T, block, x)
 
 // An array of one vector gives an address to any expression.

@@ -13,7 +13,7 @@
 // RUN: %cxx -x c++ -std=c++20 %{strict} -fsyntax-only
 // RUN: %cxx -x c++ -std=c++23 %{strict} -c -o %t.o %{sme}
 
-// RUN: clang %{strict} -Wno-unknown-pragmas -fsyntax-only
+// RUN: clang %{strict} -fsyntax-only
 // RUN: not clang -I %root/include -c %s -o %t.o 2>&1 | FileCheck %s
 // CHECK: error: {{.*}}Ripple needs the Lanewise plugin
 

@@ -3,6 +3,7 @@
   headers.py DIRECTORY
 """
 
+import functools
 import re
 import sys
 from pathlib import Path
@@ -29,11 +30,16 @@ def suits(header, language, target):
                  not in ALL["ripple_sme_veclib.h"].read_text()))
 
 
+@functools.cache
+def lines_of(path):
+    return path.read_text().splitlines()
+
+
 def is_public(name, path, line):
     """Reserved names, details and vector candidates are not."""
-    before = "\n".join(path.read_text().splitlines()[:line])
-    return not (name.startswith("_") or re.search(r"_t\d+[a-z]+\d+_", name)
-                or before.count("namespace detail") % 2)
+    if name.startswith("_") or re.search(r"_t\d+[\da-z]+_", name):
+        return False
+    return "".join(lines_of(path)[:line]).count("namespace detail") % 2 == 0
 
 
 def undocumented(source, flags):
@@ -45,10 +51,13 @@ def undocumented(source, flags):
     cursors = execute(["c-index-test", "-test-load-source", "local", source,
                        *flags])
     for file, line, kind, name, rest in CURSOR.findall(cursors):
+        if file not in ALL:
+            # Clang takes the comment of a redeclaration from the C library.
+            documented.add(name)
         if file not in ALL or not is_public(name, ALL[file], int(line)):
             continue
         if kind == "macro definition":
-            above, own = ALL[file].read_text().splitlines()[int(line) - 2:][:2]
+            above, own = lines_of(ALL[file])[int(line) - 2:][:2]
             if f"{name}(" not in own:
                 continue
             if above.startswith("///") or re.search(rf"\b{name}\b", comments):
