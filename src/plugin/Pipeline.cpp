@@ -6,6 +6,7 @@
 #include "pssa/Passes.h"
 #include "simd/BackEndFaults.h"
 #include "simd/LinkTime.h"
+#include "simd/Strips.h"
 #include "simd/VectorLength.h"
 #include "superword/LinkTime.h"
 #include "llvm/IR/DebugInfo.h"
@@ -126,8 +127,10 @@ void extendPipelines(PassBuilder &Builder, const Options &Opts) {
 
   // By then a function has its callees inlined and its loops rotated.
   Builder.registerScalarOptimizerLateEPCallback(
-      [](FunctionPassManager &Passes, OptimizationLevel) {
+      [](FunctionPassManager &Passes, OptimizationLevel Level) {
         Passes.addPass(simd::HoistLengthChecksPass());
+        if (Level != OptimizationLevel::O0)
+          Passes.addPass(simd::StripsPass());
       });
 
   // The round trip sees the code much as a vectorizer would: inlined and

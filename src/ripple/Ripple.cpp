@@ -5,6 +5,7 @@
 #include "ripple/Specialise.h"
 #include "ripple/ThreadLoops.h"
 #include "ripple/Vectorize.h"
+#include "simd/Strips.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/InstIterator.h"
@@ -112,8 +113,10 @@ Specialisation ModuleVectorizer::specialise(CallBase &Call,
 
 MapVector<Function *, Diagnostics> ModuleVectorizer::run() {
   // Copy the sources before any of them changes.
-  for (Function *F : Functions.rippleFunctions())
+  for (Function *F : Functions.rippleFunctions()) {
+    simd::markBlockCode(*F);
     Functions.bodyOf(*F);
+  }
   // A helper may get its block's size from its callers, or return a block to
   // them. Its errors count only if it is still called once they have tried.
   for (Function *F : Functions.rippleFunctions())

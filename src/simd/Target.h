@@ -20,6 +20,11 @@ public:
 
   /// The size of a register, or as much of it as every machine will have.
   unsigned registerBits() const { return RegisterBits; }
+  /// How many registers there are.
+  unsigned registers() const {
+    return TTI.getNumberOfRegisters(
+        TTI.getRegisterClassForType(/*Vector=*/true));
+  }
   /// How many values of type \p Element fill a register; a power of two.
   unsigned lanesOf(llvm::Type *Element) const;
 
