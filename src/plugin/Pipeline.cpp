@@ -6,6 +6,7 @@
 #include "pssa/Passes.h"
 #include "simd/BackEndFaults.h"
 #include "simd/LinkTime.h"
+#include "simd/Refine.h"
 #include "simd/Strips.h"
 #include "simd/VectorLength.h"
 #include "superword/LinkTime.h"
@@ -132,6 +133,13 @@ void extendPipelines(PassBuilder &Builder, const Options &Opts) {
         if (Level != OptimizationLevel::O0)
           Passes.addPass(simd::StripsPass());
       });
+
+  Builder.registerOptimizerEarlyEPCallback([](ModulePassManager &Passes,
+                                              OptimizationLevel Level,
+                                              ThinOrFullLTOPhase) {
+    Passes.addPass(createModuleToFunctionPassAdaptor(
+        simd::RefinePass{.Optimize = Level != OptimizationLevel::O0}));
+  });
 
   // The round trip sees the code much as a vectorizer would: inlined and
   // simplified, but not yet vectorized or unrolled.

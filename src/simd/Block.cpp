@@ -1,5 +1,6 @@
 #include "simd/Block.h"
 
+#include "simd/Vectors.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -11,10 +12,6 @@ using namespace llvm;
 namespace lanewise::simd {
 
 namespace {
-
-unsigned widthOf(const Value *Vector) {
-  return cast<FixedVectorType>(Vector->getType())->getNumElements();
-}
 
 /// The shuffle of \p First, and of \p Second if there is one, that gives those
 /// of \p Lanes that come from them.
@@ -79,10 +76,11 @@ Type *Emitter::registerType(const Layout &Lanes, Type *Element) {
                             : FixedVectorType::get(Element, Lanes.width());
 }
 
-Value *Emitter::assemble(ArrayRef<LaneRef> Lanes, Type *Element) {
+Value *assemble(IRBuilderBase &B, ArrayRef<LaneRef> Lanes, Type *Element) {
   if (Lanes.size() == 1) {
     auto [Source, Lane] = Lanes.front();
-    return Lane == LaneRef::Whole ? Source : CreateExtractElement(Source, Lane);
+    return Lane == LaneRef::Whole ? Source
+                                  : B.CreateExtractElement(Source, Lane);
   }
 
   SmallSetVector<Value *, 4> Vectors;
@@ -93,21 +91,21 @@ Value *Emitter::assemble(ArrayRef<LaneRef> Lanes, Type *Element) {
   Value *Result =
       Vectors.empty()
           ? PoisonValue::get(FixedVectorType::get(Element, Lanes.size()))
-          : mergeVectors(*this, Lanes, Vectors.getArrayRef());
+          : mergeVectors(B, Lanes, Vectors.getArrayRef());
 
   if (Scalars.size() == 1) {
-    Value *Splat = CreateVectorSplat(Lanes.size(), Scalars[0]);
+    Value *Splat = B.CreateVectorSplat(Lanes.size(), Scalars[0]);
     if (Vectors.empty())
       return Splat;
     SmallVector<int, 16> Blend;
     for (auto [Lane, Ref] : enumerate(Lanes))
       Blend.push_back(static_cast<int>(
           Ref.Source == Scalars[0] ? Lanes.size() + Lane : Lane));
-    return CreateShuffleVector(Result, Splat, Blend);
+    return B.CreateShuffleVector(Result, Splat, Blend);
   }
   for (auto [Lane, Ref] : enumerate(Lanes))
     if (Ref.Source && Ref.Lane == LaneRef::Whole)
-      Result = CreateInsertElement(Result, Ref.Source, Lane);
+      Result = B.CreateInsertElement(Result, Ref.Source, Lane);
   return Result;
 }
 

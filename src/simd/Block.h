@@ -43,6 +43,10 @@ struct LaneRef {
 
 LaneRef laneAt(const Block &Value, const Coord &At);
 
+/// Builds one register, a scalar if there is only one lane.
+llvm::Value *assemble(llvm::IRBuilderBase &B, llvm::ArrayRef<LaneRef> Lanes,
+                      llvm::Type *Element);
+
 /// Emits vector code into a Predicated SSA list.
 class Emitter : public pssa::ListBuilder {
 public:
@@ -58,8 +62,9 @@ public:
   Layout layoutOf(const Shape &Whole, llvm::Type *Element) const;
   static llvm::Type *registerType(const Layout &Lanes, llvm::Type *Element);
 
-  /// Builds one register, a scalar if there is only one lane.
-  llvm::Value *assemble(llvm::ArrayRef<LaneRef> Lanes, llvm::Type *Element);
+  llvm::Value *assemble(llvm::ArrayRef<LaneRef> Lanes, llvm::Type *Element) {
+    return simd::assemble(*this, Lanes, Element);
+  }
 
   /// Builds a block from the lanes that \p Pick chooses. Registers that would
   /// be equal are built once.

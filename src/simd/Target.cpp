@@ -46,9 +46,11 @@ bool hasScalableVectors(const Function &F) {
 }
 
 Target::Target(const Function &F, const TargetTransformInfo &TTI)
-    : TTI(TTI), DL(F.getDataLayout()) {
+    : TTI(TTI), DL(F.getDataLayout()),
+      Features(F.getFnAttribute("target-features").getValueAsString()) {
   const Triple &Machine = F.getParent()->getTargetTriple();
   if (Machine.isX86()) {
+    X86 = true;
     RegisterBits = x86RegisterBits(F);
     BroadcastLoads = RegisterBits > 128;
   } else if (Machine.isAArch64()) {
@@ -59,12 +61,23 @@ Target::Target(const Function &F, const TargetTransformInfo &TTI)
     FastGathers = RegisterBits > SVEGranuleBits && !isStreaming(F);
     // NEON multiplies by a lane of a register directly.
     BroadcastLoads = RegisterBits > SVEGranuleBits;
+    NEON = has("+neon") && !isStreaming(F) &&
+           !F.hasFnAttribute("aarch64_pstate_sm_compatible");
     if (Scalable)
       TableLookup = Intrinsic::aarch64_sve_tbl;
-    else if (hasFeature(F, "+neon") &&
-             !F.hasFnAttribute("aarch64_pstate_sm_compatible"))
+    else if (NEON)
       TableLookup = Intrinsic::aarch64_neon_tbl1;
   }
+}
+
+bool Target::has(StringRef Feature) const {
+  return is_contained(split(Features, ','), Feature);
+}
+
+unsigned Target::byteRegisterBits() const {
+  if (!X86 || has("+avx512bw"))
+    return RegisterBits;
+  return std::min(RegisterBits, has("+avx2") ? 256U : 128U);
 }
 
 unsigned Target::lanesOf(Type *Element) const {
@@ -88,6 +101,12 @@ Target Target::preferred() const {
       RegisterBits,
       TTI.getRegisterBitWidth(TargetTransformInfo::RGK_FixedWidthVector));
   return Result;
+}
+
+Target Target::reserved(const Function &F) const {
+  bool Whole = !X86 || F.getFnAttributeAsParsedInteger(
+                           LegalWidthAttr, RegisterBits) >= RegisterBits;
+  return Whole ? *this : preferred();
 }
 
 void Target::reserveRegisters(Function &F) const {

@@ -17,6 +17,18 @@ public:
 
   /// The same, with registers no wider than LLVM would use unasked.
   Target preferred() const;
+  /// The same, with registers no wider than the back end will keep whole in
+  /// \p F as it stands.
+  Target reserved(const llvm::Function &F) const;
+
+  bool isX86() const { return X86; }
+  /// Whether it has an extension, named as in "+avx2".
+  bool has(llvm::StringRef Feature) const;
+  /// Whether NEON's instructions may be used, as they may not when streaming.
+  bool hasNEON() const { return NEON; }
+  bool hasSVE() const { return Scalable; }
+  /// The size of a register for arithmetic on bytes and shorts.
+  unsigned byteRegisterBits() const;
 
   /// The size of a register, or as much of it as every machine will have.
   unsigned registerBits() const { return RegisterBits; }
@@ -53,6 +65,9 @@ public:
 private:
   const llvm::TargetTransformInfo &TTI;
   const llvm::DataLayout &DL;
+  llvm::StringRef Features;
+  bool X86 = false;
+  bool NEON = false;
   unsigned RegisterBits = 128;
   bool Scalable = false;
   bool BroadcastLoads = false;

@@ -2,6 +2,7 @@
 
 #include "simd/BackEndFaults.h"
 #include "simd/Math.h"
+#include "simd/Refine.h"
 #include "simd/VectorLength.h"
 #include "superword/LoopCommit.h"
 #include "superword/Pack.h"
@@ -64,6 +65,7 @@ void cleanUp(Function &F, FunctionAnalysisManager &AM) {
   Passes.addPass(simd::ExpandMathPass());
   Passes.addPass(InstCombinePass());
   Passes.addPass(SimplifyCFGPass());
+  Passes.addPass(simd::RefinePass());
   Passes.addPass(createFunctionToLoopPassAdaptor(std::move(OnLoops),
                                                  /*UseMemorySSA=*/true));
   Passes.run(F, AM);

@@ -1,0 +1,47 @@
+#include "simd/Refine.h"
+
+#include "simd/BackEndFaults.h"
+#include "simd/Narrow.h"
+#include "simd/Sums.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/Transforms/InstCombine/InstCombine.h"
+#include "llvm/Transforms/Scalar/ADCE.h"
+#include "llvm/Transforms/Scalar/EarlyCSE.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+
+using namespace llvm;
+
+namespace lanewise::simd {
+
+PreservedAnalyses RefinePass::run(Function &F,
+                                  FunctionAnalysisManager &AM) const {
+  if (!isVectorized(*F.getParent()) ||
+      none_of(instructions(F), [](const Instruction &I) {
+        return any_of(I.operand_values(), [](const Value *Operand) {
+          return isa<FixedVectorType>(Operand->getType());
+        });
+      }))
+    return PreservedAnalyses::all();
+  EliminateUnreachableBlocks(F);
+  AM.invalidate(F, PreservedAnalyses::none());
+  Target Machine = Target(F, AM.getResult<TargetIRAnalysis>(F)).reserved(F);
+
+  auto CleanUpIf = [&](bool Changed) {
+    if (!Changed)
+      return;
+    AM.invalidate(F, PreservedAnalyses::none());
+    FunctionPassManager Passes;
+    Passes.addPass(ADCEPass());
+    Passes.addPass(EarlyCSEPass());
+    Passes.addPass(InstCombinePass());
+    Passes.run(F, AM);
+  };
+  if (Optimize && !F.hasOptNone() && F.getDataLayout().isLittleEndian()) {
+    // Sums come first, as narrowing would hide their products.
+    CleanUpIf(condenseSums(F, Machine));
+    CleanUpIf(narrowArithmetic(F, Machine));
+  }
+  return PreservedAnalyses::none();
+}
+
+} // namespace lanewise::simd
