@@ -1,10 +1,10 @@
 """What the automatic vectorizer adds to compile time, in processor time."""
 
 import re
-import resource
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from measure import cpu_seconds
 from rivals import work_directory
 from run_everywhere import run
 from targets import BUILD, Argument
@@ -41,20 +41,16 @@ SHAPES = {
 }
 
 
-def cpu_seconds(command: Sequence[Argument]) -> float:
-    def so_far() -> float:
-        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return usage.ru_utime + usage.ru_stime
-
-    start = so_far()
+def seconds_of(command: Sequence[Argument]) -> float:
+    start = cpu_seconds()
     run(command)
-    return so_far() - start
+    return cpu_seconds() - start
 
 
 def compile_seconds(*arguments: Argument) -> tuple[float, float]:
     """Clang's and Lanewise's, each the least of a few turns."""
     flags: list[Argument] = [*FLAGS, *arguments, "-o", work / "out.o"]
-    turns = [(cpu_seconds(["clang-22", *flags]), cpu_seconds([DRIVER, *flags]))
+    turns = [(seconds_of(["clang-22", *flags]), seconds_of([DRIVER, *flags]))
              for _ in range(TURNS)]
     return min(clang for clang, _ in turns), min(ours for _, ours in turns)
 

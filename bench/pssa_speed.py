@@ -1,18 +1,15 @@
 """Branchy code with -fpssa-roundtrip against Clang's, both at -O2, timed."""
 
-import subprocess
+from statistics import geometric_mean
 
-from measure import BENCH, build
-from run_everywhere import execute
-from targets import BUILD, TARGETS
+from real_libraries import compile_both, speeds
 
 print(__doc__, flush=True)
-timer = build(TARGETS["sse2"], [BENCH / "pssa_speed.c"])
-# Two libraries, so that the linker cannot merge their template instances.
-libraries = [timer.with_name(name) for name in ("round-trip.so", "clang.so")]
-flags = ["-O2", "-shared", "-fPIC", "-fvisibility=hidden", "-Wl,-Bsymbolic",
-         "-fuse-ld=lld", str(BENCH / "pssa_workloads.cpp"), "-o"]
-execute([BUILD / "bin/lanewise-c++", "-fpssa-roundtrip",
-         "-fno-supervectorize", *flags, libraries[0]])
-execute(["clang++-22", *flags, libraries[1]])
-subprocess.run([timer, *libraries], check=True)
+ratios: dict[str, float] = {}
+for name in ("stb", "libstdc++"):
+    ratios |= speeds(*compile_both(
+        name, ["-O2"], ["-fpssa-roundtrip", "-fno-supervectorize"]))
+for workload, ratio in ratios.items():
+    print(f"  {workload:24}{ratio:6.3f}x")
+print(f"  {'geometric mean':24}{geometric_mean(ratios.values()):6.3f}x "
+      "of Clang's speed")

@@ -12,9 +12,10 @@ from run_everywhere import Failure
 from targets import BUILD, Argument
 
 GCC_SOURCE = "/usr/src/gcc-12/gcc-12.2.0-dfsg.tar.xz"
-GCC_TESTS = "gcc-12.2.0/gcc/testsuite"
-TORTURE = "gcc.c-torture/execute"
-VECT = "gcc.dg/vect"
+GCC_TREE = "gcc-12.2.0"
+TORTURE = "gcc/testsuite/gcc.c-torture/execute"
+VECT = "gcc/testsuite/gcc.dg/vect"
+ZLIB = "zlib"
 # Those of a test's own options that change what the program means.
 GCC_OPTIONS = re.compile(r"-f(?:wrapv|no-strict-\w+|gnu89-inline|no-builtin"
                          r"|no-common|signed-char|fast-math|no-math-errno"
@@ -57,15 +58,16 @@ class Program:
 
 
 def unpack(directory: str) -> Path:
-    """Where TORTURE or VECT is. Reading the archive is slow, so both come."""
-    tests = BUILD / "gcc-tests"
-    if not tests.exists():
+    """Where TORTURE, VECT or ZLIB is. The archive is slow, so all come."""
+    tree = BUILD / GCC_TREE
+    if not tree.exists():
         with tempfile.TemporaryDirectory(dir=BUILD) as staging:
             run(["tar", "-xf", GCC_SOURCE, "-C", staging,
-                 f"{GCC_TESTS}/{TORTURE}", f"{GCC_TESTS}/{VECT}"], 600)
-            if not tests.exists():
-                Path(staging, GCC_TESTS).rename(tests)
-    return tests / directory
+                 *(f"{GCC_TREE}/{part}" for part in (TORTURE, VECT, ZLIB))],
+                600)
+            if not tree.exists():
+                Path(staging, GCC_TREE).rename(tree)
+    return tree / directory
 
 
 def gcc_tests(directory: str) -> list[Path]:

@@ -2,6 +2,7 @@
 
 import argparse
 import functools
+import resource
 import shlex
 from pathlib import Path
 
@@ -33,6 +34,12 @@ def options() -> argparse.Namespace:
     parser.add_argument("--lanewise-flags", type=shlex.split, default=[],
                         metavar="FLAGS", help="likewise, for Lanewise alone")
     return parser.parse_args()
+
+
+def cpu_seconds() -> float:
+    """The processor time of all the commands that have ended so far."""
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 def widest_native_target() -> Target:

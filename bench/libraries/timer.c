@@ -1,12 +1,12 @@
 /// \file
-/// Times the workloads of one library against those of another.
+/// Checks the workloads of one build against those of another, and prints the
+/// speed of each over its peer's.
 
 #include "check.h"
-#include "pssa_workloads.h"
 #include "timing.h"
+#include "workloads.h"
 
 #include <dlfcn.h>
-#include <math.h>
 #include <stdio.h>
 
 static const struct Workload *Ours, *Peer;
@@ -23,16 +23,11 @@ static const struct Workload *load(const char *Path) {
 
 int main(int Count, char **Paths) {
   CHECK_EQ(Count, 3);
-  double LogSum = 0;
-  int Done = 0;
   for (Ours = load(Paths[1]), Peer = load(Paths[2]); Ours->Name;
-       ++Ours, ++Peer, ++Done) {
-    CHECK_EQ(Ours->Run(), Peer->Run());
+       ++Ours, ++Peer) {
+    if (Ours->Run() != Peer->Run())
+      CHECK_FAIL("the results of '%s' differ", Ours->Name);
     size_t Result;
-    double Speedup = compare(runOurs, runPeer, &Result).Speedup;
-    printf("  %-24s%6.3fx\n", Ours->Name, Speedup);
-    LogSum += log(Speedup);
+    printf("%f %s\n", compare(runOurs, runPeer, &Result).Speedup, Ours->Name);
   }
-  printf("  %-24s%6.3fx of Clang's speed\n", "geometric mean",
-         exp(LogSum / Done));
 }
