@@ -408,7 +408,15 @@ void RipplePragma::HandlePragma(Preprocessor &PP, PragmaIntroducer Introducer,
     return;
 
   // Reading on from here could reach the end of the file, which would destroy
-  // the lexer that is calling us. From a _Pragma operator it is safe.
+  // the lexer that is calling us. That of the main file can be told to stay.
+  if (Introducer.Kind == PIK_HashPragma && PP.isInPrimaryFile()) {
+    bool Stays = PP.isIncrementalProcessingEnabled();
+    PP.enableIncrementalProcessing();
+    annotateNextLoop(PP);
+    PP.enableIncrementalProcessing(Stays);
+    return;
+  }
+  // Elsewhere it is safe from a _Pragma, which preprocessed input would ignore.
   TokenWriter Out(PP);
   Out.at(Introducer.Loc).word("_Pragma").mark(tok::l_paren);
   Out.spell(tok::string_literal, ("\"ripple " + Resume + "\"").str());
