@@ -14,6 +14,10 @@ endforeach()
 install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/cmake ${PROJECT_BINARY_DIR}/lib/pkgconfig
   DESTINATION lib)
 
+# Meson takes any flag that ends in .so for a library, and adds linker flags.
+file(CREATE_LINK Lanewise-22.so ${LANEWISE_LIB_DIR}/Lanewise-22.plugin SYMBOLIC)
+install(FILES ${LANEWISE_LIB_DIR}/Lanewise-22.plugin DESTINATION lib/lanewise)
+
 # The headers have a directory to themselves, since -isystem /usr/include would
 # reorder the search. The links are for editors, which look in the usual places.
 install(DIRECTORY include DESTINATION lib/lanewise)
