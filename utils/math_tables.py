@@ -17,6 +17,7 @@ getcontext().prec = 60
 MANY_DIGITS = 400
 
 Function = Callable[[Decimal], Decimal]
+Rounding = Callable[[Decimal], int]
 SINGLE, DOUBLE = 24, 53
 GRID_POINTS = 400
 ONE = Decimal(1)
@@ -57,16 +58,16 @@ def erf(x: Decimal) -> Decimal:
             series(x, lambda k: 2 * x * x / (2 * k + 1)))
 
 
-def rounded(x: Decimal, bits: int) -> Decimal:
+def rounded(x: Decimal, bits: int, way: Rounding = round) -> Decimal:
     unit = Decimal(2)**(math.frexp(x)[1] - bits)
-    return round(x / unit) * unit
+    return way(x / unit) * unit
 
 
-def parts(x: Decimal, *widths: int) -> list[Decimal]:
+def parts(x: Decimal, *widths: int, way: Rounding = round) -> list[Decimal]:
     """Numbers with these many bits, whose sum is close to x."""
     found: list[Decimal] = []
     for bits in widths:
-        found.append(rounded(x - sum(found), bits))
+        found.append(rounded(x - sum(found), bits, way))
     return found
 
 
@@ -225,13 +226,19 @@ def logarithms() -> None:
 
 
 def trigonometry() -> None:
-    constant("HalfPi", "pi / 2.", PI / 2, [SINGLE] * 3, [DOUBLE] * 3)
-    constant("HalfPiShort", "pi / 2, in parts whose products with 20 bits "
-             "are exact, but for the last.", PI / 2, [], (33, 33, 33, DOUBLE))
+    constant("HalfPi", "pi / 2.", PI / 2)
+    show("HalfPiParts", "pi / 2, in positive parts.",
+         *(parts(PI / 2, bits, bits, bits, way=math.floor)
+           for bits in (SINGLE, DOUBLE)))
+    show("HalfPiShortParts", "Likewise as doubles, whose products with 20 "
+         "bits are exact but for the last.",
+         parts(PI / 2, 33, DOUBLE, way=math.floor),
+         parts(PI / 2, 33, 33, 33, DOUBLE, way=math.floor))
     odd_polynomial("Sin", sin, 0.63, 3, 6)
     polynomial("Cos", "cos(x) = 1 + x^2 P(x^2), for x^2 <= 0.63.",
                lambda z: (cos(z.sqrt()) - 1) / z, lambda z: z / cos(z.sqrt()),
-               (0, 0.63, 4), (0, 0.63, 7))
+               (0, 0.63, 3), (0, 0.63, 6))
+    odd_polynomial("Tan", lambda x: sin(x) / cos(x), 0.63, 7, 14)
     odd_polynomial("Asin", asin, 0.25, 5, 12)
     odd_polynomial("Atan", atan, 1, 8, 20)
     with localcontext(prec=MANY_DIGITS):

@@ -19,6 +19,10 @@ using math::Num;
 
 constexpr StringLiteral PendingPrefix = "lanewise.math.";
 constexpr unsigned NarrowestRegister = 128;
+/// How many registers a function works on side by side.
+constexpr unsigned BatchSize = 4;
+/// A call on more registers than this is a loop, to save code.
+constexpr unsigned MaxUnrolled = 32;
 
 enum class Kind {
   Approximate,
@@ -66,6 +70,8 @@ constexpr MathFunction Functions[] = {
     {"atan2", math::atan2, 34},
     {"hypot", math::hypot, 12},
     {"ldexp", math::ldexp, 8, Kind::Exact},
+    {"scalbn", math::ldexp, 8, Kind::Exact},
+    {"fmod", math::fmod, 20, Kind::Exact},
     {"floor", math::floor, 9, Kind::Rounding},
     {"ceil", math::ceil, 9, Kind::Rounding},
     {"trunc", math::trunc, 9, Kind::Rounding},
@@ -83,12 +89,15 @@ const MathFunction *functionNamed(StringRef Name) {
 
 /// The one that \p I calls on scalars, with no effect on `errno`; or null.
 const MathFunction *calledFunction(const Instruction &I) {
+  Type *Ty = I.getType();
+  if (!Ty->isFloatingPointTy() || Ty->getPrimitiveSizeInBits() > 64)
+    return nullptr;
+  if (I.getOpcode() == Instruction::FRem)
+    return functionNamed("fmod");
   const auto *Call = dyn_cast<CallInst>(&I);
   const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
-  Type *Ty = I.getType();
   if (!Callee || !Callee->isDeclaration() || !Call->doesNotAccessMemory() ||
-      Call->isStrictFP() || !Ty->isFloatingPointTy() ||
-      Ty->getPrimitiveSizeInBits() > 64)
+      Call->isStrictFP())
     return nullptr;
   StringRef Name = Callee->getName();
   if (Name.consume_front("llvm."))
@@ -100,7 +109,7 @@ const MathFunction *calledFunction(const Instruction &I) {
   if (!Fn || Call->arg_size() != Fn->arity())
     return nullptr;
   SmallVector<Type *, 2> Params(Fn->arity(), Ty);
-  if (Name == "ldexp")
+  if (Name == "ldexp" || Name == "scalbn")
     Params.back() = Type::getInt32Ty(I.getContext());
   return equal(Params, Call->getFunctionType()->params()) ? Fn : nullptr;
 }
@@ -109,25 +118,92 @@ unsigned widthOf(const Value *Vector) {
   return cast<FixedVectorType>(Vector->getType())->getNumElements();
 }
 
-/// Applies \p Apply to pieces of \p Width lanes of \p Vectors. The last piece
-/// is filled up with copies of a real lane.
-Value *inPieces(IRBuilderBase &B, ArrayRef<Value *> Vectors, unsigned Width,
-                function_ref<Value *(ArrayRef<Value *>)> Apply) {
+/// Cuts each of \p Vectors into pieces of \p Width lanes. The last piece is
+/// filled up with copies of a real lane.
+Num::Registers cut(IRBuilderBase &B, ArrayRef<Value *> Vectors,
+                   unsigned Width) {
   unsigned Count = widthOf(Vectors[0]);
   if (Count == Width)
-    return Apply(Vectors);
-  SmallVector<Value *> Results;
-  for (unsigned First = 0; First < Count; First += Width) {
-    auto Lanes = map_to_vector(seq(First, First + Width), [&](unsigned Lane) {
-      return static_cast<int>(std::min(Lane, Count - 1));
-    });
-    Results.push_back(Apply(map_to_vector(Vectors, [&](Value *Vector) {
-      return B.CreateShuffleVector(Vector, Lanes);
-    })));
+    return Num::Registers(Vectors);
+  Num::Registers Pieces;
+  for (Value *Vector : Vectors)
+    for (unsigned First = 0; First < Count; First += Width)
+      Pieces.push_back(B.CreateShuffleVector(
+          Vector, map_to_vector(seq(First, First + Width), [&](unsigned Lane) {
+            return static_cast<int>(std::min(Lane, Count - 1));
+          })));
+  return Pieces;
+}
+
+/// Puts such pieces together again, as vectors of \p Count lanes.
+SmallVector<Value *> join(IRBuilderBase &B, ArrayRef<Value *> Pieces,
+                          unsigned Count) {
+  unsigned Each = divideCeil(Count, widthOf(Pieces[0]));
+  SmallVector<Value *> Vectors;
+  for (; !Pieces.empty(); Pieces = Pieces.drop_front(Each)) {
+    Value *All =
+        Each == 1 ? Pieces[0] : concatenateVectors(B, Pieces.take_front(Each));
+    Vectors.push_back(
+        widthOf(All) == Count
+            ? All
+            : B.CreateShuffleVector(All, createSequentialMask(0, Count, 0)));
   }
-  return B.CreateShuffleVector(
-      Results.size() == 1 ? Results[0] : concatenateVectors(B, Results),
-      createSequentialMask(0, Count, 0));
+  return Vectors;
+}
+
+/// The registers of each argument.
+using Arguments = SmallVector<Num::Registers, 2>;
+
+using ApplyFn = function_ref<Value *(ArrayRef<Value *>)>;
+
+Arguments cut(IRBuilderBase &B, const Arguments &Args, unsigned Width) {
+  return map_to_vector<2>(
+      Args, [&](ArrayRef<Value *> Arg) { return cut(B, Arg, Width); });
+}
+
+SmallVector<Value *> applyToEach(const Arguments &Args, ApplyFn Apply) {
+  return map_to_vector(seq(Args[0].size()), [&](size_t At) {
+    return Apply(
+        map_to_vector<2>(Args, [&](ArrayRef<Value *> Arg) { return Arg[At]; }));
+  });
+}
+
+/// The same as a loop, which takes a batch at a time through memory.
+SmallVector<Value *> applyInLoop(Emitter &E, const Arguments &Args,
+                                 ApplyFn Apply) {
+  size_t Count = Args[0].size();
+  size_t Rounds = divideCeil(Count, BatchSize);
+  auto CreateArray = [&](ArrayRef<Value *> Arg) {
+    return E.createSlot(ArrayType::get(Arg[0]->getType(), Rounds * BatchSize));
+  };
+  auto AddressIn = [&](AllocaInst *Array, Value *At) {
+    return E.CreateGEP(Array->getAllocatedType()->getArrayElementType(), Array,
+                       At);
+  };
+  auto Arrays = map_to_vector<2>(Args, CreateArray);
+  for (auto [Arg, Array] : zip_equal(Args, Arrays))
+    for (size_t At : seq(Rounds * BatchSize))
+      E.CreateStore(Arg[std::min(At, Count - 1)],
+                    AddressIn(Array, E.getInt64(At)));
+
+  E.createCountedLoop(Rounds, [&](Value *Round) {
+    Value *First = E.CreateMul(Round, E.getInt64(BatchSize));
+    auto Places = map_to_vector(seq(BatchSize), [&](unsigned At) {
+      return E.CreateAdd(First, E.getInt64(At));
+    });
+    Arguments Some(Args.size());
+    for (auto [Arg, Array, Loaded] : zip_equal(Args, Arrays, Some))
+      for (Value *At : Places)
+        Loaded.push_back(all_equal(Arg) ? Arg[0]
+                                        : E.CreateLoad(Arg[0]->getType(),
+                                                       AddressIn(Array, At)));
+    for (auto [Result, At] : zip_equal(applyToEach(Some, Apply), Places))
+      E.CreateStore(Result, AddressIn(Arrays[0], At));
+  });
+  return map_to_vector(seq(Count), [&](size_t At) -> Value * {
+    return E.CreateLoad(Args[0][0]->getType(),
+                        AddressIn(Arrays[0], E.getInt64(At)));
+  });
 }
 
 CallInst *createPureCall(IRBuilderBase &B, Module &M, StringRef Name,
@@ -142,29 +218,34 @@ CallInst *createPureCall(IRBuilderBase &B, Module &M, StringRef Name,
   return Call;
 }
 
-/// Null if -fveclib offers nothing that fits in a register.
-Value *callLibrary(IRBuilderBase &B, const MathFunction &Fn,
-                   ArrayRef<Value *> Args, const TargetLibraryInfo &Library) {
+/// Nothing, if -fveclib offers nothing that fits in a register.
+SmallVector<Value *> callLibrary(IRBuilderBase &B, const MathFunction &Fn,
+                                 const Arguments &Args,
+                                 const TargetLibraryInfo &Library) {
   Function &Caller = *B.GetInsertBlock()->getParent();
   // Those libraries use NEON.
   if (isStreaming(Caller) ||
       Caller.hasFnAttribute("aarch64_pstate_sm_compatible") ||
       Fn.Result != Kind::Approximate)
-    return nullptr;
-  std::string Name =
-      (Fn.Name + (Args[0]->getType()->getScalarType()->isFloatTy() ? "f" : ""))
-          .str();
-  for (unsigned Width = widthOf(Args[0]); Width > 1; Width /= 2)
-    if (const VecDesc *Form = Library.getVectorMappingInfo(
-            Name, ElementCount::getFixed(Width), /*Masked=*/false))
-      return inPieces(B, Args, Width, [&](ArrayRef<Value *> Pieces) {
-        CallInst *Call = createPureCall(B, *Caller.getParent(),
-                                        Form->getVectorFnName(), Pieces);
-        Call->setCallingConv(Form->getCallingConv().value_or(CallingConv::C));
-        Call->getCalledFunction()->setCallingConv(Call->getCallingConv());
-        return Call;
-      });
-  return nullptr;
+    return {};
+  bool IsFloat = Args[0][0]->getType()->getScalarType()->isFloatTy();
+  std::string Name = (Fn.Name + (IsFloat ? "f" : "")).str();
+  unsigned Count = widthOf(Args[0][0]);
+  for (unsigned Width = Count; Width > 1; Width /= 2) {
+    const VecDesc *Form = Library.getVectorMappingInfo(
+        Name, ElementCount::getFixed(Width), /*Masked=*/false);
+    if (!Form)
+      continue;
+    auto CallOnce = [&](ArrayRef<Value *> Pieces) {
+      CallInst *Call = createPureCall(B, *Caller.getParent(),
+                                      Form->getVectorFnName(), Pieces);
+      Call->setCallingConv(Form->getCallingConv().value_or(CallingConv::C));
+      Call->getCalledFunction()->setCallingConv(Call->getCallingConv());
+      return Call;
+    };
+    return join(B, applyToEach(cut(B, Args, Width), CallOnce), Count);
+  }
+  return {};
 }
 
 const MathFunction *pendingFunction(const Instruction &I) {
@@ -175,18 +256,57 @@ const MathFunction *pendingFunction(const Instruction &I) {
              : nullptr;
 }
 
-Value *expand(math::Builder &B, const MathFunction &Fn,
-              ArrayRef<Value *> Args) {
-  Num X(B, Args[0]);
-  return (Fn.arity() == 1 ? std::get<0>(Fn.Emit)(X)
-                          : std::get<1>(Fn.Emit)(X, Num(B, Args[1])))
-      .value();
+/// Calls of one function that can all be made where the first one is.
+using Batch = SmallVector<CallInst *, BatchSize>;
+
+/// The pending calls of \p Block in order.
+SmallVector<Batch> batchesOf(BasicBlock &Block) {
+  SmallVector<Batch> Batches;
+  for (Instruction &I : Block) {
+    if (!pendingFunction(I))
+      continue;
+    auto *Call = cast<CallInst>(&I);
+    CallInst *First = Batches.empty() ? nullptr : Batches.back().front();
+    auto IsReady = [&](Value *Arg) {
+      auto *Source = dyn_cast<Instruction>(Arg);
+      return !Source || Source->getParent() != &Block ||
+             Source->comesBefore(First);
+    };
+    if (!First || Batches.back().size() == BatchSize ||
+        First->getCalledOperand() != Call->getCalledOperand() ||
+        !all_of(Call->args(), IsReady))
+      Batches.emplace_back();
+    Batches.back().push_back(Call);
+  }
+  return Batches;
+}
+
+void expand(math::Builder &B, const Batch &Calls,
+            const TargetLibraryInfo &Library) {
+  const MathFunction &Fn = *pendingFunction(*Calls.front());
+  Arguments Args(Fn.arity());
+  for (CallInst *Call : Calls)
+    for (auto [Arg, Registers] : zip_equal(Call->args(), Args))
+      Registers.push_back(Arg);
+  B.SetInsertPoint(Calls.front());
+  SmallVector<Value *> Results = callLibrary(B, Fn, Args, Library);
+  if (Results.empty()) {
+    Num X(B, Args[0]);
+    Num Y = Fn.arity() == 1 ? std::get<0>(Fn.Emit)(X)
+                            : std::get<1>(Fn.Emit)(X, Num(B, Args[1]));
+    Results.assign(Y.registers());
+  }
+  for (auto [Call, Result] : zip_equal(Calls, Results)) {
+    Call->replaceAllUsesWith(Result);
+    Call->eraseFromParent();
+  }
 }
 
 } // namespace
 
 void allowVectorMath(Instruction &I) {
-  if (calledFunction(I))
+  if (const MathFunction *Fn = calledFunction(I);
+      Fn && Fn->Result == Kind::Approximate)
     I.setHasApproxFunc(true);
 }
 
@@ -211,12 +331,12 @@ std::optional<unsigned> vectorMathCost(const Instruction &I) {
                                                     : Fn->Cost;
 }
 
-Block widenMath(Emitter &E, ValueTable &Values, const CallInst &Call,
+Block widenMath(Emitter &E, ValueTable &Values, const Instruction &Call,
                 const Shape &Whole, const Mask &Active) {
   const MathFunction &Fn = *calledFunction(Call);
   Type *Element =
       Call.getType()->isDoubleTy() ? E.getDoubleTy() : E.getFloatTy();
-  auto Prepared = map_to_vector<2>(Call.args(), [&](Value *Given) {
+  auto Prepare = [&](Value *Given) {
     Block Arg = Values[Given].Value;
     if (Arg.Element->is16bitFPTy())
       Arg = E.cast(Instruction::FPExt, Arg, Element);
@@ -231,19 +351,28 @@ Block widenMath(Emitter &E, ValueTable &Values, const CallInst &Call,
                         : ConstantFP::get(Element, 1);
     return E.freeze(
         E.fillPadding(Active.blend(E, E.broadcast(Arg, Whole), One), One));
-  });
+  };
+  Arguments Args;
+  for (unsigned Index : seq(Fn.arity()))
+    Args.push_back(
+        E.broadcast(Prepare(Call.getOperand(Index)), Whole).Registers);
 
+  Block Result(E.layoutOf(Whole, Element), Element);
   unsigned Bits = Element->getPrimitiveSizeInBits();
-  Block Result = E.map(Prepared, Element, [&](ArrayRef<Value *> Registers) {
-    unsigned Width =
-        std::clamp(bit_ceil(widthOf(Registers[0])), NarrowestRegister / Bits,
-                   E.target().lanesOf(Element));
-    std::string Name =
-        formatv("{0}{1}.v{2}f{3}", PendingPrefix, Fn.Name, Width, Bits);
-    return inPieces(E, Registers, Width, [&](ArrayRef<Value *> Pieces) {
-      return createPureCall(E, *E.body().source().getParent(), Name, Pieces);
-    });
-  });
+  unsigned Width =
+      std::clamp(bit_ceil(Result.Lanes.width()), NarrowestRegister / Bits,
+                 E.target().lanesOf(Element));
+  std::string Name =
+      formatv("{0}{1}.v{2}f{3}", PendingPrefix, Fn.Name, Width, Bits);
+  auto CallOnce = [&](ArrayRef<Value *> Pieces) {
+    return createPureCall(E, *E.body().source().getParent(), Name, Pieces);
+  };
+  Args = cut(E, Args, Width);
+  Result.Registers =
+      join(E,
+           Args[0].size() > MaxUnrolled ? applyInLoop(E, Args, CallOnce)
+                                        : applyToEach(Args, CallOnce),
+           Result.Lanes.width());
   return Element == Call.getType()
              ? Result
              : E.cast(Instruction::FPTrunc, Result, Call.getType());
@@ -252,29 +381,16 @@ Block widenMath(Emitter &E, ValueTable &Values, const CallInst &Call,
 PreservedAnalyses ExpandMathPass::run(Function &F,
                                       FunctionAnalysisManager &AM) {
   // Expansion splits blocks.
-  SmallVector<SmallVector<Instruction *>> Groups;
+  SmallVector<SmallVector<Batch>> Blocks;
   for (BasicBlock &Block : F)
-    if (auto Pending = filter_to_vector(
-            make_pointer_range(Block),
-            [](Instruction *I) { return pendingFunction(*I); });
-        !Pending.empty())
-      Groups.push_back(std::move(Pending));
-  if (Groups.empty())
-    return PreservedAnalyses::all();
-
-  const TargetLibraryInfo &Library = AM.getResult<TargetLibraryAnalysis>(F);
-  for (ArrayRef<Instruction *> Group : Groups) {
+    if (SmallVector<Batch> Batches = batchesOf(Block); !Batches.empty())
+      Blocks.push_back(std::move(Batches));
+  for (ArrayRef<Batch> Batches : Blocks) {
     math::Builder B(F);
-    for (Instruction *Call : Group) {
-      B.SetInsertPoint(Call);
-      const MathFunction &Fn = *pendingFunction(*Call);
-      SmallVector<Value *, 2> Args(cast<CallInst>(Call)->args());
-      Value *Result = callLibrary(B, Fn, Args, Library);
-      Call->replaceAllUsesWith(Result ? Result : expand(B, Fn, Args));
-      Call->eraseFromParent();
-    }
+    for (const Batch &Calls : Batches)
+      expand(B, Calls, AM.getResult<TargetLibraryAnalysis>(F));
   }
-  return PreservedAnalyses::none();
+  return Blocks.empty() ? PreservedAnalyses::all() : PreservedAnalyses::none();
 }
 
 } // namespace lanewise::simd

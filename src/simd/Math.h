@@ -3,7 +3,7 @@
 ///
 /// It takes two steps. Widening makes a pure call for each register, of a
 /// function with no body, so that unused and repeated ones are cheap to remove.
-/// ExpandMathPass then writes out those that remain.
+/// ExpandMathPass then writes out those that remain, a few registers at a time.
 
 #ifndef LANEWISE_SIMD_MATH_H
 #define LANEWISE_SIMD_MATH_H
@@ -29,7 +29,7 @@ bool isEmulatedRounding(const llvm::Instruction &I, const llvm::Function &F);
 std::optional<unsigned> vectorMathCost(const llvm::Instruction &I);
 
 /// Requires: \p Call is one of those two.
-Block widenMath(Emitter &E, ValueTable &Values, const llvm::CallInst &Call,
+Block widenMath(Emitter &E, ValueTable &Values, const llvm::Instruction &Call,
                 const Shape &Whole, const Mask &Active);
 
 /// Calls the library that -fveclib names where that has the function.

@@ -7,11 +7,6 @@ using namespace llvm;
 
 namespace lanewise::simd::math {
 
-Num floor(Num X) {
-  Num Nearest = roundToNearest(X);
-  return Nearest - select(Nearest > X, Num(1).like(X), 0);
-}
-
 Num ceil(Num X) { return -floor(-X); }
 
 Num trunc(Num X) { return copySign(floor(abs(X)), X); }
@@ -23,10 +18,11 @@ Num round(Num X) {
 }
 
 Num ldexp(Num X, Num Power) {
-  Builder &IR = X.builder();
-  Num Left(IR, IR.CreateSIToFP(Power.value(), X.type()));
+  Num Left = convert(Power, X.type()->getScalarType());
   if (isAVX512(X))
     return scaleAVX512(X, Left);
+  if (X.builder().HasSVE)
+    return scaleSVE(X, Left);
 
   int Most = X.bias();
   auto Times = [](Num Y, Num N) {
@@ -46,6 +42,42 @@ Num ldexp(Num X, Num Power) {
     Result = Times(Result, clamp(Left, 1 - Most, Most));
   });
   return Result;
+}
+
+/// X mod Y, for positive numbers whose quotient fits in half a double.
+static Num smallRemainder(Num X, Num Y, Num Quotient) {
+  // The quotient may have been rounded up to the next integer.
+  Num Count = floor(Quotient);
+  if (!X.builder().HasFMA)
+    Count = select(Count * Y == Infinity, Count - 1, Count);
+  Num Rest = residual(-Count, Y, X);
+  return select(X < Y, X, select(Rest < 0, Rest + Y, Rest));
+}
+
+Num fmod(Num X, Num Y) {
+  constexpr double Digit = 0x1p22;
+  Num Rest = abs(X);
+  Num Divisor = abs(Y);
+  Num Quotient = Rest / Divisor;
+  ifAny(Quotient > Digit, {&Rest, &Quotient}, [&] {
+    // Long division, but for its last digit.
+    Num Shifted = Divisor;
+    repeatWhileAny(&Shifted, [&] {
+      Num IsShort =
+          (Rest / Shifted > Digit) & (Rest < Infinity) & (Shifted > 0);
+      Shifted = select(IsShort, Shifted * Digit, Shifted);
+      return IsShort;
+    });
+    repeatWhileAny({&Rest, &Shifted}, [&] {
+      Num GoesOn = Shifted > Divisor;
+      Rest =
+          select(GoesOn, smallRemainder(Rest, Shifted, Rest / Shifted), Rest);
+      Shifted = select(GoesOn, Shifted * (1 / Digit), Shifted);
+      return GoesOn;
+    });
+    Quotient = Rest / Divisor;
+  });
+  return copySign(smallRemainder(Rest, Divisor, Quotient), X);
 }
 
 Num hypot(Num X, Num Y) {

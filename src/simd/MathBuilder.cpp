@@ -2,6 +2,7 @@
 
 #include "simd/Target.h"
 #include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/IR/IntrinsicsAArch64.h"
 #include "llvm/IR/IntrinsicsX86.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -23,36 +24,70 @@ template <class... Nums> Builder &unify(Nums &...Operands) {
   return Model.builder();
 }
 
+/// Calls \p Emit with the builder and each register of the operands in turn.
+template <class Fn, class... Nums> Num each(Fn Emit, Nums... Operands) {
+  Builder &IR = unify(Operands...);
+  Num::Registers Results;
+  for (size_t At : seq(std::max({Operands.registers().size()...})))
+    Results.push_back(Emit(IR, Operands.registers()[At]...));
+  return {IR, Results};
+}
+
 Num binary(Num A, Num B, Instruction::BinaryOps OnIntegers,
            Instruction::BinaryOps OnReals = Instruction::BinaryOpsEnd) {
-  Builder &IR = unify(A, B);
-  return {IR, IR.CreateBinOp(A.isReal() ? OnReals : OnIntegers, A.value(),
-                             B.value())};
+  unify(A, B);
+  return each(
+      [&](Builder &IR, Value *Left, Value *Right) {
+        return IR.CreateBinOp(A.isReal() ? OnReals : OnIntegers, Left, Right);
+      },
+      A, B);
 }
 
 Num compare(Num A, Num B, CmpInst::Predicate OnIntegers,
             CmpInst::Predicate OnReals) {
-  Builder &IR = unify(A, B);
-  return {IR, IR.CreateCmp(A.isReal() ? OnReals : OnIntegers, A.value(),
-                           B.value())};
+  unify(A, B);
+  return each(
+      [&](Builder &IR, Value *Left, Value *Right) {
+        return IR.CreateCmp(A.isReal() ? OnReals : OnIntegers, Left, Right);
+      },
+      A, B);
+}
+
+Num convertBy(Instruction::CastOps Opcode, Num X, Type *To) {
+  return each(
+      [&](Builder &IR, Value *From) { return IR.CreateCast(Opcode, From, To); },
+      X);
 }
 
 template <class... Nums> Num intrinsic(Intrinsic::ID ID, Nums... Operands) {
-  Builder &IR = unify(Operands...);
-  std::array Args{Operands.value()...};
-  return {IR, IR.CreateIntrinsic(Args[0]->getType(), ID, Args)};
+  return each(
+      [&](Builder &IR, Value *First, auto *...Others) {
+        return IR.CreateIntrinsic(First->getType(), ID, {First, Others...});
+      },
+      Operands...);
 }
 
-/// An instruction of AVX-512 on all the lanes of \p X.
-Num unmasked(Intrinsic::ID OnFloats, Intrinsic::ID OnDoubles, Num X,
-             ArrayRef<Value *> Others = {}) {
-  Builder &IR = X.builder();
-  SmallVector<Value *, 5> Args{X.value()};
-  append_range(Args, Others);
-  Args.append({Constant::getNullValue(X.type()),
-               Constant::getAllOnesValue(IR.getIntNTy(X.isDouble() ? 8 : 16)),
-               IR.getInt32(CurrentRounding)});
-  return {IR, IR.CreateIntrinsic(X.isDouble() ? OnDoubles : OnFloats, Args)};
+/// An instruction of AVX-512 on all the lanes of \p Operands.
+Value *unmasked(Builder &IR, Intrinsic::ID OnFloats, Intrinsic::ID OnDoubles,
+                SmallVector<Value *, 5> Operands) {
+  auto *Ty = cast<FixedVectorType>(Operands[0]->getType());
+  Operands.append(
+      {Constant::getNullValue(Ty),
+       Constant::getAllOnesValue(IR.getIntNTy(Ty->getNumElements())),
+       IR.getInt32(CurrentRounding)});
+  return IR.CreateIntrinsic(
+      Ty->getElementType()->isDoubleTy() ? OnDoubles : OnFloats, Operands);
+}
+
+Type *realTypeOf(Num Integer) {
+  Builder &IR = Integer.builder();
+  return Integer.type()->getWithNewType(Integer.isDouble() ? IR.getDoubleTy()
+                                                           : IR.getFloatTy());
+}
+
+Value *any(Num Condition) {
+  Builder &IR = Condition.builder();
+  return IR.CreateOrReduce(IR.CreateOr(Condition.registers()));
 }
 
 /// Two halves of the mantissa, so that their products are exact.
@@ -70,14 +105,16 @@ bool isAArch64(const Function &F) {
 Num Num::like(Num Model) const {
   if (!isLiteral())
     return *this;
-  return {Model.builder(), Model.isReal()
-                               ? ConstantFP::get(Model.type(), Real)
-                               : ConstantInt::getSigned(Model.type(), Integer)};
+  Constant *Splat = Model.isReal()
+                        ? ConstantFP::get(Model.type(), Real)
+                        : ConstantInt::getSigned(Model.type(), Integer);
+  return {Model.builder(), Registers(Model.registers().size(), Splat)};
 }
 
 Builder::Builder(Function &F)
     : IRBuilder(F.getContext()), HasFMA(isAArch64(F) || hasFeature(F, "+fma")),
-      HasAVX2(hasFeature(F, "+avx2")) {}
+      HasAVX2(hasFeature(F, "+avx2")),
+      HasSVE(isAArch64(F) && hasScalableVectors(F)) {}
 
 bool hasRounding(const Function &F) {
   return isAArch64(F) || hasFeature(F, "+sse4.1");
@@ -106,9 +143,9 @@ Num operator<<(Num A, Num B) { return binary(A, B, Instruction::Shl); }
 Num operator>>(Num A, Num B) { return binary(A, B, Instruction::AShr); }
 
 Num operator-(Num A) {
-  return {A.builder(), A.builder().CreateFNeg(A.value())};
+  return each([](Builder &IR, Value *X) { return IR.CreateFNeg(X); }, A);
 }
-Num operator!(Num A) { return {A.builder(), A.builder().CreateNot(A.value())}; }
+Num operator!(Num A) { return A ^ -1; }
 
 Num operator<(Num A, Num B) {
   return compare(A, B, CmpInst::ICMP_SLT, CmpInst::FCMP_OLT);
@@ -121,26 +158,31 @@ Num operator==(Num A, Num B) {
 }
 
 Num select(Num Condition, Num Then, Num Else) {
-  Builder &IR = unify(Then, Else);
-  return {IR, IR.CreateSelect(Condition.value(), Then.value(), Else.value())};
+  unify(Then, Else);
+  return each([](Builder &IR, auto *...In) { return IR.CreateSelect(In...); },
+              Condition, Then, Else);
+}
+
+// Each of these forms is one instruction on its target.
+Num atMost(Num X, Num Limit) {
+  return isAArch64(X.builder().function())
+             ? intrinsic(Intrinsic::minimum, X, Limit)
+             : select(Limit < X, Limit, X);
+}
+
+Num atLeast(Num X, Num Limit) {
+  return isAArch64(X.builder().function())
+             ? intrinsic(Intrinsic::maximum, X, Limit)
+             : select(Limit > X, Limit, X);
 }
 
 Num bitsOf(Num Real) {
-  Builder &IR = Real.builder();
-  return {IR,
-          IR.CreateBitCast(Real.value(), VectorType::getInteger(
-                                             cast<VectorType>(Real.type())))};
-}
-
-static Type *realTypeOf(Num Integer) {
-  Builder &IR = Integer.builder();
-  return Integer.type()->getWithNewType(Integer.isDouble() ? IR.getDoubleTy()
-                                                           : IR.getFloatTy());
+  return convertBy(Instruction::BitCast, Real,
+                   VectorType::getInteger(cast<VectorType>(Real.type())));
 }
 
 Num fromBits(Num Integer) {
-  Builder &IR = Integer.builder();
-  return {IR, IR.CreateBitCast(Integer.value(), realTypeOf(Integer))};
+  return convertBy(Instruction::BitCast, Integer, realTypeOf(Integer));
 }
 
 Num toReal(Num Integer) {
@@ -148,8 +190,13 @@ Num toReal(Num Integer) {
   if (Integer.isDouble())
     return fromBits(Integer + bit_cast<int64_t>(shifter(Integer))) -
            shifter(Integer);
-  Builder &IR = Integer.builder();
-  return {IR, IR.CreateSIToFP(Integer.value(), realTypeOf(Integer))};
+  return convert(Integer, Integer.builder().getFloatTy());
+}
+
+Num convert(Num X, Type *Element) {
+  Type *To = X.type()->getWithNewType(Element);
+  return convertBy(
+      CastInst::getCastOpcode(X.registers().front(), true, To, true), X, To);
 }
 
 Num abs(Num X) { return intrinsic(Intrinsic::fabs, X); }
@@ -163,13 +210,20 @@ Num flipSign(Num X, Num Sign) {
 }
 
 Num roundToNearest(Num X) {
-  if (hasRounding(*X.builder().GetInsertBlock()->getParent()))
+  if (hasRounding(X.builder().function()))
     return intrinsic(Intrinsic::rint, X);
   // From here on, every number is an integer.
   double Whole = std::ldexp(1, X.fractionBits());
   Num Size = abs(X);
   Num Shift = select(Size < Whole, Num(Whole).like(X), 0);
   return copySign(Size + Shift - Shift, X);
+}
+
+Num floor(Num X) {
+  if (hasRounding(X.builder().function()))
+    return intrinsic(Intrinsic::floor, X);
+  Num Nearest = roundToNearest(X);
+  return Nearest - select(Nearest > X, Num(1).like(X), 0);
 }
 
 Num mulAdd(Num A, Num B, Num C) {
@@ -231,7 +285,6 @@ bool canLookUp(Num Like, size_t Entries) {
 }
 
 Num lookUp(ArrayRef<double> Entries, Num Index) {
-  Builder &IR = Index.builder();
   auto *Ty = cast<FixedVectorType>(realTypeOf(Index));
   auto Register = [&](unsigned First) {
     SmallVector<Constant *, 16> Lanes;
@@ -240,49 +293,114 @@ Num lookUp(ArrayRef<double> Entries, Num Index) {
           ConstantFP::get(Ty->getElementType(), Entries[At % Entries.size()]));
     return ConstantVector::get(Lanes);
   };
-  if (Index.isDouble())
-    return {IR, IR.CreateIntrinsic(Intrinsic::x86_avx512_vpermi2var_pd_512,
-                                   {Register(0), Index.value(), Register(8)})};
-  return {IR, IR.CreateIntrinsic(isAVX512(Index)
-                                     ? Intrinsic::x86_avx512_permvar_sf_512
-                                     : Intrinsic::x86_avx2_permps,
-                                 {Register(0), Index.value()})};
+  return each(
+      [&](Builder &IR, Value *Indices) {
+        if (Index.isDouble())
+          return IR.CreateIntrinsic(Intrinsic::x86_avx512_vpermi2var_pd_512,
+                                    {Register(0), Indices, Register(8)});
+        return IR.CreateIntrinsic(isAVX512(Index)
+                                      ? Intrinsic::x86_avx512_permvar_sf_512
+                                      : Intrinsic::x86_avx2_permps,
+                                  {Register(0), Indices});
+      },
+      Index);
 }
 
 Num scaleAVX512(Num X, Num Power) {
-  return unmasked(Intrinsic::x86_avx512_mask_scalef_ps_512,
-                  Intrinsic::x86_avx512_mask_scalef_pd_512, X, Power.value());
+  return each(
+      [](Builder &IR, auto *...In) {
+        return unmasked(IR, Intrinsic::x86_avx512_mask_scalef_ps_512,
+                        Intrinsic::x86_avx512_mask_scalef_pd_512, {In...});
+      },
+      X, Power);
 }
 
 Num exponentAVX512(Num X) {
-  return unmasked(Intrinsic::x86_avx512_mask_getexp_ps_512,
-                  Intrinsic::x86_avx512_mask_getexp_pd_512, X);
+  return each(
+      [](Builder &IR, Value *In) {
+        return unmasked(IR, Intrinsic::x86_avx512_mask_getexp_ps_512,
+                        Intrinsic::x86_avx512_mask_getexp_pd_512, {In});
+      },
+      X);
 }
 
 Num mantissaAVX512(Num X) {
   constexpr unsigned NaNIfNegative = 8;
-  return unmasked(Intrinsic::x86_avx512_mask_getmant_ps_512,
-                  Intrinsic::x86_avx512_mask_getmant_pd_512, X,
-                  X.builder().getInt32(NaNIfNegative));
+  return each(
+      [](Builder &IR, Value *In) {
+        return unmasked(IR, Intrinsic::x86_avx512_mask_getmant_ps_512,
+                        Intrinsic::x86_avx512_mask_getmant_pd_512,
+                        {In, IR.getInt32(NaNIfNegative)});
+      },
+      X);
+}
+
+Num scaleSVE(Num X, Num Power) {
+  auto *Reals =
+      ScalableVectorType::get(X.type()->getScalarType(),
+                              SVEGranuleBits / X.type()->getScalarSizeInBits());
+  VectorType *Integers = VectorType::getInteger(Reals);
+  Constant *All = ConstantInt::getTrue(CmpInst::makeCmpResultType(Reals));
+  return each(
+      [&](Builder &IR, Value *Factor, Value *Exponent) {
+        auto Widen = [&](Value *Fixed) {
+          return IR.CreateInsertVector(Reals, PoisonValue::get(Reals), Fixed,
+                                       uint64_t{0});
+        };
+        Value *Saturated = IR.CreateIntrinsic(
+            Integers, Intrinsic::aarch64_sve_fcvtzs,
+            {PoisonValue::get(Integers), All, Widen(Exponent)});
+        Value *Scaled = IR.CreateIntrinsic(Reals, Intrinsic::aarch64_sve_fscale,
+                                           {All, Widen(Factor), Saturated});
+        return IR.CreateExtractVector(Factor->getType(), Scaled, uint64_t{0});
+      },
+      X, Power);
 }
 
 void ifAny(Num Condition, ArrayRef<Num *> Values, function_ref<void()> Mend) {
   Builder &IR = Condition.builder();
   Instruction *Next = &*IR.GetInsertPoint();
   BasicBlock *Usual = IR.GetInsertBlock();
-  auto Before = map_to_vector(Values, [](Num *N) { return N->value(); });
+  auto Before = map_to_vector<2>(Values, [](Num *N) { return *N; });
   Instruction *End = SplitBlockAndInsertIfThen(
-      IR.CreateOrReduce(Condition.value()), Next, /*Unreachable=*/false,
+      any(Condition), Next,
+      /*Unreachable=*/false,
       MDBuilder(IR.getContext()).createUnlikelyBranchWeights());
   IR.SetInsertPoint(End);
   Mend();
   IR.SetInsertPoint(Next);
-  for (auto [Mended, Old] : zip_equal(Values, Before)) {
+  auto Merge = [&](Builder &, Value *Old, Value *Mended) {
     PHINode *Merged = IR.CreatePHI(Old->getType(), 2);
     Merged->addIncoming(Old, Usual);
-    Merged->addIncoming(Mended->value(), End->getParent());
-    *Mended = {IR, Merged};
-  }
+    Merged->addIncoming(Mended, End->getParent());
+    return Merged;
+  };
+  for (auto [Mended, Old] : zip_equal(Values, Before))
+    *Mended = each(Merge, Old, *Mended);
+}
+
+void repeatWhileAny(ArrayRef<Num *> Values, function_ref<Num()> Step) {
+  Builder &IR = Values.front()->builder();
+  Instruction *Next = &*IR.GetInsertPoint();
+  BasicBlock *Before = IR.GetInsertBlock();
+  BasicBlock *Loop = SplitBlock(Before, Next);
+  BasicBlock *After = SplitBlock(Loop, Next);
+  Instruction *Jump = Loop->getTerminator();
+  IR.SetInsertPoint(Jump);
+  auto Enter = [&](Builder &, Value *Initial) {
+    PHINode *Carried = IR.CreatePHI(Initial->getType(), 2);
+    Carried->addIncoming(Initial, Before);
+    return Carried;
+  };
+  auto Phis =
+      map_to_vector<2>(Values, [&](Num *N) { return *N = each(Enter, *N); });
+  IR.CreateCondBr(any(Step()), Loop, After);
+  for (auto [Carried, Last] : zip_equal(Phis, Values))
+    for (auto [Phi, Register] :
+         zip_equal(Carried.registers(), Last->registers()))
+      cast<PHINode>(Phi)->addIncoming(Register, IR.GetInsertBlock());
+  Jump->eraseFromParent();
+  IR.SetInsertPoint(Next);
 }
 
 } // namespace lanewise::simd::math

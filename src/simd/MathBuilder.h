@@ -1,7 +1,7 @@
 /// \file
 /// The language in which the vector math functions are written: arithmetic on a
-/// `Num` emits instructions on one register of floats or doubles, with the best
-/// that the target has for each step.
+/// `Num` emits vector instructions, with the best that the target has for each
+/// step.
 ///
 /// No instruction has fast-math flags, so LLVM keeps every rounding.
 
@@ -12,35 +12,40 @@
 
 #include <cmath>
 #include <concepts>
+#include <map>
 
 namespace lanewise::simd::math {
 
 class Builder;
 
-/// A register of reals, of integers as wide, or of Booleans. A literal takes
-/// the type of the register that it is combined with.
+/// Reals, integers as wide, or Booleans, in a few registers of one type. Each
+/// step is taken for all of them before the next, because a processor cannot
+/// look ahead as far as a whole function. A literal takes the type of what it
+/// is combined with.
 class Num {
 public:
-  Num(Builder &B, llvm::Value *V) : B(&B), V(V) {}
+  using Registers = llvm::SmallVector<llvm::Value *, 4>;
+
+  Num(Builder &B, Registers Values) : B(&B), Values(std::move(Values)) {}
   Num(double Literal) : Real(Literal) {}
   Num(std::integral auto Literal) : Real(Literal), Integer(Literal) {}
 
-  bool isLiteral() const { return !V; }
+  bool isLiteral() const { return Values.empty(); }
   Builder &builder() const { return *B; }
-  llvm::Value *value() const { return V; }
-  llvm::Type *type() const { return V->getType(); }
+  const Registers &registers() const { return Values; }
+  llvm::Type *type() const { return Values.front()->getType(); }
   bool isReal() const { return type()->isFPOrFPVectorTy(); }
   bool isDouble() const { return type()->getScalarSizeInBits() == 64; }
   /// The stored bits of the mantissa, and the bias of the exponent.
   int fractionBits() const { return isDouble() ? 52 : 23; }
   int bias() const { return isDouble() ? 1023 : 127; }
 
-  /// This, as a register of the type of \p Model if it is a literal.
+  /// This, in registers like those of \p Model if it is a literal.
   Num like(Num Model) const;
 
 private:
   Builder *B = nullptr;
-  llvm::Value *V = nullptr;
+  Registers Values;
   double Real = 0;
   int64_t Integer = 0;
 };
@@ -67,15 +72,18 @@ class Builder : public llvm::IRBuilder<> {
 public:
   explicit Builder(llvm::Function &F);
 
+  llvm::Function &function() const { return *BB->getParent(); }
+
   const bool HasFMA;
   const bool HasAVX2;
+  const bool HasSVE;
   /// The angles that are reduced already, for a sine and a cosine to share.
-  llvm::SmallDenseMap<llvm::Value *, Angle> Angles;
+  std::map<Num::Registers, Angle> Angles;
 };
 
 /// Whether \p F has instructions that round a register to integers.
 bool hasRounding(const llvm::Function &F);
-/// Whether \p X fills a register of AVX-512.
+/// Whether \p X fills registers of AVX-512.
 bool isAVX512(Num X);
 
 Num operator+(Num A, Num B);
@@ -100,9 +108,9 @@ inline Num operator!=(Num A, Num B) { return !(A == B); }
 
 /// Requires: one of the two values is no literal.
 Num select(Num Condition, Num Then, Num Else);
-/// These keep a NaN in \p X.
-inline Num atMost(Num X, Num Limit) { return select(Limit < X, Limit, X); }
-inline Num atLeast(Num X, Num Limit) { return select(Limit > X, Limit, X); }
+/// These keep a NaN in \p X, and on AArch64 one in \p Limit too.
+Num atMost(Num X, Num Limit);
+Num atLeast(Num X, Num Limit);
 inline Num clamp(Num X, Num Low, Num High) {
   return atMost(atLeast(X, Low), High);
 }
@@ -112,6 +120,8 @@ Num bitsOf(Num Real);
 Num fromBits(Num Integer);
 /// Requires: the value fits in 32 bits.
 Num toReal(Num Integer);
+/// A real, or a signed integer, as a real of another type.
+Num convert(Num X, llvm::Type *Element);
 
 Num abs(Num X);
 Num sqrt(Num X);
@@ -120,6 +130,7 @@ Num copySign(Num Magnitude, Num Sign);
 Num flipSign(Num X, Num Sign);
 /// Ties go to even.
 Num roundToNearest(Num X);
+Num floor(Num X);
 
 /// A * B + C, with one rounding or two.
 Num mulAdd(Num A, Num B, Num C);
@@ -149,11 +160,18 @@ Num lookUp(llvm::ArrayRef<double> Entries, Num Index);
 Num scaleAVX512(Num X, Num Power);
 Num exponentAVX512(Num X);
 Num mantissaAVX512(Num X);
+/// On SVE: X * 2^Power, for an integer \p Power, which may be infinite.
+Num scaleSVE(Num X, Num Power);
 
 /// Replaces \p Values by what \p Mend makes of them, in a branch that is taken
 /// only if \p Condition holds in some lane. Mend must suit the other lanes too.
 void ifAny(Num Condition, llvm::ArrayRef<Num *> Values,
            llvm::function_ref<void()> Mend);
+
+/// Replaces \p Values by what \p Step makes of them, again and again until the
+/// condition that it returns holds in no lane.
+void repeatWhileAny(llvm::ArrayRef<Num *> Values,
+                    llvm::function_ref<Num()> Step);
 
 } // namespace lanewise::simd::math
 

@@ -46,6 +46,9 @@ Num scale(Num Y, const Power &N) {
   };
   if (isAVX512(Y))
     return scaleAVX512(Limited(), N.Real);
+  // The conversion to an integer loses a NaN.
+  if (Y.builder().HasSVE)
+    return atLeast(scaleSVE(Limited(), N.Real), atMost(N.Real, 0));
 
   int Fine = Log2_32(N.Steps);
   Num Exponent = (N.Bits & -int64_t{N.Steps}) << (Y.fractionBits() - Fine);

@@ -1,5 +1,5 @@
 /// \file
-/// The functions of the C library on one register, of floats or of doubles.
+/// The functions of the C library on registers of floats or of doubles.
 /// docs/math.md states their errors.
 
 #ifndef LANEWISE_SIMD_MATHFUNCTIONS_H
@@ -46,12 +46,12 @@ Num atan(Num X);
 Num atan2(Num Y, Num X);
 
 // MathArithmetic.cpp
-Num floor(Num X);
 Num ceil(Num X);
 Num trunc(Num X);
 Num round(Num X);
-/// \p Power is a register of 32-bit integers.
+/// \p Power holds 32-bit integers.
 Num ldexp(Num X, Num Power);
+Num fmod(Num X, Num Y);
 Num hypot(Num X, Num Y);
 
 } // namespace lanewise::simd::math

@@ -37,15 +37,16 @@ Factored factor(Num X) {
   }
   Factored Result = factorNormal(X);
   double LeastNormal = std::ldexp(1, 1 - X.bias());
-  ifAny(!((X >= LeastNormal) & (X < Infinity)),
-        {&Result.Mantissa, &Result.Exponent}, [&] {
-          Num Tiny = X < LeastNormal;
-          Result = factorNormal(select(Tiny, X * 0x1p64, X));
-          Num Power = select(Tiny, Result.Exponent - 64, Result.Exponent);
-          Power = select(X < Infinity, Power, X);
-          Result.Exponent =
-              select(X == 0, -Infinity, select(X < 0, NaN, Power));
-        });
+  // One more in the exponent makes infinity and NaN negative.
+  Num Raised = fromBits(bitsOf(X) + bitsOf(Num(LeastNormal).like(X)));
+  ifAny(
+      !(Raised >= 2 * LeastNormal), {&Result.Mantissa, &Result.Exponent}, [&] {
+        Num Tiny = X < LeastNormal;
+        Result = factorNormal(select(Tiny, X * 0x1p64, X));
+        Num Power = select(Tiny, Result.Exponent - 64, Result.Exponent);
+        Power = select(X < Infinity, Power, X);
+        Result.Exponent = select(X == 0, -Infinity, select(X < 0, NaN, Power));
+      });
   return Result;
 }
 
@@ -136,7 +137,8 @@ constexpr double Large = 0x1p30;
 /// pow for the exponents that take one operation.
 std::optional<Num> simplePow(Num X, Num Y) {
   const APFloat *Known = nullptr;
-  if (!PatternMatch::match(Y.value(), PatternMatch::m_APFloat(Known)))
+  if (!all_equal(Y.registers()) ||
+      !match(Y.registers().front(), PatternMatch::m_APFloat(Known)))
     return std::nullopt;
   if (Known->isExactlyValue(1))
     return X;

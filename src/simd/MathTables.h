@@ -112,13 +112,18 @@ inline constexpr Table LogNearStep = {
 
 /// pi / 2.
 inline constexpr Table HalfPi = {
-    .Single = {0x1.921fb6p+0, -0x1.777a5cp-25, -0x1.ee59dap-50},
-    .Double = {0x1.921fb54442d18p+0, 0x1.1a62633145c07p-54,
-               -0x1.f1976b7ed8fbcp-110}};
+    .Single = {0x1.921fb6p+0, -0x1.777a5cp-25},
+    .Double = {0x1.921fb54442d18p+0, 0x1.1a62633145c07p-54}};
 
-/// pi / 2, in parts whose products with 20 bits are exact, but for the last.
-inline constexpr Table HalfPiShort = {
-    .Single = {},
+/// pi / 2, in positive parts.
+inline constexpr Table HalfPiParts = {
+    .Single = {0x1.921fb4p+0, 0x1.4442dp-24, 0x1.846988p-48},
+    .Double = {0x1.921fb54442d18p+0, 0x1.1a62633145c06p-54,
+               0x1.c1cd129024e08p-107}};
+
+/// Likewise as doubles, whose products with 20 bits are exact but for the last.
+inline constexpr Table HalfPiShortParts = {
+    .Single = {0x1.921fb544p+0, 0x1.0b4611a626331p-34},
     .Double = {0x1.921fb544p+0, 0x1.0b4611a6p-34, 0x1.3198a2ep-69,
                0x1.b839a252049c1p-104}};
 
@@ -129,12 +134,23 @@ inline constexpr Table Sin = {
                -0x1.a01a019baaeecp-13, 0x1.71de351c3cb64p-19,
                -0x1.ae5e1d2104a6cp-26, 0x1.5d7d7689d06edp-33}};
 
-/// cos(x) = 1 + x^2 P(x^2), for x^2 <= 0.63. Errors: 2^-32.7, 2^-63.7.
+/// cos(x) = 1 + x^2 P(x^2), for x^2 <= 0.63. Errors: 2^-24.5, 2^-53.6.
 inline constexpr Table Cos = {
-    .Single = {-0x1p-1, 0x1.55554ap-5, -0x1.6c0c12p-10, 0x1.99dd76p-16},
-    .Double = {-0x1p-1, 0x1.5555555555549p-5, -0x1.6c16c16c14bcfp-10,
-               0x1.a01a019c24ec7p-16, -0x1.27e4f7a4ebb7fp-22,
-               0x1.1ee9a7a6c8325p-29, -0x1.8f8b72f805d97p-37}};
+    .Single = {-0x1.ffffaep-2, 0x1.553d9p-5, -0x1.642492p-10},
+    .Double = {-0x1.fffffffffff88p-2, 0x1.555555554e557p-5,
+               -0x1.6c16c1635365p-10, 0x1.a019f77c2961fp-16,
+               -0x1.27df0699f87cdp-22, 0x1.1b790d2f22e1cp-29}};
+
+/// tan(x) = x + x^3 P(x^2), for x^2 <= 0.63. Errors: 2^-29.2, 2^-55.7.
+inline constexpr Table Tan = {
+    .Single = {0x1.555562p-2, 0x1.110d0ep-3, 0x1.baf42p-5, 0x1.5ba8e2p-6,
+               0x1.689972p-7, -0x1.12f3f2p-13, 0x1.261f76p-8},
+    .Double = {0x1.55555555554c9p-2, 0x1.111111111ae55p-3, 0x1.ba1ba1b268f74p-5,
+               0x1.664f4a07cf0dfp-6, 0x1.226e07f5b15fdp-7, 0x1.d6daa71fc7c86p-9,
+               0x1.7d49e76104328p-10, 0x1.388c16ab333d6p-11,
+               0x1.cbcb14e3ae6bcp-13, 0x1.2bbe392acc573p-13,
+               -0x1.287b8cd880887p-15, 0x1.99776c3d2181fp-14,
+               -0x1.9d31a704d624ap-15, 0x1.6f9338f6d6303p-16}};
 
 /// asin(x) = x + x^3 P(x^2), for x^2 <= 0.25. Errors: 2^-27.6, 2^-55.9.
 inline constexpr Table Asin = {

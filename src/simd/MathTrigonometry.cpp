@@ -3,6 +3,8 @@
 
 #include "simd/MathFunctions.h"
 #include "simd/MathTables.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Support/MathExtras.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
@@ -14,11 +16,6 @@ namespace {
 
 /// Up to here, a few parts of pi/2 reduce an angle well enough.
 constexpr double LargestOrdinary = 0x1p17;
-
-Num convert(Num X, Type *Element) {
-  Builder &IR = X.builder();
-  return {IR, IR.CreateFPCast(X.value(), X.type()->getWithNewType(Element))};
-}
 
 GlobalVariable *twoOverPi(Module &M) {
   constexpr StringLiteral Name = "lanewise.two_over_pi";
@@ -66,68 +63,85 @@ std::pair<Value *, Value *> reduceExactly(Builder &IR, Value *X) {
           Quadrant};
 }
 
-/// The same for each lane in turn, in a loop that calls nothing.
-Angle reduceEachLane(Num X) {
-  Builder &IR = X.builder();
-  auto *Ty = cast<FixedVectorType>(X.type());
-  Instruction *Next = &*IR.GetInsertPoint();
-  BasicBlock *Before = IR.GetInsertBlock();
-  auto [Body, Lane] = SplitBlockAndInsertSimpleForLoop(
-      IR.getInt64(Ty->getNumElements()), Next->getIterator());
-  IR.SetInsertPoint(Body->getParent(), Body->getIterator());
-  auto [Rest, Quadrant] =
-      reduceExactly(IR, IR.CreateFPExt(IR.CreateExtractElement(X.value(), Lane),
-                                       IR.getDoubleTy()));
-  auto Collect = [&](Type *Register, Value *Element) -> Num {
-    PHINode *Earlier =
-        PHINode::Create(Register, 2, "", Body->getParent()->begin());
-    Value *All = IR.CreateInsertElement(Earlier, Element, Lane);
-    Earlier->addIncoming(Constant::getNullValue(Register), Before);
-    Earlier->addIncoming(All, Body->getParent());
-    return {IR, All};
-  };
-  VectorType *Integers = VectorType::getInteger(Ty);
-  Angle Result{
-      Collect(Ty, IR.CreateFPTrunc(Rest, Ty->getElementType())),
-      Collect(Integers, IR.CreateTrunc(Quadrant, Integers->getElementType()))};
-  IR.SetInsertPoint(Next);
-  return Result;
+/// Keeps the optimizer from making more code of a loop that hardly ever runs.
+void keepRolled(Instruction &Latch) {
+  LLVMContext &Context = Latch.getContext();
+  Latch.setMetadata(
+      LLVMContext::MD_loop,
+      makePostTransformationMetadata(
+          Context, nullptr, {},
+          MDNode::get(Context,
+                      MDString::get(Context, "llvm.loop.disable_nonforced"))));
 }
 
-/// The angle |X|, within an eighth of a turn. The quadrant has other bits above
-/// its two.
+/// Reduces each lane in turn, in a loop that calls nothing.
+Angle reduceEachLane(Num X) {
+  Builder &IR = X.builder();
+  auto *Reals = cast<FixedVectorType>(X.type());
+  VectorType *Integers = VectorType::getInteger(Reals);
+  Type *Real = Reals->getElementType();
+  unsigned Width = Reals->getNumElements();
+  unsigned Count = X.registers().size() * Width;
+  BasicBlock &Entry = IR.function().front();
+  auto CreateArray = [&] {
+    return IRBuilder<>(&Entry.front())
+        .CreateAlloca(ArrayType::get(Real, Count));
+  };
+  AllocaInst *Rests = CreateArray();
+  AllocaInst *Quadrants = CreateArray();
+  for (auto [Index, Register] : enumerate(X.registers()))
+    IR.CreateAlignedStore(Register, IR.CreateConstGEP1_32(Reals, Rests, Index),
+                          Rests->getAlign());
+
+  Instruction *Next = &*IR.GetInsertPoint();
+  auto [Body, Lane] =
+      SplitBlockAndInsertSimpleForLoop(IR.getInt64(Count), Next->getIterator());
+  keepRolled(*Body->getParent()->getTerminator());
+  IR.SetInsertPoint(Body->getParent(), Body->getIterator());
+  Value *Own = IR.CreateGEP(Real, Rests, Lane);
+  auto [Rest, Quadrant] = reduceExactly(
+      IR, IR.CreateFPExt(IR.CreateLoad(Real, Own), IR.getDoubleTy()));
+  IR.CreateStore(IR.CreateFPTrunc(Rest, Real), Own);
+  IR.CreateStore(IR.CreateTrunc(Quadrant, Integers->getElementType()),
+                 IR.CreateGEP(Real, Quadrants, Lane));
+
+  IR.SetInsertPoint(Next);
+  auto Load = [&](Type *Ty, AllocaInst *Array) -> Num {
+    return {IR,
+            map_to_vector<4>(seq(Count / Width), [&](unsigned At) -> Value * {
+              return IR.CreateAlignedLoad(
+                  Ty, IR.CreateConstGEP1_32(Ty, Array, At), Array->getAlign());
+            })};
+  };
+  return {Load(Reals, Rests), Load(Integers, Quadrants)};
+}
+
+/// \p X, within an eighth of a turn. The quadrant has other bits above its two.
 Angle reduce(Num X) {
   Builder &IR = X.builder();
-  if (auto Known = IR.Angles.find(X.value()); Known != IR.Angles.end())
+  if (auto Known = IR.Angles.find(X.registers()); Known != IR.Angles.end())
     return Known->second;
 
-  Num Size = abs(X);
-  Num Sum = mulAdd(Size, 2 * numbers::inv_pi, shifter(X));
-  Num Turns = Sum - shifter(X);
-  auto Subtract = [](Num From, Num Count, ArrayRef<double> Parts) {
-    for (double Part : Parts)
-      From = mulAdd(Count, -Part, From);
-    return From;
-  };
-  Angle Result{.Rest = 0, .Quadrant = bitsOf(Sum)};
-  if (IR.HasFMA)
-    Result.Rest = Subtract(Size, Turns, tables::HalfPi(X));
-  else
-    Result.Rest = convert(Subtract(convert(Size, IR.getDoubleTy()),
-                                   convert(Turns, IR.getDoubleTy()),
-                                   ArrayRef(tables::HalfPiShort.Double)
-                                       .take_front(X.isDouble() ? 4 : 3)),
-                          X.type()->getScalarType());
+  Num Sum = mulAdd(X, 2 * numbers::inv_pi, shifter(X));
+  // As the parts are positive, -0 stays as it is.
+  Type *Exact = IR.HasFMA ? X.type()->getScalarType() : IR.getDoubleTy();
+  Num Turns = convert(Sum - shifter(X), Exact);
+  Num Rest = convert(X, Exact);
+  for (double Part :
+       IR.HasFMA ? tables::HalfPiParts(X) : tables::HalfPiShortParts(X))
+    Rest = mulAdd(Turns, -Part, Rest);
+  Rest = convert(Rest, X.type()->getScalarType());
 
-  Num IsHuge = Size > LargestOrdinary;
-  ifAny(IsHuge, {&Result.Rest, &Result.Quadrant}, [&] {
-    Angle Exact = reduceEachLane(select(IsHuge, Size, LargestOrdinary));
+  Num Quadrant = bitsOf(Sum);
+  Num IsHuge = abs(X) > LargestOrdinary;
+  ifAny(IsHuge, {&Rest, &Quadrant}, [&] {
+    Angle Far = reduceEachLane(select(IsHuge, abs(X), LargestOrdinary));
     // The difference makes a NaN of infinity.
-    Result = {select(IsHuge, Exact.Rest + (Size - Size), Result.Rest),
-              select(IsHuge, Exact.Quadrant, Result.Quadrant)};
+    Rest = select(IsHuge, flipSign(Far.Rest, bitsOf(X)) + (X - X), Rest);
+    Quadrant =
+        select(IsHuge, select(X < 0, 0 - Far.Quadrant, Far.Quadrant), Quadrant);
   });
-  IR.Angles.try_emplace(X.value(), Result);
-  return Result;
+  return IR.Angles.try_emplace(X.registers(), Rest, Quadrant).first->second;
 }
 
 /// Moves bit \p Bit of \p Integer to the top.
@@ -140,13 +154,28 @@ Num isOdd(Num Integer) {
   return isAVX512(Integer) ? (Integer & 1) != 0 : asSign(Integer, 0) < 0;
 }
 
-/// The sine or the cosine of a reduced angle.
-Num sineOrCosine(Num Rest, Num IsCosine) {
+/// The sine of X + Quarters * pi/2.
+Num sineAfter(Num X, int Quarters) {
+  auto [Rest, Quadrant] = reduce(X);
+  Num IsCosine = Quarters == 0 ? isOdd(Quadrant) : !isOdd(Quadrant);
   Num Z = Rest * Rest;
-  Num Series = select(IsCosine, polynomial(Z, tables::Cos(Z)),
-                      polynomial(Z, tables::Sin(Z)));
-  Num Lead = select(IsCosine, 1, Rest);
-  return mulAdd(Lead * Z, Series, Lead);
+  Num Series = 0;
+  if (canLookUp(X, 2) && !isAVX512(X)) {
+    // Here multiplications are scarcer than shuffles.
+    for (auto [Sine, Cosine] :
+         zip_equal(reverse(tables::Sin(X)), reverse(tables::Cos(X)))) {
+      std::array Both{Sine, Cosine};
+      Num Coefficient = lookUp({Both[Quarters], Both[1 - Quarters]}, Quadrant);
+      Series =
+          Series.isLiteral() ? Coefficient : mulAdd(Series, Z, Coefficient);
+    }
+  } else {
+    Series = select(IsCosine, polynomial(Z, tables::Cos(X)),
+                    polynomial(Z, tables::Sin(X)));
+  }
+  Num Even = mulAdd(Z, Series, 1);
+  return flipSign(select(IsCosine, Even, Even * Rest),
+                  asSign(Quadrant + Quarters, 1));
 }
 
 /// X + X^3 P(X^2), where \p Square is X^2.
@@ -175,26 +204,14 @@ Num arctangent(Num Ratio, Num Inverted) {
 
 } // namespace
 
-Num sin(Num X) {
-  auto [Rest, Quadrant] = reduce(X);
-  return flipSign(sineOrCosine(Rest, isOdd(Quadrant)),
-                  asSign(Quadrant, 1) ^ bitsOf(X));
-}
+Num sin(Num X) { return sineAfter(X, 0); }
 
-Num cos(Num X) {
-  auto [Rest, Quadrant] = reduce(X);
-  return flipSign(sineOrCosine(Rest, !isOdd(Quadrant)),
-                  asSign(Quadrant + 1, 1));
-}
+Num cos(Num X) { return sineAfter(X, 1); }
 
 Num tan(Num X) {
   auto [Rest, Quadrant] = reduce(X);
-  Num Z = Rest * Rest;
-  Num Sine = oddPolynomial(Rest, Z, tables::Sin);
-  Num Cosine = mulAdd(Z, polynomial(Z, tables::Cos(Z)), 1);
-  Num Odd = isOdd(Quadrant);
-  return flipSign(select(Odd, Cosine, Sine) / select(Odd, Sine, Cosine),
-                  asSign(Quadrant, 0) ^ bitsOf(X));
+  Num Small = oddPolynomial(Rest, Rest * Rest, tables::Tan);
+  return select(isOdd(Quadrant), -1 / Small, Small);
 }
 
 Num asin(Num X) {

@@ -87,7 +87,7 @@ void OperationWidener::widen(Instruction &I, const Mask &Active) {
   else if (isArithmetic(I))
     widenArithmetic(I, Whole, Active);
   else if (isVectorMath(I) || isEmulatedRounding(I, E.body().source()))
-    Values.define(&I, {widenMath(E, Values, cast<CallInst>(I), Whole, Active)});
+    Values.define(&I, {widenMath(E, Values, I, Whole, Active)});
   else if (auto *Call = dyn_cast<IntrinsicInst>(&I);
            !Call || !widenIntrinsic(*Call, Whole, Active)) {
     Remarks.slow(I, "PerLane",

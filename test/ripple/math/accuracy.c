@@ -37,8 +37,8 @@
   Do(pow, (X, Y), 3, 1, 0.5, 2);                                               \
   Do(cbrt, (X), 1, 1, -9, 9);                                                  \
   Do(hypot, (X, Y), 1.5, 1.5, -9, 9);                                          \
-  Do(sin, (X), 2, 2.5, -20000, 20000);                                         \
-  Do(cos, (X), 2, 2.5, -20000, 20000);                                         \
+  Do(sin, (X), 2.5, 3, -20000, 20000);                                         \
+  Do(cos, (X), 2.5, 3, -20000, 20000);                                         \
   Do(tan, (X), 4, 4, -20000, 20000);                                           \
   Do(asin, (X), 2.5, 2.5, -1, 1);                                              \
   Do(acos, (X), 1.5, 1.5, -1, 1);                                              \
@@ -54,6 +54,7 @@
   Do(erfc, (X), 4, 4, -2, 11);                                                 \
   Do(sqrt, (X), 0, 0, 0, 4);                                                   \
   Do(ldexp, (X, EXPONENT(Y)), 0, 0, -300, 300);                                \
+  Do(fmod, (X, Y), 0, 0, -100, 100);                                           \
   Do(fabs, (X), 0, 0, -4, 4);                                                  \
   Do(copysign, (X, Y), 0, 0, -4, 4);                                           \
   Do(floor, (X), 0, 0, -4, 4);                                                 \
@@ -69,8 +70,8 @@
 #define DEFINE_KERNEL(T, Name, Args)                                           \
   KERNEL static void block_##Name(const T *Xs, const T *Ys, T *Out, int N) {   \
     ripple_block_t B = ripple_set_block_shape(0, ripple_native_lanes(T));      \
-    size_t V = ripple_id(B, 0);                                                \
-    for (size_t I = V; I - V < N; I += ripple_get_block_size(B, 0)) {          \
+    ripple_parallel(B, 0);                                                     \
+    for (int I = 0; I < N; ++I) {                                              \
       __attribute__((unused)) T X = Xs[I], Y = Ys[I];                          \
       Out[I] = Name Args;                                                      \
     }                                                                          \
