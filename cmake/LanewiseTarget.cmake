@@ -73,6 +73,9 @@ new directory with -DCMAKE_C_COMPILER=clang-22 -DCMAKE_CXX_COMPILER=clang++-22."
 
   lanewise_get_architecture(${usable} architecture)
   if(architecture STREQUAL "aarch64")
+    # Clang has multiversioning only with compiler-rt. The link need not use that.
+    target_compile_options(Lanewise::Lanewise INTERFACE
+      "$<$<OR:$<COMPILE_LANG_AND_ID:C,Clang>,$<COMPILE_LANG_AND_ID:CXX,Clang>>:--rtlib=compiler-rt>")
     target_link_libraries(Lanewise::Lanewise INTERFACE ${home}/${architecture}/liblanewise-rt.a)
   endif()
 endfunction()

@@ -8,7 +8,7 @@ foreach(file LanewiseConfig.cmake LanewiseTarget.cmake WrongCompiler.h)
 endforeach()
 write_basic_package_version_file(${for_cmake}/LanewiseConfigVersion.cmake
   COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
-foreach(file lanewise.pc lanewise-lto.pc lanewise-sme.pc)
+foreach(file lanewise.pc lanewise-aarch64.pc lanewise-lto.pc lanewise-sme.pc)
   configure_file(cmake/${file}.in lib/pkgconfig/${file} @ONLY)
 endforeach()
 install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/cmake ${PROJECT_BINARY_DIR}/lib/pkgconfig

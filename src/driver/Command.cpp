@@ -77,6 +77,9 @@ void Command::noteFlag(StringRef Flag) {
   else if (Flag.starts_with("-l") || Flag.starts_with("-Wl,") ||
            Flag.starts_with("-Xlinker"))
     MayLink = true;
+  else if (Flag.ltrim('-').starts_with("rtlib") ||
+           Flag.starts_with("-resource-dir"))
+    ChoosesRuntime = true;
   else if (Flag.ltrim('-').starts_with("save-temps") ||
            Flag.starts_with("-fthinlto-index="))
     CompilesIR = true;
@@ -89,6 +92,7 @@ void Command::noteInput(StringRef Path) {
   };
   MayLink |= !Language.ends_with("-header") &&
              !IsNamed({".h", ".H", ".hh", ".hpp", ".hxx"});
+  MayCompile |= !IsNamed({".o", ".a", ".so"});
   CompilesIR |= Language == "ir" || IsNamed({".ll", ".bc"});
 }
 

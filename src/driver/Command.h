@@ -35,6 +35,10 @@ public:
   bool OptimizesAtLink = false;
   /// Whether there is any input but headers, which are only precompiled.
   bool MayLink = false;
+  /// Whether there is any input but objects and libraries.
+  bool MayCompile = false;
+  /// Whether the line says where the compiler's support routines come from.
+  bool ChoosesRuntime = false;
   /// Whether Clang optimizes in a run with no front end.
   bool CompilesIR = false;
 

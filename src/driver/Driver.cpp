@@ -96,6 +96,22 @@ static Arguments linkFlags(const Command &User, const std::string &Home) {
   return Flags;
 }
 
+/// On AArch64, Clang ignores `target_clones` unless it expects to link with
+/// compiler-rt. What the program needs from that is in our runtime.
+static Arguments multiversioningFlags(const Command &User,
+                                      const std::string &Home) {
+  if (!User.MayCompile || User.ChoosesRuntime ||
+      !is_contained({"aarch64-linux-gnu", "aarch64-unknown-linux-gnu"},
+                    User.Triple))
+    return {};
+  Arguments Flags = {"--rtlib=compiler-rt"};
+  if (User.MayLink && none_of(std::array{"-c", "-S", "-E", "-M", "-MM"},
+                              [&](StringRef Stop) { return User.has(Stop); }))
+    append_range(Flags, Arguments{"--unwindlib=libgcc",
+                                  "-resource-dir=" + Home + "/aarch64/clang"});
+  return Flags;
+}
+
 /// Response files may hold more than a command line can. The one that takes
 /// their place has no name, so there is nothing to clean up.
 static void fitWithinLimits(Arguments &Line) {
@@ -134,6 +150,7 @@ int main(int Argc, char **Argv) {
   Arguments Line = {Clang, "--start-no-unused-arguments"};
   append_range(Line, compileFlags(User, Home));
   append_range(Line, linkFlags(User, Home));
+  append_range(Line, multiversioningFlags(User, Home));
   Line.emplace_back("--end-no-unused-arguments");
   append_range(Line, User.ForClang);
   fitWithinLimits(Line);

@@ -6,6 +6,8 @@
 
 #include "ripple/CandidateName.h"
 #include "ripple/Purity.h"
+#include "ripple/Versions.h"
+#include "simd/Calls.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Demangle/Demangle.h"
@@ -39,7 +41,9 @@ struct SourceName {
 } // namespace
 
 static SourceName sourceNameOf(const Function &F) {
-  std::string Symbol = GlobalValue::dropLLVMManglingEscape(F.getName()).str();
+  // The versions of a function, and its copies, differ after a dot.
+  StringRef Full = GlobalValue::dropLLVMManglingEscape(F.getName());
+  std::string Symbol = Full.split('.').first.str();
   ItaniumPartialDemangler Demangler;
   if (!Symbol.starts_with("_Z") || Demangler.partialDemangle(Symbol.c_str()) ||
       !Demangler.isFunction())
@@ -86,7 +90,7 @@ static std::string scalarNameOf(const Instruction &I) {
            (T.isIntegerTy(16) ? "16" : "");
 
   const auto *Call = dyn_cast<CallBase>(&I);
-  const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
+  const Function *Callee = Call ? versionFor(*Call) : nullptr;
   if (!Callee)
     return "";
   if (Intrinsic::ID ID = Callee->getIntrinsicID()) {
@@ -281,15 +285,36 @@ Candidates::Candidates(Module &M, ArrayRef<std::string> Libraries,
       continue;
     Keepers.push_back(&Keeper);
     StringRef Text = Label.split(' ').first;
-    auto *Fn = dyn_cast<Function>(
-        Keeper.getInitializer()->stripPointerCastsAndAliases());
-    if (std::optional<Signature> Types = Signature::parse(Text); Fn && Types) {
+    std::optional<Signature> Types = Signature::parse(Text);
+    if (!Types)
+      continue;
+    for (Function *Fn :
+         versionsOf(Keeper.getInitializer()->stripPointerCastsAndAliases())) {
       Fn->addFnAttr(SignatureAttribute, Text);
       add(*Fn, *Fn, *Types);
     }
   }
   for (const std::string &Path : Libraries)
     readLibrary(Path);
+}
+
+SmallVector<Function *> Candidates::functions() const {
+  SmallVector<Function *> All;
+  for (const auto &Namesakes : ByName)
+    for (const Candidate &C : Namesakes.second)
+      All.push_back(C.Fn);
+  return All;
+}
+
+void Candidates::addCopy(const Function &Fn, Function &Copy) {
+  Keepers.push_back(new GlobalVariable(M, Copy.getType(), true,
+                                       GlobalValue::ExternalLinkage, &Copy));
+  for (auto &[Name, Namesakes] : ByName) {
+    auto Original =
+        find_if(Namesakes, [&](const Candidate &C) { return C.Fn == &Fn; });
+    if (Original != Namesakes.end())
+      Namesakes.insert(std::next(Original), Candidate(*Original))->Fn = &Copy;
+  }
 }
 
 //===--- Matching ---------------------------------------------------------===//
@@ -334,16 +359,25 @@ const Candidate *Candidates::match(const CandidateQuery &Query) const {
   if (Named == ByName.end())
     return nullptr;
 
+  const Function &Caller = *Query.Call.getFunction();
   const Candidate *SecondBest = nullptr;
+  const Candidate *Foreign = nullptr;
   for (const Candidate &C : Named->second) {
     if (!fits(C, Query))
       continue;
+    if (!simd::missingFeature(Caller, *C.Fn).empty() ||
+        !simd::whyNotCallable(Caller, *C.Fn).empty()) {
+      if (!Foreign || (Query.Masked && !Foreign->Mask && !Foreign->Pure))
+        Foreign = &C;
+      continue;
+    }
     if (Query.Masked ? C.Mask || C.Pure : !C.Mask)
       return &C;
     if (!SecondBest)
       SecondBest = &C;
   }
-  return SecondBest;
+  // A version for an older CPU has to make do with the scalar function.
+  return SecondBest || !M.ifunc_empty() ? SecondBest : Foreign;
 }
 
 //===--- Finishing --------------------------------------------------------===//

@@ -56,11 +56,17 @@ public:
   Candidates(llvm::Module &M, llvm::ArrayRef<std::string> Libraries,
              Diagnostics &Diags);
 
+  /// The function of each candidate.
+  llvm::SmallVector<llvm::Function *> functions() const;
+  /// Makes \p Copy, which is for another target, the next choice after \p Fn.
+  void addCopy(const llvm::Function &Fn, llvm::Function &Copy);
+
   /// Whether some candidate has the name of what \p Call calls.
   bool anyNamedFor(const llvm::Instruction &Call) const;
 
   /// The best candidate, or null. Under a mask, one that is neither masked nor
   /// pure is returned only if nothing else fits, for the caller to refuse.
+  /// So is one for another target, but never in a multiversioned file.
   const Candidate *match(const CandidateQuery &Query) const;
 
   /// Links in the library candidates that are now called, if \p LinkBodies,

@@ -5,6 +5,7 @@
 #include "ripple/Simplify.h"
 #include "ripple/Tags.h"
 #include "ripple/Variance.h"
+#include "ripple/Versions.h"
 #include "simd/Calls.h"
 #include "simd/Target.h"
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -159,7 +160,7 @@ bool InlineRounds::isWanted(const CallBase &Call,
   return Varying.hasVaryingOperand(Call) ||
          (PlainBlockCalls.contains(Call.getMetadata(PlainCallMD)) &&
           !Varying.isDeadEnd(Call.getParent())) ||
-         Context.Incomplete.contains(Call.getCalledFunction()) ||
+         Context.Incomplete.contains(versionFor(Call)) ||
          (Varying.isMasked(Call.getParent()) &&
           any_of(Call.args(), pointsToLocal));
 }
@@ -224,9 +225,14 @@ bool InlineRounds::runOnce() {
   SmallVector<std::pair<CallBase *, SmallVector<unsigned, 4>>> Calls;
   for (Instruction &I : instructions(F)) {
     auto *Call = dyn_cast<CallBase>(&I);
-    Function *Callee = Call ? definedCallee(*Call) : nullptr;
-    if (!Callee || !(isWanted(*Call, Varying) || Inputs.contains(Call)) ||
-        !isAllowed(*Call, *Callee))
+    if (!Call || !(isWanted(*Call, Varying) || Inputs.contains(Call)))
+      continue;
+    // Block code cannot wait for run time to learn which version it calls.
+    if (Function *Version = versionFor(*Call);
+        Version && !Version->isDeclaration())
+      Call->setCalledOperand(Version);
+    Function *Callee = definedCallee(*Call);
+    if (!Callee || !isAllowed(*Call, *Callee))
       continue;
     auto &Positions =
         Calls.emplace_back(Call, SmallVector<unsigned, 4>()).second;

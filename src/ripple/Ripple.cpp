@@ -5,6 +5,7 @@
 #include "ripple/Specialise.h"
 #include "ripple/ThreadLoops.h"
 #include "ripple/Vectorize.h"
+#include "ripple/Versions.h"
 #include "simd/Strips.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Demangle/Demangle.h"
@@ -55,8 +56,8 @@ private:
 bool ModuleVectorizer::needsVectorizing(const Function &F) const {
   return any_of(instructions(F), [&](const Instruction &I) {
     const auto *Call = dyn_cast<CallBase>(&I);
-    return Call && (constructOf(Call) ||
-                    Incomplete.contains(Call->getCalledFunction()));
+    return Call &&
+           (constructOf(Call) || Incomplete.contains(versionFor(*Call)));
   });
 }
 
@@ -127,18 +128,21 @@ MapVector<Function *, Diagnostics> ModuleVectorizer::run() {
 }
 
 /// Deletes the functions of \p Results that no code needs any longer.
-void deleteUnused(MapVector<Function *, Diagnostics> &Results,
+void deleteUnused(Module &M, MapVector<Function *, Diagnostics> &Results,
                   FunctionAnalysisManager &Analyses) {
-  SetVector<Function *> Unused;
+  SetVector<GlobalValue *> Unused(from_range,
+                                  discardableDispatchers(M, [&](Function *F) {
+                                    return Results.contains(F);
+                                  }));
   for (Function *F : make_first_range(Results)) {
     F->removeDeadConstantUsers();
     if (F->isDiscardableIfUnused())
       Unused.insert(F);
   }
-  auto IsNeeded = [&](Function *F) {
-    return any_of(F->users(), [&](User *U) {
+  auto IsNeeded = [&](GlobalValue *Global) {
+    return any_of(Global->users(), [&](User *U) {
       auto *I = dyn_cast<Instruction>(U);
-      return !I || !Unused.contains(I->getFunction());
+      return !Unused.contains(I ? I->getFunction() : dyn_cast<GlobalValue>(U));
     });
   };
   for (const auto *Needed = find_if(Unused, IsNeeded); Needed != Unused.end();
@@ -146,11 +150,11 @@ void deleteUnused(MapVector<Function *, Diagnostics> &Results,
     Unused.erase(Needed);
 
   Results.remove_if([&](auto &Entry) { return Unused.contains(Entry.first); });
-  for (Function *F : Unused)
-    F->dropAllReferences();
-  for (Function *F : Unused) {
-    Analyses.clear(*F, F->getName());
-    F->eraseFromParent();
+  for (GlobalValue *Global : Unused) {
+    if (auto *F = dyn_cast<Function>(Global))
+      Analyses.clear(*F, F->getName());
+    Global->replaceAllUsesWith(PoisonValue::get(Global->getType()));
+    Global->eraseFromParent();
   }
 }
 
@@ -163,10 +167,11 @@ PreservedAnalyses RipplePass::run(Module &M, ModuleAnalysisManager &AM) {
   Candidates Vectors(M, Opts.Libraries, Diags);
   if (any_of(M, [](const Function &F) { return constructOf(F).has_value(); })) {
     lowerSaturation(M);
+    spreadTargets(M, Vectors);
     expandPlainThreadLoops(M, Diags);
     MapVector<Function *, Diagnostics> Results =
         ModuleVectorizer(M, Analyses, Vectors, Opts, Diags).run();
-    deleteUnused(Results, Analyses);
+    deleteUnused(M, Results, Analyses);
     for (const Diagnostics &Found : make_second_range(Results))
       Diags.append(Found);
     for (Function &F : make_early_inc_range(M))

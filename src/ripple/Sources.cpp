@@ -5,6 +5,7 @@
 #include "ripple/Constructs.h"
 #include "ripple/Simplify.h"
 #include "ripple/Tags.h"
+#include "ripple/Versions.h"
 #include "llvm/ADT/SCCIterator.h"
 #include "llvm/Analysis/CallGraph.h"
 #include "llvm/IR/DebugInfo.h"
@@ -86,6 +87,12 @@ Sources::Sources(Module &M, FunctionAnalysisManager &Analyses,
   // Internal functions that nothing refers to are in the module too.
   for (Function &F : M)
     Graph.getExternalCallingNode()->addCalledFunction(nullptr, Graph[&F]);
+  for (GlobalIFunc &Dispatcher : M.ifuncs())
+    for (User *U : Dispatcher.users())
+      if (auto *Call = dyn_cast<CallBase>(U))
+        for (Function *Version : versionsOf(Call->getCalledOperand()))
+          Graph[Call->getFunction()]->addCalledFunction(nullptr,
+                                                        Graph[Version]);
   for (auto Group = scc_begin(&Graph); !Group.isAtEnd(); ++Group) {
     SmallVector<Function *> Members;
     bool HasConstruct = false;
@@ -98,7 +105,9 @@ Sources::Sources(Module &M, FunctionAnalysisManager &Analyses,
       for (const Instruction &I : instructions(*F))
         if (const auto *Call = dyn_cast<CallBase>(&I)) {
           HasConstruct |=
-              constructOf(Call) || Ripple.contains(Call->getCalledFunction());
+              constructOf(Call) ||
+              any_of(versionsOf(Call->getCalledOperand()),
+                     [&](Function *Callee) { return isRipple(*Callee); });
           Allocates |= mayAllocate(*Call);
         }
     }
@@ -122,7 +131,7 @@ Sources::~Sources() {
 }
 
 bool Sources::mayAllocate(const CallBase &Call) const {
-  return isAllocation(Call) || Allocating.contains(Call.getCalledFunction());
+  return isAllocation(Call) || Allocating.contains(versionFor(Call));
 }
 
 Function *Sources::bodyOf(Function &F) {

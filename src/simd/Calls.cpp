@@ -2,6 +2,8 @@
 
 #include "simd/Target.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -14,10 +16,10 @@ static SmallVector<StringRef> featuresOf(const Function &F) {
       split(F.getFnAttribute("target-features").getValueAsString(), ','));
 }
 
-/// The bits of the widest vector that \p F takes or returns by value.
-static uint64_t widestVectorOf(const Function &F) {
+/// The bits of the widest vector that is taken or returned by value.
+static uint64_t widestVectorOf(const FunctionType *Signature) {
   uint64_t Bits = 0;
-  for (const Type *Ty : F.getFunctionType()->subtypes())
+  for (const Type *Ty : Signature->subtypes())
     if (isa<FixedVectorType>(Ty))
       Bits = std::max<uint64_t>(Bits, Ty->getPrimitiveSizeInBits());
   return Bits;
@@ -34,7 +36,7 @@ StringRef missingFeature(const Function &F, const Function &User) {
 std::string whyNotCallable(const Function &Caller, const Function &Callee) {
   // x86 splits a vector over the widest registers that each side has.
   for (auto [Feature, Bits] : {std::pair("+avx512f", 256U), {"+avx", 128U}})
-    if (widestVectorOf(Callee) > Bits &&
+    if (widestVectorOf(Callee.getFunctionType()) > Bits &&
         is_contained(featuresOf(Caller), Feature) !=
             is_contained(featuresOf(Callee), Feature))
       return formatv("passes its vectors in other registers than this "
@@ -54,11 +56,21 @@ std::string whyNotCallable(const Function &Caller, const Function &Callee) {
   return {};
 }
 
+bool hasTargetDependentCalls(const Function &F) {
+  return F.getParent()->getTargetTriple().isX86() &&
+         any_of(instructions(F), [](const Instruction &I) {
+           const auto *Call = dyn_cast<CallBase>(&I);
+           return Call && widestVectorOf(Call->getFunctionType()) > 128 &&
+                  !isa<IntrinsicInst>(Call) &&
+                  !Call->hasFnAttr(Attribute::AlwaysInline);
+         });
+}
+
 void prepareCall(Function &Caller, Function &Callee) {
   // Otherwise a preference for narrow registers would split the vectors.
   if (Caller.getParent()->getTargetTriple().isX86())
-    AttributeFuncs::updateMinLegalVectorWidthAttr(Caller,
-                                                  widestVectorOf(Callee));
+    AttributeFuncs::updateMinLegalVectorWidthAttr(
+        Caller, widestVectorOf(Callee.getFunctionType()));
   // Unless forced, the inliner keeps NEON out of streaming mode.
   if (isStreaming(Caller) && !isStreaming(Callee) &&
       !Callee.hasFnAttribute("aarch64_pstate_sm_compatible"))

@@ -18,6 +18,10 @@ llvm::StringRef missingFeature(const llvm::Function &F,
 std::string whyNotCallable(const llvm::Function &Caller,
                            const llvm::Function &Callee);
 
+/// Whether a call in \p F would pass its vectors in other registers if \p F had
+/// more target features.
+bool hasTargetDependentCalls(const llvm::Function &F);
+
 /// Adjusts the attributes of both, so that the call works.
 void prepareCall(llvm::Function &Caller, llvm::Function &Callee);
 
