@@ -19,11 +19,18 @@ public:
   explicit LoopVisitor(const Decl &StepMarker) : StepMarker(StepMarker) {}
 
   bool TraverseForStmt(ForStmt *Loop) override {
-    if (!isAnnotated(*Loop))
+    if (!startsWithMarker(Loop->getInc()))
       return DynamicRecursiveASTVisitor::TraverseForStmt(Loop);
     TraverseStmt(Loop->getInit());
     llvm::SaveAndRestore Inside(InBody, true);
     return TraverseStmt(Loop->getBody());
+  }
+
+  /// The pragma wraps the body of an OpenMP loop in an `else`.
+  bool TraverseIfStmt(IfStmt *Wrapper) override {
+    llvm::SaveAndRestore Inside(InBody,
+                                InBody || startsWithMarker(Wrapper->getCond()));
+    return DynamicRecursiveASTVisitor::TraverseIfStmt(Wrapper);
   }
 
   bool VisitVarDecl(VarDecl *Var) override {
@@ -40,9 +47,9 @@ public:
   }
 
 private:
-  bool isAnnotated(const ForStmt &Loop) const {
+  bool startsWithMarker(const Expr *Sequence) const {
     const auto *Comma = dyn_cast_if_present<BinaryOperator>(
-        Loop.getInc() ? Loop.getInc()->IgnoreImplicit() : nullptr);
+        Sequence ? Sequence->IgnoreImplicit() : nullptr);
     const auto *Call = Comma ? dyn_cast<CallExpr>(Comma->getLHS()) : nullptr;
     return Call && declaresSameEntity(Call->getCalleeDecl(), &StepMarker);
   }

@@ -15,6 +15,7 @@
 /// `-E`, templates and precompiled headers.
 
 #include "plugin/ClangDiagnostics.h"
+#include "plugin/OpenMPDirectives.h"
 #include "ripple/Constructs.h"
 #include "clang/Lex/Pragma.h"
 #include "clang/Lex/Preprocessor.h"
@@ -78,6 +79,11 @@ public:
   }
   TokenWriter &number(unsigned Value) {
     return spell(tok::numeric_constant, std::to_string(Value));
+  }
+  TokenWriter &pragma(StringRef Text) {
+    word("_Pragma").mark(tok::l_paren);
+    spell(tok::string_literal, '"' + Lexer::Stringify(Text) + '"');
+    return mark(tok::r_paren);
   }
 
   /// Makes these the next tokens that the preprocessor reads.
@@ -311,6 +317,29 @@ static void writeShare(TokenWriter &Out, const Annotation &How) {
     Out.mark(tok::comma).copy(Dim);
 }
 
+/// Writes a call of `__ripple_loop`, and a comma, for each dimension.
+static void writeDimensions(TokenWriter &Out, const Annotation &How,
+                            unsigned Tag) {
+  for (const Tokens &Dim : How.Dims) {
+    Out.word("__ripple_loop").mark(tok::l_paren).number(Tag);
+    Out.mark(tok::comma).copy(How.Block).mark(tok::comma);
+    Out.number(static_cast<unsigned>(How.Leftover)).mark(tok::comma).copy(Dim);
+    Out.mark(tok::r_paren).mark(tok::comma);
+  }
+}
+
+/// Writes `if (__ripple_loop_step(tag), (__ripple_loop(...), 0)) {} else`, to
+/// go before the body of a loop whose header OpenMP has to read.
+static void writeBodyPrefix(TokenWriter &Out, const Annotation &How,
+                            unsigned Tag) {
+  Out.word("if").mark(tok::l_paren);
+  Out.word("__ripple_loop_step").mark(tok::l_paren).number(Tag);
+  Out.mark(tok::r_paren).mark(tok::comma).mark(tok::l_paren);
+  writeDimensions(Out, How, Tag);
+  Out.number(0).mark(tok::r_paren).mark(tok::r_paren);
+  Out.mark(tok::l_brace).mark(tok::r_brace).word("else");
+}
+
 /// Writes the header whose \p Parts lie between its parentheses and semicolons.
 static void writeHeader(TokenWriter &Out, ArrayRef<ArrayRef<Token>> Parts,
                         const Distribution &All, unsigned Tag) {
@@ -328,11 +357,7 @@ static void writeHeader(TokenWriter &Out, ArrayRef<ArrayRef<Token>> Parts,
     Out.mark(tok::r_paren).mark(tok::comma).at(Test.front().getLocation());
   }
   const Annotation &How = All.Lanes;
-  for (const Tokens &Dim : How.Dims) {
-    Call("__ripple_loop").mark(tok::comma).copy(How.Block).mark(tok::comma);
-    Out.number(static_cast<unsigned>(How.Leftover)).mark(tok::comma).copy(Dim);
-    Out.mark(tok::r_paren).mark(tok::comma);
-  }
+  writeDimensions(Out, How, Tag);
   Call("__ripple_loop_test").mark(tok::comma).mark(tok::l_paren).copy(Test);
   Out.at(Test.end()->getLocation()).mark(tok::r_paren).mark(tok::r_paren);
 
@@ -356,7 +381,10 @@ void RipplePragma::annotateNextLoop(Preprocessor &PP) {
   // loop. Ours add themselves to Pending.
   TokenWriter Out(PP);
   Token Tok;
-  for (PP.Lex(Tok); Tok.is(tok::semi) || Tok.isAnnotation(); PP.Lex(Tok))
+  bool SharedByOpenMP = followsOpenMPLoopDirective();
+  for (PP.Lex(Tok); (Tok.is(tok::semi) || Tok.isAnnotation()) &&
+                    Tok.isNot(tok::annot_pragma_openmp);
+       PP.Lex(Tok))
     if (Tok.isAnnotation())
       Out.copy(Tok);
   Out.copy(Tok);
@@ -365,10 +393,14 @@ void RipplePragma::annotateNextLoop(Preprocessor &PP) {
 
   if (Tok.isOneOf(tok::kw_while, tok::kw_do)) {
     error(PP, Tok.getLocation(), "an annotated loop must be a 'for' loop");
+  } else if (Tok.is(tok::annot_pragma_openmp)) {
+    error(PP, Start, "an OpenMP directive must come before Ripple annotations");
   } else if (Tok.isNot(tok::kw_for)) {
     error(PP, Start, "expected a 'for' loop after this Ripple annotation");
   } else if (!hasReadHeader(PP)) {
     error(PP, Start, "'#pragma ripple' needs '#include <ripple.h>'");
+  } else if (How && SharedByOpenMP && !How->Threads.empty()) {
+    error(PP, Start, "OpenMP already shares this loop among threads");
   } else if (How) {
     SourceLocation For = Tok.getLocation();
     Tokens Header;
@@ -378,6 +410,9 @@ void RipplePragma::annotateNextLoop(Preprocessor &PP) {
       auto Parts = split(ArrayRef(Header).drop_front().drop_back(), tok::semi);
       if (StringRef Fault = faultIn(Parts); !Fault.empty()) {
         error(PP, For, Fault);
+      } else if (SharedByOpenMP) {
+        Out.copy(std::exchange(Header, {})).at(For);
+        writeBodyPrefix(Out, How->Lanes, NextTag++);
       } else {
         writeHeader(Out, Parts, *How, NextTag++);
         Header.clear();
@@ -388,10 +423,25 @@ void RipplePragma::annotateNextLoop(Preprocessor &PP) {
   Out.enter(/*ExpandMacros=*/false);
 }
 
+/// Passes the rest of the pragma, from \p Tok, on to the compiler that will
+/// read the preprocessor's output.
+static void defer(Preprocessor &PP, Token &Tok, SourceLocation Loc) {
+  std::string Text = "ripple";
+  for (; Tok.isNot(tok::eod); PP.Lex(Tok))
+    Text += " " + PP.getSpelling(Tok);
+  TokenWriter Out(PP);
+  Out.at(Loc).pragma(Text).enter(/*ExpandMacros=*/false);
+}
+
 void RipplePragma::HandlePragma(Preprocessor &PP, PragmaIntroducer Introducer,
                                 Token &) {
   Token Tok;
   PP.Lex(Tok);
+  // Under -E there is no sight of OpenMP's directives.
+  if (PP.isPreprocessedOutput() && PP.getLangOpts().OpenMP) {
+    defer(PP, Tok, Introducer.Loc);
+    return;
+  }
   if (isWord(Tok, Resume) && !Pending.empty()) {
     PP.DiscardUntilEndOfDirective();
     annotateNextLoop(PP);
@@ -418,9 +468,8 @@ void RipplePragma::HandlePragma(Preprocessor &PP, PragmaIntroducer Introducer,
   }
   // Elsewhere it is safe from a _Pragma, which preprocessed input would ignore.
   TokenWriter Out(PP);
-  Out.at(Introducer.Loc).word("_Pragma").mark(tok::l_paren);
-  Out.spell(tok::string_literal, ("\"ripple " + Resume + "\"").str());
-  Out.mark(tok::r_paren).enter(/*ExpandMacros=*/true);
+  Out.at(Introducer.Loc).pragma(("ripple " + Resume).str());
+  Out.enter(/*ExpandMacros=*/true);
 }
 
 static const PragmaHandlerRegistry::Add<RipplePragma>

@@ -6,6 +6,7 @@
 #include "plugin/CandidateDecls.h"
 #include "plugin/CapturedBlocks.h"
 #include "plugin/ClangDiagnostics.h"
+#include "plugin/OpenMPDirectives.h"
 #include "plugin/Pipeline.h"
 #include "clang/AST/ASTConsumer.h"
 #include "clang/Frontend/CompilerInstance.h"
@@ -40,6 +41,7 @@ static bool trackLocations(CodeGenOptions &CodeGen) {
 static void setUp(CompilerInstance &CI, Options Opts) {
   Preprocessor &PP = CI.getPreprocessor();
   PP.setPredefines("#define __RIPPLE__ 1\n" + PP.getPredefines());
+  watchOpenMPDirectives(PP);
 
   controlWarnings(CI.getDiagnostics(), Opts);
   Opts.Ripple.Sink = sinkInto(CI.getDiagnostics());

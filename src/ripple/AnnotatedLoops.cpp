@@ -1,6 +1,7 @@
 #include "ripple/AnnotatedLoops.h"
 
 #include "ripple/BodyObjects.h"
+#include "ripple/OpenMPLoops.h"
 #include "ripple/Sources.h"
 #include "ripple/Tags.h"
 #include "ripple/ThreadLoops.h"
@@ -235,6 +236,7 @@ bool expandLoop(LoopHeader &Header, Sources &Functions, Diagnostics &Diags) {
 } // namespace
 
 bool expandAnnotatedLoops(Function &F, Sources &Functions, Diagnostics &Diags) {
+  annotateOpenMPLoops(F);
   // An inner loop's increment comes first, so it is expanded before it is
   // copied.
   for (CallInst *StepMarker : callsOf(Construct::LoopStep, F)) {
