@@ -80,11 +80,6 @@ public:
   TokenWriter &number(unsigned Value) {
     return spell(tok::numeric_constant, std::to_string(Value));
   }
-  TokenWriter &pragma(StringRef Text) {
-    word("_Pragma").mark(tok::l_paren);
-    spell(tok::string_literal, '"' + Lexer::Stringify(Text) + '"');
-    return mark(tok::r_paren);
-  }
 
   /// Makes these the next tokens that the preprocessor reads.
   void enter(bool ExpandMacros) {
@@ -423,25 +418,10 @@ void RipplePragma::annotateNextLoop(Preprocessor &PP) {
   Out.enter(/*ExpandMacros=*/false);
 }
 
-/// Passes the rest of the pragma, from \p Tok, on to the compiler that will
-/// read the preprocessor's output.
-static void defer(Preprocessor &PP, Token &Tok, SourceLocation Loc) {
-  std::string Text = "ripple";
-  for (; Tok.isNot(tok::eod); PP.Lex(Tok))
-    Text += " " + PP.getSpelling(Tok);
-  TokenWriter Out(PP);
-  Out.at(Loc).pragma(Text).enter(/*ExpandMacros=*/false);
-}
-
 void RipplePragma::HandlePragma(Preprocessor &PP, PragmaIntroducer Introducer,
                                 Token &) {
   Token Tok;
   PP.Lex(Tok);
-  // Under -E there is no sight of OpenMP's directives.
-  if (PP.isPreprocessedOutput() && PP.getLangOpts().OpenMP) {
-    defer(PP, Tok, Introducer.Loc);
-    return;
-  }
   if (isWord(Tok, Resume) && !Pending.empty()) {
     PP.DiscardUntilEndOfDirective();
     annotateNextLoop(PP);
@@ -468,8 +448,9 @@ void RipplePragma::HandlePragma(Preprocessor &PP, PragmaIntroducer Introducer,
   }
   // Elsewhere it is safe from a _Pragma, which preprocessed input would ignore.
   TokenWriter Out(PP);
-  Out.at(Introducer.Loc).pragma(("ripple " + Resume).str());
-  Out.enter(/*ExpandMacros=*/true);
+  Out.at(Introducer.Loc).word("_Pragma").mark(tok::l_paren);
+  Out.spell(tok::string_literal, ("\"ripple " + Resume + "\"").str());
+  Out.mark(tok::r_paren).enter(/*ExpandMacros=*/true);
 }
 
 static const PragmaHandlerRegistry::Add<RipplePragma>

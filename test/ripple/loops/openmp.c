@@ -1,8 +1,6 @@
 // An OpenMP region may use a block that is declared inside it or outside, and a
 // loop may have both OpenMP's directive and an annotation.
 // RUN: %run-everywhere --like-sequential %s --targets=avx2 -g -fopenmp
-// RUN: %run-everywhere --like-sequential %s --targets=sse2 --levels=2 -fopenmp \
-// RUN:   -no-integrated-cpp
 // RUN: %run-everywhere --like-sequential %s --targets=sse2 --levels=1 -fopenmp-simd
 // RUN: %cxx -x c++ %{avx2} -O2 -fopenmp -Werror -S %s -o - | FileCheck %s
 
