@@ -9,6 +9,7 @@
 #include "ripple/Check.h"
 
 #include "ripple/DeadEnds.h"
+#include "ripple/DebugVariables.h"
 #include "ripple/Interleave.h"
 #include "ripple/PlainCalls.h"
 #include "ripple/ReducedUpdates.h"
@@ -39,9 +40,9 @@ using Outcome = Inliner::Outcome;
 class Attempt {
 public:
   Attempt(const Vectorizer &Owner, Function &F, CallChoices &Choices,
-          Diagnostics &Diags)
-      : Owner(Owner), F(F), Choices(Choices), Diags(Diags),
-        Analyses(Owner.Context.Functions.analyses()) {}
+          bool &WantsHomes, Diagnostics &Diags)
+      : Owner(Owner), F(F), Choices(Choices), WantsHomes(WantsHomes),
+        Diags(Diags), Analyses(Owner.Context.Functions.analyses()) {}
 
   Outcome run(function_ref<void(const Inferred &)> Inspect);
 
@@ -53,6 +54,7 @@ private:
   const Vectorizer &Owner;
   Function &F;
   CallChoices &Choices;
+  bool &WantsHomes;
   Diagnostics &Diags;
   FunctionAnalysisManager &Analyses;
   Unwinding Handlers;
@@ -116,6 +118,7 @@ Outcome Attempt::run(function_ref<void(const Inferred &)> Inspect) {
     return Inlined;
   if (!prepare())
     return Outcome::Failed;
+  bool HasHomes = WantsHomes && giveVariablesHomes(F);
 
   std::unique_ptr<pssa::Function> Body = pssa::build(F);
   verify("building", Body.get());
@@ -124,6 +127,11 @@ Outcome Attempt::run(function_ref<void(const Inferred &)> Inspect) {
   if (reviseCalls(F, Facts, Owner.Context.Vectors, Choices))
     return Outcome::Retry;
   checkShapes(F, Facts, Diags);
+  // A variable may take shapes that no one object can hold.
+  if (HasHomes && Diags.hasErrors()) {
+    WantsHomes = false;
+    return Outcome::Retry;
+  }
   for (Instruction &I : instructions(F))
     if (!Facts.Lanes[&I].isScalar())
       simd::allowVectorMath(I);
@@ -132,11 +140,14 @@ Outcome Attempt::run(function_ref<void(const Inferred &)> Inspect) {
   if (Diags.hasErrors())
     return Outcome::Failed;
 
+  describeCopies(F, Facts.Lanes);
+  RegisterVariables InRegisters(F);
   widen(*Body, Facts, simd::Target(F, Analyses.getResult<TargetIRAnalysis>(F)));
   verify("widening", Body.get());
   simd::markVectorized(*F.getParent());
   pssa::lower(std::move(Body));
   Handlers.restore(F);
+  InRegisters.restore();
   simd::lowerBFloat(F);
   simd::checkLengthOnEntry(F);
   verify("lowering");
@@ -152,13 +163,14 @@ bool Vectorizer::run(Function &F, Diagnostics &Diags,
   CallChoices Choices;
   Outcome Result = Source ? Outcome::Retry : Outcome::Failed;
   bool StandsIn = false;
+  bool WantsHomes = F.hasOptNone();
   Diagnostics Found;
   while (Result == Outcome::Retry) {
     copyBody(*Source, F);
     Context.Functions.analyses().clear(F, F.getName());
     StandsIn = giveCallersBlocksOneLane(F);
     Found = {};
-    Result = Attempt(*this, F, Choices, Found).run(Inspect);
+    Result = Attempt(*this, F, Choices, WantsHomes, Found).run(Inspect);
   }
   if (Result == Outcome::Failed)
     replaceByTrap(F);

@@ -7,6 +7,7 @@
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/Demangle/Demangle.h"
+#include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
@@ -113,6 +114,8 @@ void OperationWidener::widenAlloca(AllocaInst &Alloca, const Shape &Whole) {
   else
     Copies = E.CreateAlloca(E.getInt8Ty(), Total);
   Copies->setAlignment(Alloca.getAlign());
+  for (DbgVariableRecord *Declaration : findDVRDeclares(&Alloca))
+    Declaration->replaceVariableLocationOp(&Alloca, Copies);
   if (uint64_t Element = Lanes.Interleaved.lookup(&Alloca))
     Size = E.getInt64(Element);
   Affine Form = Affine::dense(Copies, Whole, Size, E);

@@ -21,8 +21,8 @@ def outcome(command, output):
     Path(output).unlink(missing_ok=True)
     execute(["ccache", "--zero-stats"])
     execute(command)
-    counts = dict(line.split()
-                  for line in execute(["ccache", "--print-stats"]).splitlines())
+    report = execute(["ccache", "--print-stats"])
+    counts = dict(map(str.split, report.splitlines()))
     [found] = [name for name in ("cache_miss", "direct_cache_hit",
                                  "preprocessed_cache_hit")
                if counts[name] == "1"]

@@ -34,7 +34,7 @@ def wait_for(log, text):
         time.sleep(0.05)
 
 
-# Under root, the server becomes another user, who cannot enter lit's TMPDIR.
+# Under root, the server becomes a user who cannot enter lit's TMPDIR.
 with tempfile.TemporaryDirectory(dir="/tmp") as name:
     shared = Path(name)
     shared.chmod(0o755)
@@ -51,8 +51,8 @@ with tempfile.TemporaryDirectory(dir="/tmp") as name:
         env={"PATH": os.defpath, "DISTCC_CMDLIST": str(allowed)})
     try:
         wait_for(log, "listening on")
-        os.environ.update(DISTCC_HOSTS=f"127.0.0.1:{port}", DISTCC_FALLBACK="0",
-                          DISTCC_DIR=str(Path.cwd()))
+        os.environ.update(DISTCC_HOSTS=f"127.0.0.1:{port}",
+                          DISTCC_FALLBACK="0", DISTCC_DIR=str(Path.cwd()))
         for source in sys.argv[1:]:
             compare(source, log)
     finally:
