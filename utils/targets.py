@@ -66,6 +66,8 @@ class Target:
         return bool(self.cpus)
 
     def why_not_runnable(self) -> str | None:
+        if self.name == "sme2" and not has_recent_qemu():
+            return "no QEMU with SME2 is installed"
         if self.emulated:
             return None if find_qemu() else "no qemu-aarch64 is installed"
         missing = sorted(set(self.features) - host_features())
@@ -104,6 +106,14 @@ def _sve_cpu(bits: int) -> str:
     return f"max,sve-default-vector-length={bits // 8}"
 
 
+def _sme(name: str, features: str) -> Target:
+    # The two lengths differ so that confusing them shows, and without FA64 an
+    # instruction that is illegal in streaming mode traps.
+    return _arm(
+        name, f"-march=armv9.2-a{features} -msve-streaming-vector-bits=512",
+        _sve_cpu(256) + ",sme-default-vector-length=64,sme_fa64=off")
+
+
 TARGETS = {target.name: target for target in (
     _x86("sse2", "x86-64", "sse2"),
     _x86("avx2", "x86-64-v3", "avx2 fma bmi2"),
@@ -112,20 +122,25 @@ TARGETS = {target.name: target for target in (
     *(_arm(f"sve{bits}", f"-march=armv9-a -msve-vector-bits={bits}",
            _sve_cpu(bits)) for bits in (128, 256, 512)),
     _arm("sve", "-march=armv9-a", _sve_cpu(128), _sve_cpu(512)),
-    # The two lengths differ so that confusing them shows, and without FA64 an
-    # instruction that is illegal in streaming mode traps.
-    _arm("sme", "-march=armv9.2-a+sve2+sme -msve-streaming-vector-bits=512",
-         _sve_cpu(256) + ",sme-default-vector-length=64,sme_fa64=off"),
+    _sme("sme", "+sve2+sme"),
+)}
+
+# Only for the tests that name them, since they differ little from `sme`.
+SME_VARIANTS = {target.name: target for target in (
+    _sme("sme2", "+sve2+sme2"),
+    # QEMU has no such CPU, so tests read the code too.
+    _sme("nosve", "+nosve+sme"),
 )}
 
 GROUPS = {
     "all": list(TARGETS),
     "x86": [name for name in TARGETS if not TARGETS[name].emulated],
     "arm": [name for name in TARGETS if TARGETS[name].emulated],
+    "every-sme": ["sme", *SME_VARIANTS],
 }
 
 
 def select(names: Iterable[str]) -> list[Target]:
     """The targets with these names, or in the groups with these names."""
-    return [TARGETS[member] for name in names
+    return [(TARGETS | SME_VARIANTS)[member] for name in names
             for member in GROUPS.get(name, [name])]

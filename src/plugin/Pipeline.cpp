@@ -6,9 +6,13 @@
 #include "pssa/Passes.h"
 #include "simd/BackEndFaults.h"
 #include "simd/LinkTime.h"
+#include "simd/MultiVector.h"
 #include "simd/Refine.h"
+#include "simd/Scalable.h"
 #include "simd/Strips.h"
+#include "simd/Unroll.h"
 #include "simd/VectorLength.h"
+#include "simd/Walks.h"
 #include "superword/LinkTime.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/DiagnosticInfo.h"
@@ -103,10 +107,17 @@ static void addPassesBeforeLink(ModulePassManager &Passes,
 }
 
 static void addPassesBeforeBackEnd(ModulePassManager &Passes,
-                                   OptimizationLevel) {
+                                   OptimizationLevel Level) {
   Passes.addPass(simd::LiftPrecautionsPass());
   Passes.addPass(createModuleToFunctionPassAdaptor(simd::ThawLoadsPass()));
   addSafeguards(Passes);
+  if (Level == OptimizationLevel::O0)
+    return;
+  FunctionPassManager ForSVE;
+  ForSVE.addPass(simd::PinPointersPass());
+  ForSVE.addPass(simd::ScalablePass());
+  ForSVE.addPass(simd::MultiVectorPass());
+  Passes.addPass(createModuleToFunctionPassAdaptor(std::move(ForSVE)));
 }
 
 void extendPipelines(PassBuilder &Builder, const Options &Opts) {
@@ -158,6 +169,8 @@ void extendPipelines(PassBuilder &Builder, const Options &Opts) {
   Builder.registerVectorizerStartEPCallback(
       [Opts, InLinker](FunctionPassManager &Passes, OptimizationLevel Level) {
         addVectorizer(Passes, Level, *InLinker ? Options::forLinker() : Opts);
+        if (Level.getSpeedupLevel() >= 2)
+          Passes.addPass(simd::UnrollPass());
       });
 
   Builder.registerOptimizerLastEPCallback([Opts](ModulePassManager &Passes,

@@ -20,6 +20,7 @@
 #include "simd/BFloat.h"
 #include "simd/BackEndFaults.h"
 #include "simd/Math.h"
+#include "simd/Unroll.h"
 #include "simd/VectorLength.h"
 
 #include "llvm/IR/InstIterator.h"
@@ -150,6 +151,7 @@ Outcome Attempt::run(function_ref<void(const Inferred &)> Inspect) {
   InRegisters.restore();
   simd::lowerBFloat(F);
   simd::checkLengthOnEntry(F);
+  simd::offerLoopsForUnrolling(F);
   verify("lowering");
   tidy();
   return Outcome::Done;

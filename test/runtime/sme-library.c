@@ -1,6 +1,6 @@
 // Each function of the SME library against its definition, in C and in C++.
 // REQUIRES: recent-qemu
-// RUN: %run-everywhere %s --targets=sme -Wall -Wextra -Werror
+// RUN: %run-everywhere %s --targets=every-sme -Wall -Wextra -Werror
 // RUN: cp %s %t.cpp
 // RUN: %run-everywhere %t.cpp --targets=sme --levels=2 -Wall -Wextra -Werror
 
