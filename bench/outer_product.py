@@ -1,6 +1,6 @@
-"""A 64x6 outer-product block against AVX-512 intrinsics, timed."""
+"""Blocks of outer products on AVX-512, timed."""
 
-from measure import BENCH, build
+from measure import BENCH, EXAMPLES, build
 from run_everywhere import execute
 from targets import TARGETS
 
@@ -9,4 +9,13 @@ target = TARGETS["avx512"]
 if reason := target.why_not_runnable():
     print(f"  skipped: {reason}")
 else:
-    print(execute([build(target, [BENCH / "outer_product.c"])]), end="")
+    for title, sources in {
+        "64x6, against intrinsics": [BENCH / "outer_product.c"],
+        "32x32, against intrinsics in strips": [BENCH / "large_block.c"],
+        "The SME library's INT8 GEMM, against its FP32 GEMM": [
+            BENCH / "int8_gemm.c", EXAMPLES / "sme_gemm.c",
+            EXAMPLES / "sme_gemm_i8.c"],
+    }.items():
+        print(f" {title}")
+        # No level of x86-64 has VNNI.
+        print(execute([build(target, sources, "-march=native")]), end="")

@@ -1,28 +1,40 @@
 /// \file
 /// Arm's Scalable Matrix Extension, as one accumulator `acc[row][column]` of
-/// 32x32 elements of 32 bits. Compile with
+/// 32x32 elements of 32 bits. Call from a function that is
+/// `__arm_new("za") __arm_locally_streaming`, and compile with
 ///
 ///     -march=armv9.2-a+sve2+sme -msve-streaming-vector-bits=512
 ///
-/// and call from a function that is `__arm_new("za") __arm_locally_streaming`.
+/// The same source runs on every other target, in ordinary vector registers.
 
 #ifndef LANEWISE_RIPPLE_SME_VECLIB_H
 #define LANEWISE_RIPPLE_SME_VECLIB_H
 
-#ifndef __ARM_FEATURE_SME
-#error                                                                         \
-    "<ripple_sme_veclib.h> needs a target with SME, such as -march=armv9.2-a+sve2+sme"
-#endif
-
 #include <ripple.h>
 #include <stdbool.h>
+
+// Without SME there is one mode, and a thread's functions share an accumulator
+// unless they ask for a new one.
+#ifndef __ARM_FEATURE_SME
+#define __arm_new(...) __attribute__((__annotate__("lanewise-new-za")))
+#define __arm_in(...)
+#define __arm_out(...)
+#define __arm_inout(...)
+#define __arm_preserves(...)
+#define __arm_agnostic(...)
+#define __arm_streaming
+#define __arm_locally_streaming
+#ifndef __aarch64__
+#define __arm_streaming_compatible
+#endif
+#endif
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
 /// Whether this machine's streaming vectors have the 512 bits that the rest of
-/// the library needs.
+/// the library needs. Always true on a target without SME.
 static inline bool
 verify_ripple_sme_api_fixed_vscale(void) __arm_streaming_compatible;
 
@@ -70,6 +82,10 @@ float getAccumVertSlice_f32(ripple_block_t,
 } // extern "C"
 #endif
 
+#ifdef __ARM_FEATURE_SME
 #include "ripple/internal/sme_za.h"
+#else
+#include "ripple/internal/sme_portable.h"
+#endif
 
 #endif

@@ -1,5 +1,6 @@
 #include "ripple/CallEmitter.h"
 
+#include "ripple/MatrixLibrary.h"
 #include "ripple/Tags.h"
 #include "simd/Calls.h"
 #include "simd/Memory.h"
@@ -108,6 +109,10 @@ Block CallEmitter::loadVector(AllocaInst *Slot, const Shape &Lanes,
 /// made of their types. The optimizer takes the detour out.
 std::optional<Block> CallEmitter::callOnce(const Candidate &Vector,
                                            ArrayRef<Block> Args) {
+  if (isMatrixOperation(Vector)) {
+    Block Result = emitMatrixOperation(E, Vector, Args);
+    return Vector.Result ? std::optional(Result) : std::nullopt;
+  }
   SmallVector<Value *> Passed;
   AllocaInst *ResultSlot = nullptr;
   if (Vector.Result && Vector.Result->IsVector)
@@ -174,7 +179,8 @@ std::optional<Block> CallEmitter::callCandidate(const Candidate &Vector) {
   SmallVector<Block> Args;
   for (Value *Arg : Plan.Args) {
     // A callee may take it for granted that no lane of an argument is poison.
-    Args.push_back(E.freeze(Values[Arg].Value));
+    const Block &Given = Values[Arg].Value;
+    Args.push_back(isMatrixOperation(Vector) ? Given : E.freeze(Given));
   }
   if (Vector.Mask)
     Args.push_back(

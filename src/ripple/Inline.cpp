@@ -1,6 +1,7 @@
 #include "ripple/Inline.h"
 
 #include "ripple/Constructs.h"
+#include "ripple/MatrixLibrary.h"
 #include "ripple/Origins.h"
 #include "ripple/Simplify.h"
 #include "ripple/Tags.h"
@@ -36,6 +37,7 @@ bool dependsOnMode(const Instruction &I) {
 /// Whether the code of \p Callee means the same in \p Caller.
 bool isCompatible(const Function &Caller, const Function &Callee) {
   if (!simd::missingFeature(Caller, Callee).empty() ||
+      Callee.hasFnAttribute(NewAccumulatorAttr) ||
       Callee.hasFnAttribute("aarch64_new_za") ||
       Callee.hasFnAttribute("aarch64_new_zt0"))
     return false;

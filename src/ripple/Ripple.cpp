@@ -2,6 +2,7 @@
 
 #include "ripple/Builtins.h"
 #include "ripple/Constructs.h"
+#include "ripple/MatrixLibrary.h"
 #include "ripple/Specialise.h"
 #include "ripple/ThreadLoops.h"
 #include "ripple/Vectorize.h"
@@ -165,6 +166,7 @@ PreservedAnalyses RipplePass::run(Module &M, ModuleAnalysisManager &AM) {
       AM.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
   Diagnostics Diags;
   Candidates Vectors(M, Opts.Libraries, Diags);
+  readAccumulatorMarks(M);
   if (any_of(M, [](const Function &F) { return constructOf(F).has_value(); })) {
     lowerSaturation(M);
     spreadTargets(M, Vectors);
@@ -178,6 +180,7 @@ PreservedAnalyses RipplePass::run(Module &M, ModuleAnalysisManager &AM) {
       if (constructOf(F) && F.use_empty())
         F.eraseFromParent();
   }
+  giveOwnAccumulators(M);
   Vectors.finish(Opts.LinkLibraries);
   Diags.report(Opts.Sink);
   return PreservedAnalyses::none();

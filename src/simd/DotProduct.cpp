@@ -78,10 +78,9 @@ Value *DotEmitter::native(Value *Sum, Bytes Left, Bytes Right) {
   bool Mixed = Left.Signed != Right.Signed;
   unsigned Lanes = widthOf(Sum);
   if (Machine.isX86()) {
-    bool Has = (Machine.has("+avx512vnni") && Machine.has("+avx512vl")) ||
-               (Machine.has("+avxvnni") && Lanes < 16);
-    return Has && Mixed ? call(B, VPDPBUSD, {Sum, Left.Lanes, Right.Lanes})
-                        : nullptr;
+    return hasVNNI(Machine, 32 * Lanes) && Mixed
+               ? call(B, VPDPBUSD, {Sum, Left.Lanes, Right.Lanes})
+               : nullptr;
   }
   if (Mixed && !Machine.has("+i8mm"))
     return nullptr;
@@ -192,6 +191,11 @@ void chooseSigns(const Target &Machine, Bytes &Left, Bytes &Right) {
 }
 
 } // namespace
+
+bool hasVNNI(const Target &Machine, unsigned Bits) {
+  return (Machine.has("+avx512vnni") && Machine.has("+avx512vl")) ||
+         (Machine.has("+avxvnni") && Bits < 512);
+}
 
 Value *addDotProducts(IRBuilderBase &B, const Target &Machine, Value *Sum,
                       Bytes Left, Bytes Right, Grouping Order) {

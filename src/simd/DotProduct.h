@@ -25,6 +25,10 @@ enum class Grouping {
   Any,
 };
 
+/// Whether registers of \p Bits have x86's dot product, which takes one signed
+/// factor and one unsigned.
+bool hasVNNI(const Target &Machine, unsigned Bits);
+
 /// \p Sum, a vector of i32 of any length, plus the exact products of \p Left
 /// and \p Right, which have four times as many lanes. The sum wraps round.
 llvm::Value *addDotProducts(llvm::IRBuilderBase &B, const Target &Machine,

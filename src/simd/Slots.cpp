@@ -1,5 +1,6 @@
 #include "simd/Slots.h"
 
+#include "simd/SoftwareZA.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Analysis/CaptureTracking.h"
 #include "llvm/Analysis/MemoryBuiltins.h"
@@ -17,17 +18,13 @@ namespace lanewise::simd {
 
 namespace {
 
-bool isAccumulator(const Value *Object) {
-  return isa<GlobalVariable>(Object) && Object->getName() == AccumulatorName;
-}
-
 /// The accesses to one object, by offset.
 using Accesses = std::map<int64_t, SmallVector<Instruction *, 2>>;
 
 /// Requires: the address of \p Object does not escape.
 bool mayTouch(const Instruction &I, const Value *Object) {
   if (const auto *Call = dyn_cast<CallBase>(&I);
-      Call && isAccumulator(Object) &&
+      Call && isSoftwareZA(Object) &&
       !Call->onlyAccessesInaccessibleMemOrArgMem() && !isa<IntrinsicInst>(I))
     return true;
   SmallVector<const Value *> Objects;
@@ -63,7 +60,8 @@ std::optional<Accesses> accessesOf(const Value *Object, const Loop &L) {
     }
 
   uint64_t Size = 0;
-  if (!getObjectSize(Object, Size, DL, nullptr) && !isAccumulator(Object))
+  if (const auto *Local = dyn_cast<AllocaInst>(Object);
+      Local && !getObjectSize(Local, Size, DL, nullptr))
     return std::nullopt;
   int64_t End = 0;
   for (const auto &[Offset, Users] : Found) {
@@ -73,7 +71,7 @@ std::optional<Accesses> accessesOf(const Value *Object, const Loop &L) {
       return std::nullopt;
     End = Offset + static_cast<int64_t>(DL.getTypeStoreSize(Ty));
   }
-  if (!isAccumulator(Object) && std::cmp_greater(End, Size))
+  if (isa<AllocaInst>(Object) && std::cmp_greater(End, Size))
     return std::nullopt;
   return Found;
 }
@@ -107,7 +105,7 @@ bool writesSlot(const Instruction &I, const Loop &L) {
       !L.isLoopInvariant(Store->getPointerOperand()))
     return false;
   const Value *Object = getUnderlyingObject(Store->getPointerOperand());
-  return isAccumulator(Object) || isa<AllocaInst>(Object);
+  return isSoftwareZA(Object) || isa<AllocaInst>(Object);
 }
 
 SmallVector<Slot> promoteSlots(Loop &L, DominatorTree &Tree) {

@@ -10,10 +10,6 @@
 
 namespace lanewise::simd {
 
-/// The thread-local memory of the matrix library, where there is no ZA. Its
-/// address never leaves the library.
-inline constexpr llvm::StringLiteral AccumulatorName = "__ripple_accumulator";
-
 /// What is left of the accesses to one vector.
 struct Slot {
   /// In the preheader.

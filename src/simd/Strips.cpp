@@ -1,5 +1,6 @@
 #include "simd/Strips.h"
 
+#include "simd/Broadcasts.h"
 #include "simd/Reorder.h"
 #include "simd/Slots.h"
 #include "simd/StripPlan.h"
@@ -153,10 +154,13 @@ bool stripLoop(Loop &L, const Target &Machine, FunctionAnalysisManager &AM) {
       return Changed;
     Changed = true;
   }
+  if (Machine.broadcastsFromMemory())
+    for (BasicBlock *Block : L.blocks())
+      Changed |= broadcastFromMemory(*Block);
   Changed |= formLCSSARecursively(L, Tree, &Loops, nullptr);
   std::vector<Schedule> Strips = planStrips(L, Machine);
   if (Strips.size() < 2) {
-    Decline("its lanes depend on each other");
+    Decline("they would repeat too much work");
     return Changed;
   }
   Remarks.emit(

@@ -1,4 +1,5 @@
-// RUN: %run-everywhere %s --targets=sme --levels=0,2,s -Wall -Werror \
+// RUN: %run-everywhere %s --levels=2 -I%root/examples %root/examples/sme_gemm.c
+// RUN: %run-everywhere %s --targets=sme --levels=0,s -Wall -Werror \
 // RUN:   -I%root/examples %root/examples/sme_gemm.c
 
 // The k loop is four loads, four outer products and its own overhead.

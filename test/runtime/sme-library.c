@@ -1,11 +1,11 @@
 // Each function of the SME library against its definition, in C and in C++.
 // REQUIRES: recent-qemu
 // RUN: %run-everywhere %s --targets=every-sme -Wall -Wextra -Werror
+// RUN: %run-everywhere %s --targets=x86,neon,sve256 --levels=2 -Wextra -Werror
+// RUN: %run-everywhere %s --targets=avx512 --levels=2 -march=native
+// RUN: %run-everywhere %s --targets=sve128 --levels=2 -march=armv8.2-a+dotprod
 // RUN: cp %s %t.cpp
-// RUN: %run-everywhere %t.cpp --targets=sme --levels=2 -Wall -Wextra -Werror
-
-// RUN: not %cc %{neon} -fsyntax-only %s 2>&1 | FileCheck %s
-// CHECK: error: "<ripple_sme_veclib.h> needs a target with SME
+// RUN: %run-everywhere %t.cpp --targets=avx2,sme --levels=0 -Wall -Werror
 
 #include "check.h"
 #include <ripple/ripple_sme_veclib.h>

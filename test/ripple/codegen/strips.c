@@ -58,7 +58,7 @@ KERNEL void pairs(unsigned *First, unsigned *Second, int Steps) {
 KERNEL void rotating(unsigned *Values, int Steps) {
   size_t V = ripple_id(ripple_set_block_shape(0, 640), 0);
   unsigned X = Values[V];
-  // REMARK: strips.c:[[@LINE+1]]:3: remark: {{.*}} lanes depend on each other
+  // REMARK: strips.c:[[@LINE+1]]:3: remark: {{.*}} would repeat too much work
   for (int K = 0; K < Steps; ++K)
     X += ripple_rotate(X, 17);
   Values[V] = X;

@@ -1,0 +1,99 @@
+// Who shares an accumulator and who has their own, with ZA and without.
+// RUN: %run-everywhere %s --targets=avx2,neon,sme -pthread -Wall -Werror
+
+// A loop keeps the sums in registers, and bytes use the dot instructions.
+// RUN: %cc -march=znver4 -O2 -S %root/examples/sme_gemm_i8.c -o - \
+// RUN:   | FileCheck %s -DOP=vpdpbusd
+// RUN: %cc %{neon} -march=armv8.2-a+dotprod -O2 -S \
+// RUN:   %root/examples/sme_gemm_i8.c -o - | FileCheck %s -DOP=sdot
+// RUN: %cc %{avx512} -O2 -S %root/examples/sme_gemm.c -o - \
+// RUN:   | FileCheck %s -DOP=vfmadd231ps
+// CHECK:     Inner Loop Header: Depth=3
+// CHECK-NOT: {{rsp|\[sp|__ripple_accumulator}}
+// CHECK:     [[OP]]
+// CHECK-NOT: {{rsp|\[sp|__ripple_accumulator}}
+// CHECK:     {{j..?|b\...}} .LBB
+
+#include "check.h"
+#include <pthread.h>
+#include <ripple_sme_veclib.h>
+
+namespace {
+
+__attribute__((noinline)) void add(float Value) __arm_streaming
+    __arm_inout("za") {
+  size_t Lane = ripple_id(ripple_set_block_shape(0, 32), 0);
+  outerProductAccumulate_f32(Value, (float)Lane);
+}
+
+float read(ripple_block_t Tile) __arm_streaming __arm_in("za") {
+  return ripple_slice(getAccumHorizSlice_f32(Tile, 7), 1);
+}
+
+/// Starts from zero at each depth, and leaves its caller's sums alone.
+__arm_new("za") KERNEL float nested(int Depth) {
+  ripple_block_t Tile = ripple_set_block_shape(0, 32, 32);
+  add(Depth);
+  float Inner = Depth > 0 ? nested(Depth - 1) : 0;
+  add(1);
+  return Inner + read(Tile);
+}
+
+pthread_barrier_t Halfway;
+
+/// Both threads have sums under way at once.
+__arm_new("za") KERNEL float interleaved(float Value) {
+  ripple_block_t Tile = ripple_set_block_shape(0, 32, 32);
+  add(Value);
+  pthread_barrier_wait(&Halfway);
+  add(Value);
+  pthread_barrier_wait(&Halfway);
+  return read(Tile);
+}
+
+void *work(void *Value) {
+  *static_cast<float *>(Value) = interleaved(*static_cast<float *>(Value));
+  return nullptr;
+}
+
+#ifndef __ARM_FEATURE_SME
+__arm_new("za") KERNEL void failing() {
+  add(100);
+  throw 1;
+}
+
+__attribute__((noinline)) void tryFailing() {
+  try {
+    failing();
+  } catch (int) {
+    return;
+  }
+}
+
+/// With no mark, a function uses its thread's accumulator.
+KERNEL float unmarked() {
+  ripple_block_t Tile = ripple_set_block_shape(0, 32, 32);
+  zeroAccumulator_f32(Tile);
+  add(3);
+  tryFailing();
+  return read(Tile);
+}
+#endif
+
+} // namespace
+
+int main() {
+  CHECK_EQ(nested(3), 4 + 3 + 2 + 1);
+
+  float Values[] = {5, 11};
+  pthread_t Other;
+  pthread_barrier_init(&Halfway, nullptr, 2);
+  CHECK_EQ(pthread_create(&Other, nullptr, work, &Values[0]), 0);
+  work(&Values[1]);
+  pthread_join(Other, nullptr);
+  CHECK_INTS(Values, 10, 22);
+
+#ifndef __ARM_FEATURE_SME
+  CHECK_EQ(unmarked(), 3);
+#endif
+}
