@@ -1,34 +1,83 @@
-"""The examples on 512-bit SME: instructions counted under QEMU, not times."""
+"""The examples on 512-bit SME, against Arm's assembly or plain loops.
 
-from icount import Count, count
-from measure import versus_plain
-from targets import TARGETS
+On a machine with that SME they are timed. Elsewhere their instructions are
+counted under QEMU, and compared with the counts of KleidiAI 1.30.
+"""
 
-# The instructions and outer products that KleidiAI 1.30's assembly executes:
-# f32_f32p2vlx1_f32p2vlx1b_2vlx2vl_sme_mopa, f32_f32_f32p2vlx1b_1x8vl_sme_mla.
-KLEIDIAI = {
-    ("GEMM", 32, 32, 32): (679, 132),
-    ("GEMM", 100, 100, 100): (19_044, 6_464),
-    ("GEMM", 256, 256, 256): (170_380, 65_792),
-    ("GEMV", 1, 256, 256): (11_159, 0),
-    ("GEMV", 1, 1024, 1024): (176_621, 0),
-}
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from icount import count
+from measure import options, time_versus_plain, versus_plain
+from targets import Argument, Target, select
 
 
-def count_example(example: str, m: int, n: int, k: int) -> Count:
-    return count(TARGETS["sme"], *versus_plain(example, m, n, k))[0]
+@dataclass(frozen=True)
+class Case:
+    name: str
+    example: str
+    sizes: tuple[int, int, int]
+    # The instructions of the kernel that docs/performance.md names.
+    kleidiai: int
+    # The most that Lanewise aims to execute, as a multiple of those.
+    goal: float | None = None
+    target: str = "sme"
+    flags: tuple[str, ...] = ()
+
+    def label(self) -> str:
+        return "{:21}{:12}".format(self.name, "x".join(map(str, self.sizes)))
+
+    def program(self) -> tuple[list[Path], list[Argument]]:
+        sources, flags = versus_plain(self.example, *self.sizes)
+        return sources, [*flags, *self.flags]
 
 
-print(__doc__)
-print(f"  {'':18}{'Ripple':>9}{'KleidiAI':>10}{'ratio':>7}"
-      f"{'FMOPA':>9}{'KleidiAI':>10}")
-for case, (instructions, products) in KLEIDIAI.items():
-    ours = count_example(*case)
-    name = "{} {}x{}x{}".format(*case)
-    print(f"  {name:18}{ours.instructions:9,}{instructions:10,}"
-          f"{ours.instructions / instructions:6.2f}x"
-          f"{ours.outer_products:9,}{products:10,}", flush=True)
+SMALL, RAGGED, LARGE = ((size, size, size) for size in (32, 100, 256))
+WIDE = (1, 1024, 1024)
+CASES = [
+    Case("FP32 GEMM", "GEMM", SMALL, 679),
+    Case("FP32 GEMM", "GEMM", RAGGED, 19_044, 1.05),
+    Case("FP32 GEMM", "GEMM", LARGE, 170_380, 1.00),
+    Case("FP32 GEMM, no SVE", "GEMM", LARGE, 170_380, 1.00, "nosve"),
+    Case("INT8 GEMM", "GEMM_INT8", RAGGED, 12_358),
+    Case("INT8 GEMM", "GEMM_INT8", LARGE, 80_526, 1.08),
+    Case("GEMV, 1 panel", "GEMV", WIDE, 176_621, 1.15, flags=("-DPANELS=1",)),
+    Case("GEMV, 4 panels", "GEMV", WIDE, 176_621, 0.95),
+    Case("FP32 GEMM, SME2", "GEMM", LARGE, 108_685, 1.15, "sme2"),
+    Case("INT8 GEMM, SME2", "GEMM_INT8", LARGE, 45_327, None, "sme2"),
+    Case("GEMV, 4 panels, SME2", "GEMV", WIDE, 88_367, None, "sme2"),
+]
 
-shallow, deep = (count_example("GEMM", 32, 32, k) for k in (32, 96))
-print("  Stack accesses for each k of the GEMM: "
-      f"{(deep.stack_accesses - shallow.stack_accesses) / 64:g}")
+
+def counted(case: Case, target: Target) -> str:
+    ours = count(target, *case.program())[0].instructions
+    ratio = ours / case.kleidiai
+    text = f"{ours:7,} instructions, KleidiAI {case.kleidiai:7,}: {ratio:.2f}x"
+    if case.goal:
+        verdict = "met" if ratio <= case.goal else "MISSED"
+        text += f", goal {case.goal:.2f}x {verdict}"
+    return text
+
+
+def timed(case: Case, target: Target) -> str:
+    speedup, seconds = time_versus_plain(target, *case.program())
+    m, n, k = case.sizes
+    return (f"{seconds * 1e6:9.2f} us, {2e-9 * m * n * k / seconds:7.1f} "
+            f"Gop/s, {speedup:.1f}x plain loops")
+
+
+def measure(case: Case) -> str:
+    [target] = select([case.target])
+    if hardware := target.on_hardware():
+        return timed(case, hardware)
+    if reason := target.why_not_runnable():
+        return f"skipped: {reason}"
+    return counted(case, target)
+
+
+if __name__ == "__main__":
+    print(__doc__)
+    for case in CASES:
+        if re.search(options().only, case.name):
+            print(f"  {case.label()}{measure(case)}", flush=True)

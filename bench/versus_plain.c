@@ -1,13 +1,22 @@
 /// \file
 /// Runs an example on an M x N x K product, and then the same job as plain
-/// loops. On x86 it prints the speed-up, and on AArch64 each run is counted.
+/// loops. Each run is counted or, given TIMED, it prints the speed-up and the
+/// example's seconds.
 ///
-/// The command line defines EXAMPLE, as GEMV or GEMM, and SIZES.
+/// The command line defines EXAMPLE, as GEMV, GEMM or GEMM_INT8, and SIZES.
 
 #include "count.h"
 #include "kernels.h"
 #include "product.h"
+#include "quantized.h"
 #include "timing.h"
+
+#ifdef QUANTIZED
+#define Product Quantized
+#define makeProduct makeQuantized
+#define checkProduct checkQuantized
+#define multiplyPlainly multiplyQuantizedPlainly
+#endif
 
 static void withRipple(void *Data) { EXAMPLE(*(Product *)Data); }
 
@@ -17,14 +26,15 @@ static void withPlainLoops(void *Data) {
 
 int main(void) {
   Product P = makeProduct(SIZES);
-#ifdef __aarch64__
+#ifndef TIMED
   COUNTED(withRipple(&P));
   checkProduct(&P);
   COUNTED(withPlainLoops(&P));
 #else
   withRipple(&P);
   checkProduct(&P);
-  printf("%f\n", compare(withRipple, withPlainLoops, &P).Speedup);
+  Comparison Times = compare(withRipple, withPlainLoops, &P);
+  printf("%f %g\n", Times.Speedup, Times.OurSeconds);
 #endif
   checkProduct(&P);
 }

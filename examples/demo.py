@@ -1,8 +1,7 @@
 """Runs the examples on every target, checks them, and prints how they do."""
 
 from icount import count
-from measure import versus_plain
-from run_everywhere import build_and_run
+from measure import time_versus_plain, versus_plain
 from targets import TARGETS, Target
 
 
@@ -11,7 +10,7 @@ def describe(target: Target, example: str, m: int, n: int, k: int) -> str:
         return f"skipped: {reason}"
     program = versus_plain(example, m, n, k)
     if not target.emulated:
-        speedup = float(build_and_run(target, *program)[0])
+        speedup, _ = time_versus_plain(target, *program)
         return f"correct {speedup:6.1f}x faster"
     ours, plain = (each.instructions for each in count(target, *program))
     return (f"correct {plain / ours:6.1f}x fewer instructions: "

@@ -7,7 +7,7 @@ import shlex
 from pathlib import Path
 
 from targets import BUILD, ROOT, Argument, Target, select
-from run_everywhere import execute
+from run_everywhere import build_and_run, execute
 
 BENCH = ROOT / "bench"
 EXAMPLES = ROOT / "examples"
@@ -43,8 +43,9 @@ def cpu_seconds() -> float:
 
 
 def widest_native_target() -> Target:
-    return [target for target in select(["x86"])
-            if not target.why_not_runnable()][-1]
+    arm = [target.on_hardware() for target in select(["arm"])]
+    native = [*filter(None, arm)] or select(["x86"])
+    return [target for target in native if not target.why_not_runnable()][-1]
 
 
 def build(target: Target, sources: list[Path], *flags: Argument) -> Path:
@@ -57,9 +58,18 @@ def build(target: Target, sources: list[Path], *flags: Argument) -> Path:
 
 def versus_plain(example: str, m: int, n: int,
                  k: int) -> tuple[list[Path], list[Argument]]:
-    """The sources and flags of bench/versus_plain.c, for GEMV or GEMM."""
-    kernel = {"GEMV": "gemv.c", "GEMM": "sme_gemm.c"}[example]
+    """The sources and flags of bench/versus_plain.c."""
+    kernel, *flags = {"GEMV": ["gemv.c"], "GEMM": ["sme_gemm.c"],
+                      "GEMM_INT8": ["sme_gemm_i8.c", "-DQUANTIZED"]}[example]
     # The plain loops are to be Clang's, not the automatic vectorizer's.
     return ([BENCH / "versus_plain.c", EXAMPLES / kernel],
-            [*FLAGS, "-fno-supervectorize", f"-DEXAMPLE={example}",
+            [*FLAGS, *flags, "-fno-supervectorize", f"-DEXAMPLE={example}",
              f"-DSIZES={m},{n},{k}"])
+
+
+def time_versus_plain(target: Target, sources: list[Path],
+                      flags: list[Argument]) -> tuple[float, float]:
+    """The example's speed-up over plain loops, and its seconds a call."""
+    output = build_and_run(target, sources, [*flags, "-DTIMED"])[0]
+    speedup, seconds = map(float, output.split())
+    return speedup, seconds

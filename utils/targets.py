@@ -5,11 +5,12 @@ Tests, fuzzers, the demo and the benchmarks all use this one table.
 
 import functools
 import os
+import platform
 import re
 import shutil
 import subprocess
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -52,11 +53,17 @@ def host_features() -> frozenset[str]:
     return frozenset(Path("/proc/cpuinfo").read_text().split())
 
 
+def host_vector_bits(extension: str) -> int:
+    """The length that Linux gives a program for `sve` or `sme`."""
+    setting = Path(f"/proc/sys/abi/{extension}_default_vector_length")
+    return 8 * int(setting.read_text())
+
+
 @dataclass(frozen=True)
 class Target:
     name: str
     flags: tuple[str, ...]
-    # What the host's CPU needs, for a target that runs natively.
+    # What the host's CPU needs to run it natively.
     features: tuple[str, ...] = ()
     # QEMU's models, for one that is emulated. A program runs on each.
     cpus: tuple[str, ...] = ()
@@ -65,10 +72,24 @@ class Target:
     def emulated(self) -> bool:
         return bool(self.cpus)
 
+    def on_hardware(self) -> "Target | None":
+        """An Arm target with no emulator, if this machine is of its kind."""
+        if (platform.machine() != "aarch64" or not self.emulated
+                or not host_features().issuperset(self.features)):
+            return None
+        flags = " ".join(self.flags)
+        for streaming, bits in re.findall(r"(streaming-)?vector-bits=(\d+)",
+                                          flags):
+            if host_vector_bits("sme" if streaming else "sve") != int(bits):
+                return None
+        if "sve2" not in host_features():
+            flags = flags.replace("+sve2", "+nosve")
+        return replace(self, flags=tuple(flags.split()), cpus=())
+
     def why_not_runnable(self) -> str | None:
-        if self.name == "sme2" and not has_recent_qemu():
-            return "no QEMU with SME2 is installed"
         if self.emulated:
+            if "sme2" in self.features and not has_recent_qemu():
+                return "no QEMU with SME2 is installed"
             return None if find_qemu() else "no qemu-aarch64 is installed"
         missing = sorted(set(self.features) - host_features())
         return f"this CPU lacks {', '.join(missing)}" if missing else None
@@ -97,9 +118,9 @@ def _x86(name: str, level: str, features: str) -> Target:
     return Target(name, (f"-march={level}",), features=tuple(features.split()))
 
 
-def _arm(name: str, flags: str, *cpus: str) -> Target:
+def _arm(name: str, flags: str, feature: str, *cpus: str) -> Target:
     return Target(name, ("--target=aarch64-linux-gnu", *flags.split()),
-                  cpus=cpus)
+                  features=(feature,), cpus=cpus)
 
 
 def _sve_cpu(bits: int) -> str:
@@ -111,6 +132,7 @@ def _sme(name: str, features: str) -> Target:
     # instruction that is illegal in streaming mode traps.
     return _arm(
         name, f"-march=armv9.2-a{features} -msve-streaming-vector-bits=512",
+        features.rpartition("+")[2],
         _sve_cpu(256) + ",sme-default-vector-length=64,sme_fa64=off")
 
 
@@ -118,10 +140,10 @@ TARGETS = {target.name: target for target in (
     _x86("sse2", "x86-64", "sse2"),
     _x86("avx2", "x86-64-v3", "avx2 fma bmi2"),
     _x86("avx512", "x86-64-v4", "avx512f avx512bw avx512dq avx512vl"),
-    _arm("neon", "", "cortex-a72"),
+    _arm("neon", "", "asimd", "cortex-a72"),
     *(_arm(f"sve{bits}", f"-march=armv9-a -msve-vector-bits={bits}",
-           _sve_cpu(bits)) for bits in (128, 256, 512)),
-    _arm("sve", "-march=armv9-a", _sve_cpu(128), _sve_cpu(512)),
+           "sve2", _sve_cpu(bits)) for bits in (128, 256, 512)),
+    _arm("sve", "-march=armv9-a", "sve2", _sve_cpu(128), _sve_cpu(512)),
     _sme("sme", "+sve2+sme"),
 )}
 
