@@ -188,13 +188,16 @@ void extendPipelines(PassBuilder &Builder, const Options &Opts) {
 
 static bool addModulePass(StringRef Name, ModulePassManager &Passes,
                           ArrayRef<PassBuilder::PipelineElement>) {
-  if (Name == "ripple")
+  if (Name == "ripple") {
     Passes.addPass(StandaloneRipplePass());
-  else if (Name == "supervectorize")
+    Passes.addPass(
+        createModuleToFunctionPassAdaptor(simd::RefinePass{.Optimize = false}));
+  } else if (Name == "supervectorize") {
     Passes.addPass(createModuleToFunctionPassAdaptor(
         superword::SuperVectorizePass(Options::fromEnvironment().Superword)));
-  else
+  } else {
     return pssa::addPassByName(Name, Passes);
+  }
   return true;
 }
 

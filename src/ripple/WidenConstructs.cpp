@@ -3,6 +3,7 @@
 #include "ripple/Blocks.h"
 #include "ripple/CallEmitter.h"
 #include "ripple/Constructs.h"
+#include "simd/Compress.h"
 #include "simd/Memory.h"
 #include "simd/Permute.h"
 #include "simd/Reduce.h"
@@ -50,6 +51,7 @@ private:
   Block slice(const CallInst &Call);
   Block shuffle(const CallInst &Call);
   Block pack(const CallInst &Call, Construct Kind, const Mask &Active);
+  bool storeCompressed(StoreInst &Store, const Mask &Active);
   Block stack(const CallInst &Call);
   void toVector(const CallInst &Call, const Mask &Active);
   void assumeAligned(const CallInst &Call, const Mask &Active);
@@ -59,6 +61,7 @@ private:
   const Inferred &Facts;
   /// For each `exits`, the lowest lane that has left.
   DenseMap<const Value *, AllocaInst *> ExitRecords;
+  DenseMap<const Value *, Compressed> Compressions;
 };
 
 /// The arguments from \p First on, which are constants.
@@ -122,8 +125,18 @@ Block ConstructWidener::pack(const CallInst &Call, Construct Kind,
   Block Source = E.broadcast(arg(Call, 1), Whole);
   if (Whole.isScalar())
     return E.select(Chosen, Source, Constant::getNullValue(Source.Element));
-  return Kind == Construct::Compress ? compress(E, Source, Chosen)
-                                     : expand(E, Source, Chosen);
+  if (Kind == Construct::Expand)
+    return expand(E, Source, Chosen);
+  return toBlock(E, Compressions[&Call] = compress(E, Source, Chosen));
+}
+
+/// Spares the result of a compression from being put together in registers.
+bool ConstructWidener::storeCompressed(StoreInst &Store, const Mask &Active) {
+  auto Found = Compressions.find(Store.getValueOperand());
+  const std::optional<Affine> &Form = Values[Store.getPointerOperand()].Form;
+  return Found != Compressions.end() && Form && Active.isAll() &&
+         Store.isSimple() && Lanes[&Store] == Found->second.Whole &&
+         storeIfDense(E, *Form, Store.getAlign(), Found->second);
 }
 
 Block ConstructWidener::stack(const CallInst &Call) {
@@ -258,6 +271,9 @@ std::optional<Widened> ConstructWidener::widenConstruct(CallInst &Call,
 }
 
 bool ConstructWidener::widenSpecial(Instruction &I, const Mask &Active) {
+  if (auto *Store = dyn_cast<StoreInst>(&I);
+      Store && storeCompressed(*Store, Active))
+    return true;
   std::optional<Widened> Result;
   if (std::optional<Construct> Kind = constructOf(&I);
       Kind && Kind != Construct::Caught) {

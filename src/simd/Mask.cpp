@@ -193,18 +193,17 @@ SmallVector<RegisterMask> Mask::split(Emitter &E, const Layout &Lanes) const {
     for (const Prefix &First : Prefixes) {
       unsigned Start = Origin[First.Dim];
       unsigned End = Start + Lanes.tile()[First.Dim];
-      Value *Reached = E.CreateICmpUGE(First.Count, E.getInt64(End));
-      if (End == Start + 1) {
-        M.Guard = both(E, M.Guard, Reached);
-        continue;
-      }
-      M.Full = M.Active ? nullptr : Reached;
-      M.Active = both(E, M.Active, prefixRegister(E, First, Lanes, Register));
+      if (End == Start + 1)
+        M.Guard =
+            both(E, M.Guard, E.CreateICmpUGE(First.Count, E.getInt64(End)));
+      else
+        M.Active = both(E, M.Active, prefixRegister(E, First, Lanes, Register));
     }
-    if (M.Active && Lanes.isPadded(Register)) {
+    // A prefix that is made by comparing ends at the extent.
+    bool EndsInTime = !Spread && has_single_bit(Lanes.tile().dims()) &&
+                      !E.target().hasLaneCountMasks();
+    if (M.Active && Lanes.isPadded(Register) && !EndsInTime)
       M.Active = both(E, realLanes(E.getContext(), Lanes, Register), M.Active);
-      M.Full = E.getFalse();
-    }
   }
   return Result;
 }

@@ -26,8 +26,6 @@ struct RegisterMask {
   llvm::Value *Guard = nullptr;
   /// A vector, which is false in the padding.
   llvm::Value *Active = nullptr;
-  /// If not null, a cheap scalar that tells whether Active is true throughout.
-  llvm::Value *Full = nullptr;
 };
 
 /// The conjunction of some prefixes and some Booleans, one per lane. It is

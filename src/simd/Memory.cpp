@@ -1,7 +1,10 @@
 #include "simd/Memory.h"
 
+#include "simd/Strided.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SmallVectorExtras.h"
+
+#include <numeric>
 
 using namespace llvm;
 
@@ -14,6 +17,7 @@ namespace {
 constexpr int MaxShuffledStride = 4;
 /// The most lanes that are accessed singly by choice.
 constexpr unsigned MaxScalarCopies = 64;
+constexpr unsigned ShortRow = 8;
 
 /// Whether a vector of \p Element lies in memory as an array of it does.
 bool packsDensely(const DataLayout &DL, Type *Element) {
@@ -75,6 +79,28 @@ std::optional<Layout> compactLayout(const Emitter &E, const Access &Where,
   return Lanes;
 }
 
+/// The layout in which each register is one field of consecutive records, if
+/// the access has one.
+std::optional<Layout> stridedLayout(const Emitter &E, const Access &Where) {
+  const DataLayout &DL = E.dataLayout();
+  if (!Where.Form || Where.Whole.isScalar() || DL.isBigEndian() ||
+      !packsDensely(DL, Where.Element))
+    return std::nullopt;
+  unsigned Dim = countr_zero(Where.Whole.dims());
+  auto Size = static_cast<int>(DL.getTypeAllocSize(Where.Element));
+  int Stride = Where.Form->constantStride(Dim).value_or(0);
+  if (Size > 8 || Stride <= Size || Stride % Size != 0 ||
+      Stride > MaxFields * Size || Where.Form->Rows[Dim] != 1 ||
+      Where.Form->Bases.front()->getType()->getPointerAddressSpace() != 0)
+    return std::nullopt;
+  // A register has no padding, and only short rows are better off sharing one.
+  unsigned Usual = E.layoutOf(Where.Whole, Where.Element).width();
+  unsigned Width = std::gcd(Usual, Where.Whole[Dim]);
+  if (Width < 2 || (Width < Usual && Width < ShortRow))
+    return std::nullopt;
+  return Layout(Where.Whole, Width);
+}
+
 /// Adjacent elements that one instruction loads or stores.
 struct Piece {
   Value *Address;
@@ -93,7 +119,9 @@ public:
   void store(const Block &Value);
 
 private:
+  Block accessFields(const Layout &Lanes, const Block *Stored);
   Block loadCompact(const Layout &Lanes);
+  Block withScalars(Block Loaded);
   bool goesByLane() const;
   Block gather();
   void storeCompact(const Block &Value, const Layout &Lanes);
@@ -186,9 +214,8 @@ Value *MemoryEmitter::access(const Piece &Part, const RegisterMask &M,
   if (Part.Lanes.size() == 1)
     return plain(Where.Element, Part.Address, Stored);
   auto *Ty = FixedVectorType::get(Where.Element, Part.Lanes.size());
-  auto Plain = [&] { return plain(Ty, Part.Address, Stored); };
   if (!M.Active && !Part.Partial)
-    return Plain();
+    return plain(Ty, Part.Address, Stored);
 
   Value *Enabled = E.assemble(
       map_to_vector<16>(Part.Lanes,
@@ -198,20 +225,41 @@ Value *MemoryEmitter::access(const Piece &Part, const RegisterMask &M,
                                      : LaneRef{.Source = E.getInt1(Lane >= 0)};
                         }),
       E.getInt1Ty());
-  auto Masked = [&]() -> Value * {
-    if (Stored)
-      return tagged(
-          E.CreateMaskedStore(Stored, Part.Address, alignment(), Enabled));
-    // InstCombine merges a masked load into a select on the same mask, and so
-    // moves it past any store between them. The freeze keeps them apart.
-    return E.CreateFreeze(tagged(E.CreateMaskedLoad(
-        Ty, Part.Address, alignment(), Enabled, Constant::getNullValue(Ty))));
-  };
-  if (Part.Partial || E.target().masksMemory(Ty))
-    return Masked();
-  // The masked form is a branch per lane, so keep full registers away from it.
-  return E.createIfElse(M.Full ? M.Full : E.CreateAndReduce(Enabled), Plain,
-                        Masked);
+  if (Stored)
+    return tagged(
+        E.CreateMaskedStore(Stored, Part.Address, alignment(), Enabled));
+  // InstCombine merges a masked load into a select on the same mask, and so
+  // moves it past any store between them. The freeze keeps them apart.
+  return E.CreateFreeze(tagged(E.CreateMaskedLoad(
+      Ty, Part.Address, alignment(), Enabled, Constant::getNullValue(Ty))));
+}
+
+/// Stores \p Stored or, if that is null, returns what it loads.
+Block MemoryEmitter::accessFields(const Layout &Lanes, const Block *Stored) {
+  const Affine &Form = *Where.Form;
+  // Not every target has registers of these.
+  Type *Element = Where.Element->is16bitFPTy() ? E.getInt16Ty() : Where.Element;
+  auto *Ty = FixedVectorType::get(Element, Lanes.width());
+  Block Source = Stored ? E.spread(*Stored, Lanes) : Block();
+  Block Addresses = E.spread(
+      Form.Guard ? *Where.Addresses : PoisonValue::get(E.getPtrTy()), Lanes);
+  Block Result(Lanes, Where.Element);
+  for (auto [Register, M] : enumerate(Active.split(E, Lanes))) {
+    auto Scope = E.under(E.where(M.Guard));
+    Value *Loaded = tagged(Strided::create(
+        E, Ty, *Form.constantStride(countr_zero(Where.Whole.dims())),
+        alignment(),
+        {.Base = Form.at(E, Lanes.origin(Register)),
+         .Mask = M.Active ? M.Active : E.getAllOnesMask(Ty->getElementCount()),
+         .Guard = Form.Guard ? Form.Guard : E.getTrue(),
+         .Addresses = Addresses.Registers[Register],
+         .Stored = Stored ? E.CreateBitCast(Source.Registers[Register], Ty)
+                          : nullptr}));
+    if (Loaded)
+      Result.Registers.push_back(
+          E.CreateBitCast(Loaded, Ty->getWithNewType(Where.Element)));
+  }
+  return Result;
 }
 
 Block MemoryEmitter::loadCompact(const Layout &Lanes) {
@@ -304,27 +352,35 @@ void MemoryEmitter::scatter(const Block &Value) {
   }
 }
 
+/// A column, as `a[y]` is in an outer product, tends to be spread along rows.
+Block MemoryEmitter::withScalars(Block Loaded) {
+  if (Where.Original && Where.Whole[0] == 1 && Active.isAll() &&
+      !Where.Form->Guard && Where.Whole.size() <= MaxScalarCopies &&
+      E.target().broadcastsFromMemory())
+    for (unsigned Lane : seq(Where.Whole.size()))
+      Loaded.Scalars.push_back(
+          plain(Where.Element, Where.Form->at(E, Where.Whole.coordOf(Lane)),
+                nullptr));
+  return Loaded;
+}
+
 Block MemoryEmitter::load() {
+  if (std::optional<Layout> Lanes = stridedLayout(E, Where))
+    return withScalars(E.broadcast(accessFields(*Lanes, nullptr), Where.Whole));
   std::optional<Layout> Lanes = compactLayout(E, Where, /*IsLoad=*/true);
   if (!Lanes || !Where.Form)
     return gather();
   if (Value *Guard = Where.Form->Guard)
     return E.branch(
         Guard, [&] { return loadCompact(*Lanes); }, [&] { return gather(); });
-
-  Block Result = loadCompact(*Lanes);
-  // A column, as `a[y]` is in an outer product, tends to be spread along rows.
-  if (Where.Original && Where.Whole[0] == 1 && Active.isAll() &&
-      Where.Whole.size() <= MaxScalarCopies &&
-      E.target().broadcastsFromMemory())
-    for (unsigned Lane : seq(Where.Whole.size()))
-      Result.Scalars.push_back(
-          plain(Where.Element, Where.Form->at(E, Where.Whole.coordOf(Lane)),
-                nullptr));
-  return Result;
+  return withScalars(loadCompact(*Lanes));
 }
 
 void MemoryEmitter::store(const Block &Value) {
+  if (std::optional<Layout> Lanes = stridedLayout(E, Where)) {
+    accessFields(*Lanes, &Value);
+    return;
+  }
   std::optional<Layout> Lanes = compactLayout(E, Where, /*IsLoad=*/false);
   if (!Lanes || !Where.Form) {
     scatter(Value);
@@ -354,7 +410,7 @@ Access denseAccess(Emitter &E, Value *Start, const Shape &Whole,
 }
 
 bool isScattered(const Emitter &E, const Access &Where, bool IsLoad) {
-  return !compactLayout(E, Where, IsLoad);
+  return !stridedLayout(E, Where) && !compactLayout(E, Where, IsLoad);
 }
 
 Block load(Emitter &E, const Access &Where, const Mask &Active) {

@@ -26,7 +26,23 @@ struct Plan {
   /// A saturating operation that gives the result from the operands of the
   /// first operand.
   Intrinsic::ID Saturating = Intrinsic::not_intrinsic;
+  /// For an unsigned division of shorts, the greatest dividend.
+  std::optional<uint64_t> Dividend = {};
 };
+
+unsigned opcodeFor(const Instruction &I, bool Signed) {
+  switch (I.getOpcode()) {
+  case Instruction::LShr:
+  case Instruction::AShr:
+    return Signed ? Instruction::AShr : Instruction::LShr;
+  case Instruction::SDiv:
+    return Signed ? Instruction::SDiv : Instruction::UDiv;
+  case Instruction::SRem:
+    return Signed ? Instruction::SRem : Instruction::URem;
+  default:
+    return I.getOpcode();
+  }
+}
 
 class Narrower {
 public:
@@ -129,6 +145,11 @@ std::optional<Plan> Narrower::plan(Instruction &I, unsigned Needed) const {
   case Instruction::SRem:
     if (!match(I.getOperand(1), m_StrictlyPositive()))
       return std::nullopt;
+    if (Plan How = planExact(I, Operands());
+        How.Bits == 16 && opcodeFor(I, How.Signed) == Instruction::UDiv) {
+      How.Dividend = Known[I.getOperand(0)].getUnsignedMax().getZExtValue();
+      return How;
+    }
     [[fallthrough]];
   case Instruction::ICmp:
     return planExact(I, Operands());
@@ -147,18 +168,26 @@ Instruction &operandHolder(Instruction &I, const Plan &How) {
   return How.Saturating ? *cast<Instruction>(I.getOperand(0)) : I;
 }
 
-unsigned opcodeFor(const Instruction &I, bool Signed) {
-  switch (I.getOpcode()) {
-  case Instruction::LShr:
-  case Instruction::AShr:
-    return Signed ? Instruction::AShr : Instruction::LShr;
-  case Instruction::SDiv:
-    return Signed ? Instruction::SDiv : Instruction::UDiv;
-  case Instruction::SRem:
-    return Signed ? Instruction::SRem : Instruction::URem;
-  default:
-    return I.getOpcode();
-  }
+/// The quotient as the high half of a product, with no shift after it, if that
+/// is exact up to \p Greatest.
+Value *divideShorts(IRBuilderBase &B, Value *X, Value *Divisor,
+                    uint64_t Greatest) {
+  constexpr uint64_t One = 1 << 16;
+  uint64_t By = 0;
+  if (!match(Divisor, m_ConstantInt(By)) || has_single_bit(By))
+    return B.CreateUDiv(X, Divisor);
+  // The error of the reciprocal, times the dividend, must stay below a step.
+  uint64_t Reciprocal = One / By;
+  if (Greatest * (By - One % By) < One)
+    ++Reciprocal;
+  else if ((Greatest + 1) * (One % By) < One)
+    X = B.CreateAdd(X, ConstantInt::get(X->getType(), 1));
+  else
+    return B.CreateUDiv(X, Divisor);
+  Type *Double = X->getType()->getWithNewBitWidth(32);
+  Value *Product = B.CreateMul(B.CreateZExt(X, Double),
+                               ConstantInt::get(Double, Reciprocal));
+  return B.CreateTrunc(B.CreateLShr(Product, 16), X->getType());
 }
 
 Intrinsic::ID extremeFor(ICmpInst::Predicate Test) {
@@ -188,6 +217,8 @@ Value *emit(Instruction &I, const Plan &How) {
   Value *Result = nullptr;
   if (How.Saturating)
     Result = B.CreateBinaryIntrinsic(How.Saturating, In[0], In[1]);
+  else if (How.Dividend)
+    Result = divideShorts(B, In[0], In[1], *How.Dividend);
   else if (auto *Extreme = dyn_cast<MinMaxIntrinsic>(&I))
     Result = B.CreateBinaryIntrinsic(
         extremeFor(Ordering(Extreme->getPredicate())), In[0], In[1]);

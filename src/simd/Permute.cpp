@@ -263,24 +263,6 @@ Block loadPacked(Emitter &E, Value *Start, Align Alignment, Type *Element,
   return E.reshape(Result, Chosen.shape());
 }
 
-Block compress(Emitter &E, const Block &Value, const Block &Chosen) {
-  Block Sources = flatten(E, Value, Value.Element);
-  if (auto *Ty = cast<FixedVectorType>(Sources.Registers.front()->getType());
-      Sources.Registers.size() == 1 && E.target().compresses(Ty)) {
-    Block Enabled =
-        E.fillPadding(flatten(E, Chosen, Value.Element), E.getFalse());
-    Sources.Registers.front() =
-        E.CreateIntrinsic(Ty, Intrinsic::experimental_vector_compress,
-                          {Sources.Registers.front(), Enabled.Registers.front(),
-                           Constant::getNullValue(Ty)});
-    return E.reshape(Sources, Value.shape());
-  }
-  AllocaInst *Buffer = spill(
-      E, E.broadcast(Constant::getNullValue(Value.Element), Value.shape()));
-  storePacked(E, Buffer, Buffer->getAlign(), Value, Chosen);
-  return load(E, denseAccess(E, Buffer, Value.shape(), Value.Element));
-}
-
 Block expand(Emitter &E, const Block &Value, const Block &Chosen) {
   AllocaInst *Buffer = spill(E, Value);
   return loadPacked(E, Buffer, Buffer->getAlign(), Value.Element, Chosen);

@@ -32,9 +32,6 @@ void storePacked(Emitter &E, llvm::Value *Start, llvm::Align Alignment,
 Block loadPacked(Emitter &E, llvm::Value *Start, llvm::Align Alignment,
                  llvm::Type *Element, const Block &Chosen);
 
-/// The lanes where \p Chosen, of the same shape, holds; then zeros.
-Block compress(Emitter &E, const Block &Value, const Block &Chosen);
-
 /// The first lanes of \p Value, dealt out to where \p Chosen holds; zeros
 /// elsewhere.
 Block expand(Emitter &E, const Block &Value, const Block &Chosen);

@@ -1,12 +1,15 @@
 #include "simd/Refine.h"
 
 #include "simd/BackEndFaults.h"
+#include "simd/Groups.h"
 #include "simd/Narrow.h"
 #include "simd/Sums.h"
+#include "simd/Tails.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/InstCombine/InstCombine.h"
 #include "llvm/Transforms/Scalar/ADCE.h"
 #include "llvm/Transforms/Scalar/EarlyCSE.h"
+#include "llvm/Transforms/Scalar/SimplifyCFG.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
@@ -26,21 +29,25 @@ PreservedAnalyses RefinePass::run(Function &F,
   AM.invalidate(F, PreservedAnalyses::none());
   Target Machine = Target(F, AM.getResult<TargetIRAnalysis>(F)).reserved(F);
 
+  bool Optimizes = Optimize && !F.hasOptNone();
   auto CleanUpIf = [&](bool Changed) {
-    if (!Changed)
+    if (!Changed || !Optimizes)
       return;
     AM.invalidate(F, PreservedAnalyses::none());
     FunctionPassManager Passes;
     Passes.addPass(ADCEPass());
     Passes.addPass(EarlyCSEPass());
     Passes.addPass(InstCombinePass());
+    Passes.addPass(SimplifyCFGPass());
     Passes.run(F, AM);
   };
-  if (Optimize && !F.hasOptNone() && F.getDataLayout().isLittleEndian()) {
+  CleanUpIf(lowerStridedAccesses(F, AM, Machine));
+  if (Optimizes && F.getDataLayout().isLittleEndian()) {
     // Sums come first, as narrowing would hide their products.
     CleanUpIf(condenseSums(F, Machine));
     CleanUpIf(narrowArithmetic(F, Machine));
   }
+  CleanUpIf(lowerMaskedAccesses(F, Machine));
   return PreservedAnalyses::none();
 }
 

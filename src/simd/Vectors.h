@@ -54,6 +54,21 @@ inline llvm::Value *toScalable(llvm::IRBuilderBase &B, llvm::Value *Vector) {
                               uint64_t{0});
 }
 
+/// SVE's predicate for the first \p Count lanes of type \p Element, where
+/// \p Mask holds unless it is null.
+inline llvm::Value *toPredicate(llvm::IRBuilderBase &B, llvm::Value *Mask,
+                                llvm::Type *Element, unsigned Count) {
+  llvm::Value *Real = B.CreateIntrinsic(
+      llvm::Intrinsic::get_active_lane_mask,
+      {scalableOf(Element)->getWithNewType(B.getInt1Ty()), B.getInt64Ty()},
+      {B.getInt64(0), B.getInt64(Count)});
+  if (!Mask)
+    return Real;
+  llvm::Value *Spread = B.CreateSExt(Mask, Mask->getType()->getWithNewBitWidth(
+                                               Element->getScalarSizeInBits()));
+  return B.CreateLogicalAnd(Real, B.CreateIsNotNull(toScalable(B, Spread)));
+}
+
 /// The first \p Count lanes of an SVE register.
 inline llvm::Value *fromScalable(llvm::IRBuilderBase &B, llvm::Value *Register,
                                  unsigned Count) {
