@@ -100,7 +100,9 @@ void Reader::readLoopVectorizer(const Remark &R) {
     Reason = Text.split('\n').first;
     ReasonLine = R.Loc ? R.Loc->SourceLine : 0;
   }
-  if (!is_contained({remarks::Type::Passed, remarks::Type::Missed},
+  // No verdict follows on a loop that a pragma or a vectorizer has settled.
+  if (R.RemarkName != "AllDisabled" &&
+      !is_contained({remarks::Type::Passed, remarks::Type::Missed},
                     R.RemarkType))
     return;
   if (!Reason.empty() && R.Loc) {

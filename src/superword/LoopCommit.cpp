@@ -1,8 +1,10 @@
 #include "superword/LoopCommit.h"
 
 #include "superword/LoopChecks.h"
+#include "superword/LoopID.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 #include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
 
@@ -14,6 +16,33 @@ using namespace llvm;
 namespace lanewise::superword {
 
 namespace {
+
+/// Makes a loop that is entered from \p Entry go to \p Then in place of its
+/// back edge number \p Steps. Returns the block that does, which is its new
+/// latch.
+BasicBlock *leaveAfter(Value *Steps, BasicBlock *Entry, BasicBlock *Header,
+                       BasicBlock *Latch, BasicBlock *Then) {
+  BasicBlock *Counting = BasicBlock::Create(
+      Header->getContext(), "", Header->getParent(), Latch->getNextNode());
+  IRBuilder<> At(Header, Header->begin());
+  PHINode *Left = At.CreatePHI(At.getInt64Ty(), 2);
+  At.SetInsertPoint(Counting);
+  Value *Fewer = At.CreateSub(Left, At.getInt64(1));
+  Instruction *BackEdge = Latch->getTerminator();
+  At.CreateCondBr(At.CreateIsNull(Fewer), Then, Header)
+      ->copyMetadata(*BackEdge, LLVMContext::MD_loop);
+  BackEdge->setMetadata(LLVMContext::MD_loop, nullptr);
+  BackEdge->replaceSuccessorWith(Header, Counting);
+  for (PHINode &Phi : drop_begin(Header->phis())) {
+    Value *Next = Phi.getIncomingValueForBlock(Latch);
+    Phi.removeIncomingValueIf(
+        [&](unsigned Index) { return Phi.getIncomingBlock(Index) == Latch; });
+    Phi.addIncoming(Next, Counting);
+  }
+  Left->addIncoming(Steps, Entry);
+  Left->addIncoming(Fewer, Counting);
+  return Counting;
+}
 
 /// The steps run for all loops in turn, since the last ends the analyses that
 /// the others need.
@@ -39,6 +68,8 @@ private:
   }
   State emitIf(Value *Condition, const State &Before,
                function_ref<State()> Then);
+  State initialState();
+  void warmUp(State &Entering);
   State splice(Stage &Code, const State &Before);
   bool canFinish() const;
   Value *startOf(const Induction &Counter, Value *Iteration);
@@ -124,11 +155,12 @@ void Committer::adoptCounters() {
 
 void Committer::closeLoop() {
   Latch = L.getLoopLatch();
-  if (!Facts.RunsThrough)
+  if (!Facts.RunsThrough && Plan.WarmUp == 0)
     return;
   formDedicatedExitBlocks(&L, &With.Dominators, &With.Loops, nullptr, false);
   formLCSSARecursively(L, With.Dominators, &With.Loops, nullptr);
-  Exit = L.getUniqueExitBlock();
+  if (Facts.RunsThrough)
+    Exit = L.getUniqueExitBlock();
 }
 
 /// Whether the stages know all that the loop leaves behind. If not, its last
@@ -166,6 +198,58 @@ Committer::State Committer::emitIf(Value *Condition, const State &Before,
     New = Merged;
   }
   return After;
+}
+
+Committer::State Committer::initialState() {
+  State Entering{B.getInt64(0)};
+  for (const Recurrence &R : Facts.Carried.Carried)
+    Entering.push_back(
+        R.isInMemory()
+            ? PoisonValue::get(R.Current->getType())
+            : cast<PHINode>(R.Current)->getIncomingValueForBlock(Preheader));
+  if (!Facts.WithinPage.empty())
+    Entering.push_back(B.getInt64(0));
+  return Entering;
+}
+
+/// Runs a copy of the loop, and advances \p Entering past its iterations.
+void Committer::warmUp(State &Entering) {
+  ValueToValueMapTy Copies;
+  SmallVector<BasicBlock *> Blocks;
+  for (BasicBlock *Block : Facts.Order) {
+    Blocks.push_back(CloneBasicBlock(Block, Copies));
+    Blocks.back()->insertInto(Block->getParent(), L.getHeader());
+    Copies[Block] = Blocks.back();
+  }
+  remapInstructionsInBlocks(Blocks, Copies);
+  SmallVector<MDNode *> Scopes;
+  identifyNoAliasScopesToClone(Blocks, Scopes);
+  cloneAndAdaptNoAliasScopes(Scopes, Blocks, B.getContext(), "");
+  auto CopyOf = [&](Value *V) -> Value * {
+    Value *Copy = Copies.lookup(V);
+    return Copy ? Copy : V;
+  };
+
+  SmallVector<BasicBlock *> Exits;
+  L.getUniqueExitBlocks(Exits);
+  for (BasicBlock *After : Exits)
+    for (PHINode &Result : After->phis())
+      for (unsigned Index : seq(Result.getNumIncomingValues()))
+        if (BasicBlock *From = Result.getIncomingBlock(Index); L.contains(From))
+          Result.addIncoming(CopyOf(Result.getIncomingValue(Index)),
+                             cast<BasicBlock>(CopyOf(From)));
+
+  auto *End = cast<BasicBlock>(CopyOf(Latch));
+  End->getTerminator()->setMetadata(LLVMContext::MD_loop,
+                                    makeSettledLoopID(B.getContext()));
+  B.CreateBr(Blocks.front());
+  B.SetInsertPoint(createBlock());
+  Entering.front() = B.getInt64(Plan.WarmUp);
+  End = leaveAfter(Entering.front(), Preheader, Blocks.front(), End,
+                   B.GetInsertBlock());
+  for (auto [R, Value] : zip(Facts.Carried.Carried, drop_begin(Entering)))
+    if (!R.isInMemory())
+      Value = cast<PHINode>(CopyOf(R.Current))->getIncomingValueForBlock(End);
 }
 
 Committer::State Committer::splice(Stage &Code, const State &Before) {
@@ -234,27 +318,8 @@ void Committer::comeBack(BasicBlock *Again, const State &Entering,
       B.CreateICmpSGE(B.CreateSub(Limit, Resumed), B.getInt64(MinIterations)),
       Steps, B.getInt64(-1));
 
-  BasicBlock *Header = L.getHeader();
-  BasicBlock *Counting = BasicBlock::Create(
-      B.getContext(), "", Header->getParent(), Latch->getNextNode());
-  IRBuilder<> At(Header, Header->begin());
-  PHINode *Left = At.CreatePHI(B.getInt64Ty(), 2);
-  At.SetInsertPoint(Counting);
-  Value *Fewer = At.CreateSub(Left, B.getInt64(1));
-  Instruction *BackEdge = Latch->getTerminator();
-  At.CreateCondBr(At.CreateIsNull(Fewer), Again, Header)
-      ->copyMetadata(*BackEdge, LLVMContext::MD_loop);
-  BackEdge->setMetadata(LLVMContext::MD_loop, nullptr);
-  BackEdge->replaceSuccessorWith(Header, Counting);
-  for (PHINode &Phi : drop_begin(Header->phis())) {
-    Value *Next = Phi.getIncomingValueForBlock(Latch);
-    Phi.removeIncomingValueIf(
-        [&](unsigned Index) { return Phi.getIncomingBlock(Index) == Latch; });
-    Phi.addIncoming(Next, Counting);
-  }
-  Left->addIncoming(Steps, B.GetInsertBlock());
-  Left->addIncoming(Fewer, Counting);
-
+  BasicBlock *Counting =
+      leaveAfter(Steps, B.GetInsertBlock(), L.getHeader(), Latch, Again);
   State Next = Entering;
   Next.front() = Resumed;
   for (auto [R, Value] : zip(Facts.Carried.Carried, drop_begin(Next)))
@@ -268,23 +333,20 @@ void Committer::insertStages() {
   bool Finishes = canFinish();
   Preheader->getTerminator()->eraseFromParent();
   B.SetInsertPoint(Preheader);
+  State Entering = initialState();
+  if (Plan.WarmUp != 0)
+    warmUp(Entering);
   if (Finishes)
     Limit = B.CreateNUWAdd(Limit, B.getInt64(1));
   // Behind a branch, the checks sink out of the way of short runs.
-  Limit =
-      emitIf(
-          B.CreateICmpUGE(Limit, B.getInt64(MinIterations)), {B.getInt64(0)},
-          [&] { return State{B.CreateSelect(Allowed, Limit, B.getInt64(0))}; })
-          .front();
+  Limit = emitIf(B.CreateICmpUGE(
+                     Limit, B.getInt64(uint64_t{Plan.WarmUp} + MinIterations)),
+                 {B.getInt64(0)},
+                 [&] {
+                   return State{B.CreateSelect(Allowed, Limit, B.getInt64(0))};
+                 })
+              .front();
 
-  State Entering{B.getInt64(0)};
-  for (const Recurrence &R : Facts.Carried.Carried)
-    Entering.push_back(
-        R.isInMemory()
-            ? PoisonValue::get(R.Current->getType())
-            : cast<PHINode>(R.Current)->getIncomingValueForBlock(Preheader));
-  if (!Facts.WithinPage.empty())
-    Entering.push_back(B.getInt64(0));
   BasicBlock *From = B.GetInsertBlock();
   BasicBlock *Again = createBlock();
   B.CreateBr(Again);

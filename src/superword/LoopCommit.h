@@ -1,11 +1,13 @@
 /// \file
 /// Puts the stages of each plan in front of its loop:
 ///
-///     limit = checks pass ? iterations : 0;  i = 0
+///     a copy of the loop, for the iterations of any warm-up;  i = those
+///     limit = checks pass ? iterations : 0
 ///     again:
-///       for each stage: if (enough of limit - i) (i, carried) = stage(i,
-///       carried) if (i == iterations) skip the loop the original loop, from
-///       iteration i
+///       for each stage:
+///         if (enough of limit - i) (i, carried) = stage(i, carried)
+///       if (i == iterations) skip the loop
+///     the original loop, from iteration i
 ///
 /// Where a stage only pauses, at a page's end or for a failed check on one
 /// block, the original loop runs a few iterations and then goes to `again`.

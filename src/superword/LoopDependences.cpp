@@ -1,5 +1,6 @@
 #include "superword/LoopDependences.h"
 
+#include "superword/Wording.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/IR/CFG.h"
 
@@ -286,8 +287,8 @@ std::optional<Refusal> DependenceFinder::relateAll() {
     for (const Access &B : drop_begin(Where.Accesses, Index)) {
       if ((A.writes() || B.writes()) && !relate(A, B))
         return Refusal{.At = B.Inst,
-                       .Reason = describeAccess(*B.Inst) + " may touch what " +
-                                 describeAccess(*A.Inst) +
+                       .Reason = describe(*B.Inst) + " may touch what " +
+                                 describe(*A.Inst) +
                                  " touches in another iteration, and no check "
                                  "can rule that out"};
       if (Found.Checks.size() > MaxChecks)
@@ -311,13 +312,6 @@ std::optional<Refusal> DependenceFinder::run() {
 }
 
 } // namespace
-
-std::string describeAccess(const Instruction &I) {
-  std::string Text = std::string("the ") + I.getOpcodeName();
-  if (I.getDebugLoc() && I.getDebugLoc().getLine() != 0)
-    Text += " at line " + std::to_string(I.getDebugLoc().getLine());
-  return Text;
-}
 
 std::optional<Refusal>
 findDependences(const Loop &L, const Addresses &Where,

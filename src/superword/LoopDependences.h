@@ -68,9 +68,6 @@ findDependences(const llvm::Loop &L, const Addresses &Where,
                 bool ScopesHold, llvm::ScalarEvolution &Evolution,
                 llvm::AAResults &Aliases, Dependences &Found);
 
-/// For example "the load at line 7".
-std::string describeAccess(const llvm::Instruction &I);
-
 } // namespace lanewise::superword
 
 #endif

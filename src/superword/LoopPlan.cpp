@@ -2,6 +2,8 @@
 
 #include "superword/LinkTime.h"
 #include "superword/LoopCost.h"
+#include "superword/LoopID.h"
+#include "superword/Wording.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -20,12 +22,6 @@ constexpr double RequiredGain = 1.25;
 constexpr unsigned MaxRegistersPerValue = 4;
 /// Each level of a nest is tried, so deeper ones are not.
 constexpr unsigned MaxNestHeight = 4;
-
-bool hasVectorizePragma(const Loop &L) {
-  return findStringMetadataForLoop(&L, "llvm.loop.vectorize.enable") ||
-         findStringMetadataForLoop(&L, "llvm.loop.vectorize.width") ||
-         findStringMetadataForLoop(&L, "llvm.loop.isvectorized");
-}
 
 unsigned heightOf(const Loop &L) {
   unsigned Height = 0;
@@ -68,6 +64,11 @@ bool mayReorder(const LoopFacts &Facts) {
                 [](const Recurrence &R) { return R.Is == Kind::Previous; });
 }
 
+/// Whether scalar code goes through up to a block of iterations at a stop.
+bool repeatsBlocks(const LoopFacts &Facts) {
+  return Facts.alternates() || (Facts.mayStop() && !Facts.onlySearches());
+}
+
 bool allowsMaskedTail(const LoopFacts &Facts) {
   return !Facts.mayStop() &&
          none_of(Facts.Carried.Carried, [](const Recurrence &R) {
@@ -76,7 +77,7 @@ bool allowsMaskedTail(const LoopFacts &Facts) {
          });
 }
 
-std::string describe(const LoopPlan &Plan) {
+std::string summarize(const LoopPlan &Plan) {
   const LoopFacts &Facts = *Plan.Facts;
   const Stage &Main = *Plan.Steps.front().Code;
   SetVector<StringRef> Features;
@@ -122,6 +123,7 @@ private:
   unsigned chooseWidth(const LoopFacts &Facts, const CostModel &Model,
                        unsigned Most) const;
   void addTail(LoopPlan &Plan, const CostModel &Model, double Scalar) const;
+  unsigned warmUpFor(const LoopFacts &Facts, unsigned Width) const;
   void decline(const Loop &L, const Refusal &Why);
 
   const Analyses &With;
@@ -142,7 +144,8 @@ void Planner::decline(const Loop &L, const Refusal &Why) {
     Remark << "loop not vectorized: ";
     const DebugLoc &Cause = Why.At->getDebugLoc();
     if (Cause && Cause.getLine() != 0 &&
-        Why.At != L.getHeader()->getTerminator())
+        Why.At != L.getHeader()->getTerminator() &&
+        !StringRef(Why.Reason).contains(describe(*Why.At)))
       Remark << "line " << ore::NV("Line", Cause.getLine()) << ": ";
     return Remark << Why.Reason;
   });
@@ -154,7 +157,7 @@ std::optional<Refusal> Planner::analyze(LoopFacts &Facts) const {
   if (heightOf(Facts.L) > MaxNestHeight)
     return refuse(Facts.L, "the loops in it are nested too deeply");
   for (const Loop *Some : Facts.L.getLoopsInPreorder())
-    if (hasVectorizePragma(*Some))
+    if (isSpokenFor(Some->getLoopID()))
       return Refusal{.At = Some->getHeader()->getTerminator(),
                      .Reason = "a pragma says how it is to be vectorized"};
   return analyzeLoop(Facts, With);
@@ -172,11 +175,8 @@ std::optional<Refusal> Planner::tryStage(const LoopFacts &Facts, unsigned Width,
 unsigned Planner::chooseWidth(const LoopFacts &Facts, const CostModel &Model,
                               unsigned Most) const {
   auto [Fewest, Narrowest] = Model.lanesPerRegister();
-  // Scalar code repeats up to a block of iterations at each stop.
   unsigned Registers =
-      Facts.L.isInnermost() && (Facts.mayStop() || Facts.alternates())
-          ? 1
-          : MaxRegistersPerValue;
+      Facts.L.isInnermost() && repeatsBlocks(Facts) ? 1 : MaxRegistersPerValue;
   Most =
       std::min({Most, MaxIterations,
                 std::max(Fewest * Registers,
@@ -192,13 +192,28 @@ unsigned Planner::chooseWidth(const LoopFacts &Facts, const CostModel &Model,
   return Width;
 }
 
+/// Nothing tells how soon a loop takes an early exit, and in a sort, a parser
+/// or a sparse matrix it is mostly at once. So scalar code runs for about as
+/// long as entering vector code would take, and neither kind of run loses much.
+unsigned Planner::warmUpFor(const LoopFacts &Facts, unsigned Width) const {
+  constexpr unsigned Iterations = 8;
+  // A loop of a few blocks would be left with more of a remainder than it
+  // saves.
+  constexpr unsigned FewBlocks = 2;
+  unsigned Most = With.Evolution.getSmallConstantMaxTripCount(&Facts.L);
+  if (Facts.EarlyExits.empty() || !Facts.L.isInnermost() ||
+      (Most != 0 && Most <= FewBlocks * Width))
+    return 0;
+  return Opts.IgnoreCosts ? 1 : Iterations;
+}
+
 /// Adds a stage for the iterations that do not fill a block.
 void Planner::addTail(LoopPlan &Plan, const CostModel &Model,
                       double Scalar) const {
   const LoopFacts &Facts = *Plan.Facts;
   unsigned Width = Plan.Steps.front().Code->Width;
   unsigned Known = With.Evolution.getSmallConstantTripCount(&Facts.L);
-  if (Facts.mayStop() ||
+  if ((Facts.mayStop() && repeatsBlocks(Facts)) ||
       (Known != 0 && Known % Width == 0 && !Facts.alternates()))
     return;
   bool Masked = allowsMaskedTail(Facts) && Model.masksCheaply();
@@ -243,9 +258,8 @@ std::optional<Refusal> Planner::planVector(LoopPlan &Plan, bool CostMatters) {
   double Rest = (Iterations - (Blocks * Width)) * Scalar;
   if (allowsMaskedTail(Facts) && Model.masksCheaply())
     Rest = std::min(Rest, Model.block(Width, /*Tail=*/true));
-  double Vector =
-      Model.overhead() + (Blocks * Model.block(Width)) + Rest +
-      (Facts.mayStop() || Facts.alternates() ? Scalar * Width / 2 : 0);
+  double Vector = Model.overhead() + (Blocks * Model.block(Width)) + Rest +
+                  (repeatsBlocks(Facts) ? Scalar * Width / 2 : 0);
   bool Wins = Vector * RequiredGain < Scalar * Iterations;
   if (Wins)
     Best[&L] = Vector;
@@ -256,9 +270,10 @@ std::optional<Refusal> Planner::planVector(LoopPlan &Plan, bool CostMatters) {
                              "cycles in all, against {2:f0} as it is",
                              Width, Vector, Scalar * Iterations));
 
-  std::unique_ptr<Stage> Main;
-  if (std::optional<Refusal> Why = tryStage(Facts, Width, false, Main))
-    return Why;
+  std::unique_ptr<Stage> Main = std::move(Trial);
+  if (Main->Width != Width)
+    if (std::optional<Refusal> Why = tryStage(Facts, Width, false, Main))
+      return Why;
   double Saved = Scalar - (Model.block(Width) / Width);
   unsigned Min =
       Opts.IgnoreCosts
@@ -266,6 +281,7 @@ std::optional<Refusal> Planner::planVector(LoopPlan &Plan, bool CostMatters) {
           : std::max(Width, static_cast<unsigned>(Model.overhead() / Saved));
   Plan.Steps.push_back({.Code = std::move(Main), .MinIterations = Min});
   addTail(Plan, Model, Scalar);
+  Plan.WarmUp = warmUpFor(Facts, Width);
   return std::nullopt;
 }
 
@@ -301,7 +317,7 @@ std::vector<LoopPlan> planLoops(const Analyses &With,
       const Loop &L = Plan.Facts->L;
       return OptimizationRemark(PassName, "LoopVectorized", L.getStartLoc(),
                                 L.getHeader())
-             << describe(Plan);
+             << summarize(Plan);
     });
   return Plans;
 }

@@ -18,6 +18,8 @@ struct LoopPlan {
   };
 
   std::unique_ptr<LoopFacts> Facts;
+  /// The iterations that run as scalar code before any stage.
+  unsigned WarmUp = 0;
   /// Scheduled, widest first. What they leave, the original loop does.
   llvm::SmallVector<Step, 2> Steps;
 };

@@ -12,6 +12,7 @@
 #include "superword/LoopStageRecurrences.h"
 
 #include "pssa/DeadCode.h"
+#include "superword/LoopID.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
@@ -131,14 +132,11 @@ void StageBuilder::createFrame() {
     bool FindsLast = any_of(Facts.Carried.Carried, [](const Recurrence &R) {
       return R.Is == Recurrence::Kind::Last;
     });
-    StringRef Hint = FindsLast ? "llvm.loop.unroll.disable"
-                               : "llvm.loop.unroll.runtime.disable";
-    MDNode *Done =
-        MDNode::get(B.getContext(), MDString::get(B.getContext(), Hint));
     B.CreateBr(Blocks.Head)
-        ->setMetadata(
-            LLVMContext::MD_loop,
-            makePostTransformationMetadata(B.getContext(), nullptr, {}, Done));
+        ->setMetadata(LLVMContext::MD_loop,
+                      makeSettledLoopID(B.getContext(),
+                                        FindsLast ? Unrolling::Never
+                                                  : Unrolling::IfCounted));
   }
   B.SetInsertPoint(Blocks.Exit);
   B.CreateRetVoid();

@@ -5,6 +5,7 @@
 
 #include "pssa/Build.h"
 #include "pssa/Dependences.h"
+#include "superword/Wording.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/ValueTracking.h"
 
@@ -124,12 +125,12 @@ std::optional<Refusal> Scheduler::addOrderings() {
     for (unsigned Source : Holders.lookup(From))
       for (unsigned Sink : Holders.lookup(To)) {
         if (Source == Sink && Distance != 0)
-          return Refusal{
-              .At = To,
-              .Reason =
-                  describeAccess(*To) + " depends on " + describeAccess(*From) +
-                  ", " + std::to_string(Distance) +
-                  (Distance == 1 ? " iteration" : " iterations") + " before"};
+          return Refusal{.At = To,
+                         .Reason =
+                             describe(*To) + " depends on " + describe(*From) +
+                             ", " + std::to_string(Distance) +
+                             (Distance == 1 ? " iteration" : " iterations") +
+                             " before"};
         if (Source != Sink && (From != To || Distance != 0))
           Nodes[Sink].Needs.push_back(Source);
       }
@@ -160,8 +161,7 @@ Refusal Scheduler::refuseCycle() const {
   for (auto [From, To, Distance] : Copy.Facts.Memory.Orderings)
     if (Distance != 0 && Distance < Copy.Width && IsOpen(From) && IsOpen(To))
       return {.At = To,
-              .Reason = describeAccess(*To) + " depends on " +
-                        describeAccess(*From) +
+              .Reason = describe(*To) + " depends on " + describe(*From) +
                         " in an earlier iteration, and no order of the "
                         "statements puts that first"};
   return {.At = Copy.Facts.L.getHeader()->getTerminator(),

@@ -3,6 +3,7 @@
 #include "pssa/Build.h"
 #include "pssa/Lower.h"
 #include "pssa/Verify.h"
+#include "superword/LoopID.h"
 #include "superword/PackGroup.h"
 #include "superword/PackSeeds.h"
 #include "llvm/ADT/SmallSet.h"
@@ -146,7 +147,7 @@ void Packer::enqueue(Queue &Waiting, const Seed &S, const ListIndex &List,
   for (const Value *Root : S.Roots) {
     const Place *At = List.find(Root);
     if (!At || At->Scope != (S.InLoops ? &List[At->Position] : nullptr) ||
-        (At->Scope && isSpokenFor(*At->Scope)) ||
+        (At->Scope && isSpokenFor(At->Scope->Metadata)) ||
         !Positions.insert(At->Position).second)
       return;
     New.First = std::min(New.First, At->Position);
@@ -284,7 +285,7 @@ void Packer::packList(pssa::ItemList &Items, const pssa::Loop *Owner) {
     packSeeds(Seeds, *List);
   }
   for (pssa::Item &I : Items)
-    if (auto *L = dyn_cast<pssa::Loop>(&I); L && !isSpokenFor(*L))
+    if (auto *L = dyn_cast<pssa::Loop>(&I); L && !isSpokenFor(L->Metadata))
       packList(L->Items, L);
 }
 

@@ -3,6 +3,7 @@
 
 #include "superword/PackReroller.h"
 
+#include "superword/LoopID.h"
 #include "superword/PackSeeds.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 
@@ -113,7 +114,7 @@ Scope &Reroller::mergeLoops(const PerLane<pssa::Loop *> &Loops, Scope &S) {
   Merged.Continue =
       unify(mapLanes(Loops, [](pssa::Loop *L) { return L->Continue; }), Inner);
   S.Items->push_back(Merged);
-  Merged.Metadata = makeVectorLoopID(Scratch.getContext());
+  Merged.Metadata = makeSettledLoopID(Scratch.getContext());
   return Inner;
 }
 

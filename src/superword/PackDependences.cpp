@@ -1,6 +1,7 @@
 #include "superword/PackDependences.h"
 
 #include "superword/PackSeeds.h"
+#include "superword/Wording.h"
 #include "llvm/Analysis/ValueTracking.h"
 
 #include <numeric>
@@ -14,16 +15,6 @@ constexpr unsigned MaxChecks = 8;
 /// step of at most MaxStep no address wraps.
 constexpr uint64_t MaxRepeats = uint64_t{1} << 47;
 constexpr int64_t MaxStep = 1 << 14;
-
-static std::string describe(const Instruction &I) {
-  std::string Text = isa<CallBase>(I) ? "the call"
-                     : isa<ReturnInst>(I)
-                         ? "the return"
-                         : "the " + std::string(I.getOpcodeName());
-  if (const DebugLoc &At = I.getDebugLoc(); At && At.getLine() != 0)
-    Text += " on line " + std::to_string(At.getLine());
-  return Text;
-}
 
 static int64_t sizeOf(const pssa::Footprint::Access &A) {
   return A.Where.Size.getValue();

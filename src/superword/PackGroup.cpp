@@ -8,6 +8,7 @@
 
 #include "superword/PackGroup.h"
 
+#include "superword/LoopID.h"
 #include "superword/PackCost.h"
 #include "superword/PackMatch.h"
 #include "superword/PackSeeds.h"
@@ -144,7 +145,8 @@ std::optional<Refusal> Attempt::plan(bool MergeLoops) {
     const auto *L = dyn_cast<pssa::Loop>(&List[Position]);
     if (Roots.contains(&List[Position]))
       return true;
-    if ((L && (!MergeLoops || isSpokenFor(*L))) || !Legal.mayRepeat(Position))
+    if ((L && (!MergeLoops || isSpokenFor(L->Metadata))) ||
+        !Legal.mayRepeat(Position))
       return false;
     MergedLoops |= L != nullptr;
     return true;

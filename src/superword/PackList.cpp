@@ -1,7 +1,6 @@
 #include "superword/PackList.h"
 
 #include "llvm/ADT/SmallVectorExtras.h"
-#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
@@ -196,24 +195,6 @@ const Sum &ListIndex::addressOf(const Instruction &Access) const {
                                      : Sum(Pointer, dataLayout()));
   }
   return *Known;
-}
-
-bool isSpokenFor(const pssa::Loop &L) {
-  return any_of(
-      std::array{"llvm.loop.isvectorized", "llvm.loop.vectorize.enable",
-                 "llvm.loop.vectorize.width"},
-      [&](StringRef Name) { return findOptionMDForLoopID(L.Metadata, Name); });
-}
-
-MDNode *makeVectorLoopID(LLVMContext &Context) {
-  return makePostTransformationMetadata(
-      Context, nullptr, {},
-      {MDNode::get(Context, MDString::get(Context, "llvm.loop.mustprogress")),
-       MDNode::get(Context, {MDString::get(Context, "llvm.loop.isvectorized"),
-                             ConstantAsMetadata::get(ConstantInt::get(
-                                 Type::getInt32Ty(Context), 1))}),
-       MDNode::get(Context, MDString::get(
-                                Context, "llvm.loop.unroll.runtime.disable"))});
 }
 
 Sum unwound(Value *V, const pssa::Loop &Around, const DataLayout &DL) {

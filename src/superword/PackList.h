@@ -118,12 +118,6 @@ private:
   mutable llvm::DenseMap<const llvm::Value *, std::unique_ptr<Sum>> Addresses;
 };
 
-/// Whether a pragma or a vectorizer has settled how \p L is to be vectorized.
-bool isSpokenFor(const pssa::Loop &L);
-/// New metadata for a merged loop, which ends and is not to be vectorized
-/// again.
-llvm::MDNode *makeVectorLoopID(llvm::LLVMContext &Context);
-
 /// \p V in terms of the iterations of \p Around.
 Sum unwound(llvm::Value *V, const pssa::Loop &Around,
             const llvm::DataLayout &DL);

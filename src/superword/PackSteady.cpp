@@ -1,6 +1,7 @@
 #include "superword/PackSteady.h"
 
 #include "simd/Reduce.h"
+#include "superword/LoopID.h"
 #include "superword/PackList.h"
 #include "llvm/IR/PatternMatch.h"
 
@@ -139,7 +140,7 @@ void Nester::connect(pssa::Loop &Outer) {
 void Nester::run() {
   auto Scope = E.under(Inner.Pred);
   auto &Outer = E.body().create<pssa::Loop>(Inner.Pred);
-  Outer.Metadata = makeVectorLoopID(E.getContext());
+  Outer.Metadata = makeSettledLoopID(E.getContext());
   Outer.Outputs = std::exchange(Inner.Outputs, {});
   Value *AnyRemain = Inner.Continue->literal().Condition;
   E.createLoop(Outer, [&] {

@@ -81,7 +81,7 @@ void histogram(const unsigned char *A, int *Counts, int N) {
   // CHECK: ^ this became one memset
   for (int I = 0; I < 256; ++I)
     Counts[I] = 0;
-  // CHECK: ^ loop not vectorized: line [[@LINE+3]]: {{.*}} [supervectorize]
+  // CHECK: ^ loop not vectorized: the store on line [[@LINE+3]] {{.*}}[supervectorize]
   // CHECK: ^ loop not vectorized: line [[@LINE+2]]: {{.*}} [loop-vectorize]
   for (int I = 0; I < N; ++I)
     ++Counts[A[I]];

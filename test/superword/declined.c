@@ -23,7 +23,7 @@ struct Node {
 };
 
 void carriedThroughMemory(float *A, const float *restrict B, int N) {
-  // expected-remark@+1 {{line 28: the load at line 28 depends on the store at line 28 in an earlier iteration}}
+  // expected-remark@+1 {{the load on line 28 depends on the store on line 28 in an earlier iteration}}
   for (int I = 2; I < N; ++I)
     A[I] = A[I - 2] * A[I - 1] + B[I];
 }

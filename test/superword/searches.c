@@ -3,6 +3,8 @@
 
 // RUN: %run-everywhere %s --levels=2 %always
 // RUN: %cc %{avx2} -O2 %always -S -emit-llvm %s -o - | FileCheck %s
+// RUN: %run-everywhere %s --levels=2 --targets=x86
+// RUN: %cc %{avx2} -O2 -S -emit-llvm %s -o - | FileCheck %s --check-prefix=WARM
 
 #include "check.h"
 
@@ -29,6 +31,7 @@ KERNEL long findBackwards(const double *A, long N) {
 // CHECK-NOT: @llvm.cttz
 // CHECK: <8 x i32>
 // CHECK-NOT: @llvm.cttz
+// CHECK-LABEL: @hashUntilZero(
 KERNEL int sumUntilNegative(const int *A, int N) {
   int Sum = 0;
   for (int I = 0; I < N; ++I) {
@@ -39,8 +42,42 @@ KERNEL int sumUntilNegative(const int *A, int N) {
   return Sum;
 }
 
+/// With its costs weighed, a search runs a few iterations before any vector
+/// code, and hands on what it carries.
+// WARM-LABEL: @hashUntilZero(
+// WARM-NOT: x i32>
+// WARM: load i32,
+// WARM: load {{.*}} x i32>
+KERNEL unsigned hashUntilZero(const int *A, int *restrict Out, int N) {
+  unsigned Hash = 5;
+  int Before = -1;
+  for (int I = 0; I < N && A[I] != 0; ++I) {
+    Hash ^= A[I] * 33;
+    Out[I] = Before;
+    Before = A[I];
+  }
+  return Hash;
+}
+
+static void checkWarmUp(void) {
+  enum { N = 60 };
+  int *A = GUARDED(int, N);
+  for (int Hit = 0; Hit <= N; ++Hit) {
+    int Out[N] = {0};
+    unsigned Want = 5;
+    for (volatile int I = 0; I < N; ++I) {
+      A[I] = I == Hit ? 0 : I + 1;
+      Want ^= I < Hit ? (I + 1) * 33 : 0;
+    }
+    CHECK_EQ(hashUntilZero(A, Out, N), Want);
+    for (int I = 0; I < N; ++I)
+      CHECK_EQ(Out[I], I >= Hit ? 0 : I == 0 ? -1 : I);
+  }
+}
+
 // CHECK-LABEL: @main(
 int main(void) {
+  checkWarmUp();
   enum { Most = 140 };
   for (int N = 0; N <= Most; N += N < 5 ? 1 : 27) {
     char *A = GUARDED(char, N);
