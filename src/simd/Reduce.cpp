@@ -85,6 +85,11 @@ Block reduce(Emitter &E, const Block &Value, DimSet Dims, Combiner Op) {
   if (Op.Reduction == Intrinsic::vector_reduce_fadd && Lanes.width() > 1 &&
       !Op.Flags.noSignedZeros() && E.target().hasLaneCountMasks())
     WholeTile = false;
+  // For x86, LLVM seeks a floating-point minimum lane by lane, because of NaNs.
+  if (E.target().isX86() && is_contained({Intrinsic::vector_reduce_fmin,
+                                          Intrinsic::vector_reduce_fmax},
+                                         Op.Reduction))
+    WholeTile = false;
   SmallVector<llvm::Value *> Partial;
   for (ArrayRef<llvm::Value *> Group : Groups) {
     llvm::Value *Register = combineAll(E, Op, Group);
