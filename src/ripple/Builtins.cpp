@@ -3,6 +3,7 @@
 #include "ripple/Constructs.h"
 #include "ripple/Tags.h"
 #include "ripple/Variance.h"
+#include "simd/Math.h"
 #include "llvm/Analysis/MemoryBuiltins.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
@@ -75,11 +76,42 @@ bool isMath(const CallInst &Call, const TargetLibraryInfo &Library) {
   auto IsNumber = [](const Value *V) {
     return V->getType()->isFloatingPointTy() || V->getType()->isIntegerTy();
   };
+  if (!isa<IntrinsicInst>(Call) && simd::callsMath(Call))
+    return true;
   LibFunc Known{};
   return Library.getLibFunc(Call, Known) && !Call.isStrictFP() &&
          IsNumber(&Call) && Call.arg_size() != 0 &&
          all_of(Call.args(), IsNumber) &&
          Call.getArgOperand(0)->getType()->isFloatingPointTy();
+}
+
+/// Whether \p Call is to `sincos`, and has a place for each lane's results.
+bool isSinCos(const CallInst &Call, const TargetLibraryInfo &Library,
+              const Variance &Varying) {
+  LibFunc Known{};
+  return Library.getLibFunc(Call, Known) && !Call.isStrictFP() &&
+         (Known == LibFunc_sincos || Known == LibFunc_sincosf) &&
+         all_of(drop_begin(Call.args()), [&](const Value *Place) {
+           return isa<AllocaInst>(getUnderlyingObject(Place)) ||
+                  Varying.varies(Place);
+         });
+}
+
+/// Rewrites the function or the intrinsic as a sine and a cosine.
+void splitSinCos(CallInst &Call) {
+  IRBuilder<> B(&Call);
+  Value *Both = Call.use_empty() ? nullptr : PoisonValue::get(Call.getType());
+  for (auto [Index, ID] :
+       enumerate(std::array{Intrinsic::sin, Intrinsic::cos})) {
+    Value *Part = B.CreateUnaryIntrinsic(ID, Call.getArgOperand(0));
+    if (!isa<IntrinsicInst>(Call))
+      B.CreateStore(Part, Call.getArgOperand(Index + 1));
+    else if (Both)
+      Both = B.CreateInsertValue(Both, Part, Index);
+  }
+  if (Both)
+    Call.replaceAllUsesWith(Both);
+  Call.eraseFromParent();
 }
 
 /// Whether \p Call is to the runtime's complex product or quotient. Clang takes
@@ -122,6 +154,9 @@ void lowerBuiltins(Function &F, const TargetLibraryInfo &Library) {
                                   &Library, /*MustSucceed=*/true));
     } else if (auto *Checked = dyn_cast<WithOverflowInst>(Call)) {
       replace(*Call, expandOverflow(*Checked));
+    } else if (Call->getIntrinsicID() == Intrinsic::sincos ||
+               isSinCos(*Call, Library, Varying)) {
+      splitSinCos(*Call);
     } else if (isComplexArithmetic(*Call)) {
       Call->setDoesNotAccessMemory();
     } else if (isMath(*Call, Library)) {

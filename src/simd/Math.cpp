@@ -87,8 +87,8 @@ const MathFunction *functionNamed(StringRef Name) {
   return Found == std::end(Functions) ? nullptr : Found;
 }
 
-/// The one that \p I calls on scalars, with no effect on `errno`; or null.
-const MathFunction *calledFunction(const Instruction &I) {
+/// The one that \p I calls on scalars, or null.
+const MathFunction *calleeOf(const Instruction &I) {
   Type *Ty = I.getType();
   if (!Ty->isFloatingPointTy() || Ty->getPrimitiveSizeInBits() > 64)
     return nullptr;
@@ -96,8 +96,7 @@ const MathFunction *calledFunction(const Instruction &I) {
     return functionNamed("fmod");
   const auto *Call = dyn_cast<CallInst>(&I);
   const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
-  if (!Callee || !Callee->isDeclaration() || !Call->doesNotAccessMemory() ||
-      Call->isStrictFP())
+  if (!Callee || !Callee->isDeclaration() || Call->isStrictFP())
     return nullptr;
   StringRef Name = Callee->getName();
   if (Name.consume_front("llvm."))
@@ -112,6 +111,11 @@ const MathFunction *calledFunction(const Instruction &I) {
   if (Name == "ldexp" || Name == "scalbn")
     Params.back() = Type::getInt32Ty(I.getContext());
   return equal(Params, Call->getFunctionType()->params()) ? Fn : nullptr;
+}
+
+/// Likewise, if the call has no effect on `errno`.
+const MathFunction *calledFunction(const Instruction &I) {
+  return I.mayReadOrWriteMemory() ? nullptr : calleeOf(I);
 }
 
 unsigned widthOf(const Value *Vector) {
@@ -304,17 +308,24 @@ void expand(math::Builder &B, const Batch &Calls,
 
 } // namespace
 
+bool callsMath(const Instruction &I) { return calleeOf(I) != nullptr; }
+
 void allowVectorMath(Instruction &I) {
   if (const MathFunction *Fn = calledFunction(I);
       Fn && Fn->Result == Kind::Approximate)
     I.setHasApproxFunc(true);
 }
 
+bool isInVectorLibrary(const Instruction &I) {
+  const auto *Call = dyn_cast<CallInst>(&I);
+  return Call && Call->hasFnAttr(VFABI::MappingsAttrName);
+}
+
 bool isVectorMath(const Instruction &I) {
   const MathFunction *Fn = calledFunction(I);
   return Fn && Fn->Result != Kind::Rounding &&
          (Fn->Result == Kind::Exact || I.hasApproxFunc() ||
-          cast<CallInst>(I).hasFnAttr(VFABI::MappingsAttrName));
+          isInVectorLibrary(I));
 }
 
 bool isEmulatedRounding(const Instruction &I, const Function &F) {

@@ -13,9 +13,16 @@
 
 namespace lanewise::simd {
 
+/// Whether \p I calls a function that has a vector form here. LLVM does not
+/// know all of them as part of the C library.
+bool callsMath(const llvm::Instruction &I);
+
 /// If \p I calls a math function, lets it differ from the C library's result by
 /// the error that docs/math.md states. Its `afn` flag records that.
 void allowVectorMath(llvm::Instruction &I);
+
+/// Whether LLVM has marked \p I as a call that -fveclib covers.
+bool isInVectorLibrary(const llvm::Instruction &I);
 
 /// Whether \p I calls a math function that `widenMath` takes: it leaves `errno`
 /// alone, and is exact, or has the `afn` flag, or is covered by -fveclib.

@@ -214,9 +214,8 @@ Num roundToNearest(Num X) {
     return intrinsic(Intrinsic::rint, X);
   // From here on, every number is an integer.
   double Whole = std::ldexp(1, X.fractionBits());
-  Num Size = abs(X);
-  Num Shift = select(Size < Whole, Num(Whole).like(X), 0);
-  return copySign(Size + Shift - Shift, X);
+  Num Shift = copySign(select(abs(X) < Whole, Num(Whole).like(X), 0), X);
+  return copySign(X + Shift - Shift, X);
 }
 
 Num floor(Num X) {

@@ -128,7 +128,7 @@ Num sqrt(Num X);
 Num copySign(Num Magnitude, Num Sign);
 /// \p X, negated where the top bit of the integer \p Sign is set.
 Num flipSign(Num X, Num Sign);
-/// Ties go to even.
+/// As `rint` does.
 Num roundToNearest(Num X);
 Num floor(Num X);
 

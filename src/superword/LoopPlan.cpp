@@ -1,5 +1,6 @@
 #include "superword/LoopPlan.h"
 
+#include "simd/Math.h"
 #include "superword/LinkTime.h"
 #include "superword/LoopCost.h"
 #include "superword/LoopID.h"
@@ -49,9 +50,16 @@ bool suitsLLVM(const LoopFacts &Facts) {
     return A.writes() && A.Is == Access::Kind::Exact &&
            std::abs(constantStride(A.Form).value_or(0)) > Alike * A.High;
   };
+  // It would call the C library for each lane.
+  auto CallsMath = [](const BasicBlock *Block) {
+    return any_of(*Block, [](const Instruction &I) {
+      return simd::isVectorMath(I) && !simd::isInVectorLibrary(I);
+    });
+  };
   return none_of(Facts.Where.Accesses, LeavesGaps) && Facts.L.isInnermost() &&
-         Facts.RunsThrough && !Facts.alternates() &&
-         Facts.SquareRoots.empty() && all_of(Facts.Carried.Carried, IsPlain) &&
+         none_of(Facts.L.blocks(), CallsMath) && Facts.RunsThrough &&
+         !Facts.alternates() && Facts.SquareRoots.empty() &&
+         all_of(Facts.Carried.Carried, IsPlain) &&
          none_of(Facts.Where.Accesses, [](const Access &A) {
            return A.Choice || A.Is == Access::Kind::Packed;
          });
