@@ -40,7 +40,9 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
   "Lanewise compiles scalar-looking C and C++ into vector and matrix code for x86
 and Arm, automatically or as directed in the Ripple language.")
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-22 (>= 1:22.1), lld-22 (>= 1:22.1)")
+# The plugin takes its symbols from those libraries without naming them.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS
+  "clang-22 (>= 1:22.1), lld-22 (>= 1:22.1), libclang-cpp22 (>= 1:22.1), libllvm22 (>= 1:22.1)")
 # For llvm-ar, which CMake wants under LTO.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS llvm-22)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
