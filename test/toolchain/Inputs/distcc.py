@@ -40,7 +40,8 @@ with tempfile.TemporaryDirectory(dir="/tmp") as name:
     shared.chmod(0o755)
     execute(["cmake", "--install", BUILD, "--prefix", shared])
     allowed = shared / "allowed"
-    allowed.write_text(f"{shared}/bin/lanewise-cc\n{shared}/bin/lanewise-c++\n")
+    allowed.write_text("".join(
+        f"{driver}\n" for driver in shared.glob("bin/lanewise-c*")))
 
     port, log = free_port(), Path("distccd.log")
     server = subprocess.Popen(
