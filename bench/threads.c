@@ -4,10 +4,10 @@
 
 #define _GNU_SOURCE
 #include "check.h"
-#include "timing.h"
+#include <math.h>
 #include <ripple/thread.h>
 
-enum { Width = 1000, Height = 750, Limit = 500, Turns = 15, Repeats = 20000 };
+enum { Width = 640, Height = 480, Limit = 256, Turns = 101, Repeats = 1000 };
 
 static int Want[Height][Width], Got[Height][Width];
 static ripple_thd_block_t One, Two;
@@ -124,26 +124,30 @@ static double checkedSeconds(void (*Draw)(void)) {
   return Seconds;
 }
 
+/// Other programs only ever add to a wall time, so the least is reported.
+static void keepLeast(double *Least, double Seconds) {
+  if (Seconds < *Least)
+    *Least = Seconds;
+}
+
 static void reportSpeedup(const char *Name, void (*Draw)(void)) {
-  double Times[Turns], Ratios[Turns];
+  double Shared = INFINITY, Alone = INFINITY;
   for (int I = 0; I < Turns; ++I) {
-    Times[I] = checkedSeconds(Draw);
-    Ratios[I] = checkedSeconds(sequential) / Times[I];
+    keepLeast(&Shared, checkedSeconds(Draw));
+    keepLeast(&Alone, checkedSeconds(sequential));
   }
-  printf("  %-28s %6.1f ms %6.2fx\n", Name, 1e3 * median(Times, Turns),
-         median(Ratios, Turns));
+  printf("  %-28s %6.2f ms %6.2fx\n", Name, 1e3 * Shared, Alone / Shared);
 }
 
 static void reportCost(const char *Name, void (*Ours)(void),
                        void (*Peer)(void)) {
-  double OurTimes[Turns], PeerTimes[Turns];
+  double OurTime = INFINITY, PeerTime = INFINITY;
   for (int I = 0; I < Turns; ++I) {
-    OurTimes[I] = wallSeconds(Ours);
-    PeerTimes[I] = wallSeconds(Peer);
+    keepLeast(&OurTime, wallSeconds(Ours));
+    keepLeast(&PeerTime, wallSeconds(Peer));
   }
-  printf("  %-28s %6.0f ns %6.0f ns\n", Name,
-         1e9 * median(OurTimes, Turns) / Repeats,
-         1e9 * median(PeerTimes, Turns) / Repeats);
+  printf("  %-28s %6.0f ns %6.0f ns\n", Name, 1e9 * OurTime / Repeats,
+         1e9 * PeerTime / Repeats);
 }
 
 int main(void) {

@@ -1,6 +1,7 @@
 #include "ripple/ThreadLoops.h"
 
 #include "ripple/Sources.h"
+#include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
@@ -149,6 +150,21 @@ std::string faultIn(const Annotation &How, unsigned &Taken) {
   return {};
 }
 
+/// Reports a mistake in the loop, and returns false.
+bool refuse(const LoopHeader &Header, const Instruction &At, StringRef Text,
+            Diagnostics &Diags) {
+  Diags.error(At, Text).note(locate(*Header.ThreadMarker),
+                             "in this annotated loop");
+  return false;
+}
+
+bool isBarrier(const Instruction &I) {
+  const auto *Call = dyn_cast<CallBase>(&I);
+  return Call && StringRef(demangle(Call->getCalledOperand()->getName()))
+                         .split('(')
+                         .first == "ripple_thd_barrier";
+}
+
 bool hasOnlyThreadLoops(Function &F) {
   using enum Construct;
   return !callsOf(ThreadLoop, F).empty() &&
@@ -186,16 +202,23 @@ bool checkThreadAnnotations(const LoopHeader &Header, Diagnostics &Diags) {
     }
   if (Taken == 0)
     return true;
+  bool IsDynamic = any_of(Header.Shares, [](const CallInst *Share) {
+    return Annotation(*Share).isDynamic();
+  });
   for (const BasicBlock &Block : bodyOf(Header))
-    for (const Instruction &I : Block)
+    for (const Instruction &I : Block) {
       if (constructOf(&I) == Construct::Chunk &&
-          (dimsAt(cast<CallBase>(I), 0) & Taken) != 0) {
-        Diags
-            .error(I, "this thread loop shares a dimension with the one around "
-                      "it")
-            .note(locate(*Header.Shares.front()), "in this annotated loop");
-        return false;
-      }
+          (dimsAt(cast<CallBase>(I), 0) & Taken) != 0)
+        return refuse(
+            Header, I,
+            "this thread loop shares a dimension with the one around it",
+            Diags);
+      if (IsDynamic && isBarrier(I))
+        return refuse(Header, I,
+                      "a barrier cannot be in a dynamic loop, whose threads "
+                      "run unrelated iterations",
+                      Diags);
+    }
   return true;
 }
 
@@ -209,21 +232,17 @@ void emitChunks(const LoopHeader &Header, IRBuilderBase &B, Value *Trips,
 }
 
 bool expandThreadLoop(LoopHeader &Header, Diagnostics &Diags) {
-  auto Refuse = [&](const Instruction &At, StringRef Text) {
-    Diags.error(At, Text).note(locate(*Header.ThreadMarker),
-                               "in this annotated loop");
-    return false;
-  };
   Function &F = *Header.Increment->getParent();
   BasicBlock *First = Header.Test->getSuccessor(0);
   for (const BasicBlock &Block : bodyOf(Header))
     for (const Instruction &I : Block)
       if (StringRef Fault = Header.faultInBody(I); !Fault.empty())
-        return Refuse(I, Fault);
+        return refuse(Header, I, Fault, Diags);
   if (!DominatorTree(F).dominates({Header.Test->getParent(), First},
                                   Header.Increment))
-    return Refuse(*Header.Test,
-                  "something jumps into the body of this annotated loop");
+    return refuse(Header, *Header.Test,
+                  "something jumps into the body of this annotated loop",
+                  Diags);
 
   BasicBlock *Latch =
       BasicBlock::Create(F.getContext(), "", &F, Header.Increment);

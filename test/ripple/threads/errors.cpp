@@ -51,6 +51,12 @@ void nested(ripple_thd_block_t T, int *Out, int N) {
   }
 }
 
+void barrierInDynamic(ripple_thd_block_t T, int N) {
+  ripple_thd_parallel_dyn(T, 1, 0, 0);
+  for (int I = 0; I < N; ++I)
+    ripple_thd_barrier(T, 2); // expected-error {{a barrier cannot be in a dynamic loop}}
+}
+
 void blockAsChunk(ripple_thd_block_t T, int *Out, int N) {
   size_t V = ripple_id(ripple_set_block_shape(0, 4), 0);
   ripple_thd_parallel(T, V + 1, 0, 0); // expected-error {{the chunk of a thread loop must be a scalar, but has shape 4}}
