@@ -1,5 +1,6 @@
 #include "simd/Block.h"
 
+#include "simd/Butterfly.h"
 #include "simd/Vectors.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SetVector.h"
@@ -111,18 +112,35 @@ Value *assemble(IRBuilderBase &B, ArrayRef<LaneRef> Lanes, Type *Element) {
 
 Block Emitter::rearrange(const Layout &Lanes, Type *Element,
                          function_ref<LaneRef(const Coord &)> Pick) {
-  Block Result(Lanes, Element);
-  std::map<std::vector<LaneRef>, Value *> Built;
+  std::vector<Recipe> Distinct;
+  std::map<Recipe, size_t> Numbers;
+  SmallVector<size_t> Chosen;
   for (unsigned Register : seq(Lanes.registers())) {
-    std::vector<LaneRef> Refs;
+    Recipe Refs;
     for (const std::optional<Coord> &At : Lanes.lanes(Register))
       Refs.push_back(At ? Pick(*At) : LaneRef());
-    Value *&Known = Built[Refs];
-    if (!Known)
-      Known = assemble(Refs, Element);
-    Result.Registers.push_back(Known);
+    auto [Known, IsNew] = Numbers.try_emplace(Refs, Distinct.size());
+    if (IsNew)
+      Distinct.push_back(std::move(Refs));
+    Chosen.push_back(Known->second);
   }
+  shareShuffles(*this, Distinct, Element);
+  auto Built = map_to_vector(
+      Distinct, [&](const Recipe &Refs) { return assemble(Refs, Element); });
+  Block Result(Lanes, Element);
+  for (size_t Number : Chosen)
+    Result.Registers.push_back(Built[Number]);
   return Result;
+}
+
+Block Emitter::transpose(const Block &Value, unsigned First, unsigned Second) {
+  Shape Whole = Value.shape();
+  std::swap(Whole[First], Whole[Second]);
+  return rearrange(layoutOf(Whole, Value.Element), Value.Element,
+                   [&](Coord At) {
+                     std::swap(At[First], At[Second]);
+                     return laneAt(Value, At);
+                   });
 }
 
 Block Emitter::spread(const Block &Value, const Layout &Lanes) {

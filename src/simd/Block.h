@@ -11,6 +11,9 @@
 
 namespace lanewise::simd {
 
+/// The most lanes that are handled singly by choice.
+inline constexpr unsigned MaxScalarCopies = 64;
+
 /// A value per lane. Padding lanes hold anything, poison included.
 struct Block {
   Block() = default;
@@ -78,6 +81,8 @@ public:
   }
   /// The same lanes in the same flat order, in a shape of the same size.
   Block reshape(const Block &Value, const Shape &Whole);
+  /// \p Value with two dimensions exchanged.
+  Block transpose(const Block &Value, unsigned First, unsigned Second);
 
   using RegisterFn =
       llvm::function_ref<llvm::Value *(llvm::ArrayRef<llvm::Value *>)>;

@@ -72,6 +72,8 @@ const Predicate *Controls::whereAny(const Predicate *P) {
 }
 
 Block Controls::test(const pssa::Literal &Test) {
+  if (Test.Cases.empty() && !Test.Negated)
+    return Values[Test.Condition].Value;
   return E.map(
       Values[Test.Condition].Value, E.getInt1Ty(), [&](ArrayRef<Value *> In) {
         Value *Holds = Test.Cases.empty() ? In[0] : nullptr;

@@ -69,6 +69,10 @@ Block toBlock(Emitter &E, const Prefix &First) {
   for (unsigned Register : seq(Result.Lanes.registers()))
     Result.Registers.push_back(
         prefixRegister(E, First, Result.Lanes, Register));
+  // A test of rows tends to be spread along them.
+  if (First.Dim != 0 && First.Extent <= MaxScalarCopies)
+    for (unsigned Row : seq(First.Extent))
+      Result.Scalars.push_back(E.CreateICmpULT(E.getInt64(Row), First.Count));
   return Result;
 }
 
@@ -137,6 +141,16 @@ Mask Mask::fit(Emitter &E, const Shape &Whole) const {
   Rest = reduce(E, Rest, Lost, {.Reduction = Intrinsic::vector_reduce_or});
   if (Rest.Registers.front() != E.getTrue())
     Result.Bits = Rest;
+  return Result;
+}
+
+Mask Mask::transpose(Emitter &E, unsigned First, unsigned Second) const {
+  Mask Result = *this;
+  for (Prefix &Along : Result.Prefixes)
+    if (Along.Dim == First || Along.Dim == Second)
+      Along.Dim = First + Second - Along.Dim;
+  if (Bits)
+    Result.Bits = E.transpose(*Bits, First, Second);
   return Result;
 }
 

@@ -50,6 +50,8 @@ public:
   /// of the lanes that match it is active.
   Mask fit(Emitter &E, const Shape &Whole) const;
 
+  Mask transpose(Emitter &E, unsigned First, unsigned Second) const;
+
   /// An i64 that bounds the active lanes along \p Dim, or null.
   llvm::Value *countAlong(unsigned Dim) const;
   /// The mask of each slice across \p Dim up to that count, if they are alike.

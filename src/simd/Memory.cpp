@@ -1,6 +1,7 @@
 #include "simd/Memory.h"
 
 #include "simd/Strided.h"
+#include "simd/Transposed.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 
@@ -15,8 +16,6 @@ namespace {
 /// The widest stride, in elements, that is cheaper as whole registers and a
 /// shuffle than lane by lane.
 constexpr int MaxShuffledStride = 4;
-/// The most lanes that are accessed singly by choice.
-constexpr unsigned MaxScalarCopies = 64;
 constexpr unsigned ShortRow = 8;
 
 /// Whether a vector of \p Element lies in memory as an array of it does.
@@ -99,6 +98,10 @@ std::optional<Layout> stridedLayout(const Emitter &E, const Access &Where) {
   if (Width < 2 || (Width < Usual && Width < ShortRow))
     return std::nullopt;
   return Layout(Where.Whole, Width);
+}
+
+bool lacksLayout(const Emitter &E, const Access &Where, bool IsLoad) {
+  return !stridedLayout(E, Where) && !compactLayout(E, Where, IsLoad);
 }
 
 /// Adjacent elements that one instruction loads or stores.
@@ -410,16 +413,22 @@ Access denseAccess(Emitter &E, Value *Start, const Shape &Whole,
 }
 
 bool isScattered(const Emitter &E, const Access &Where, bool IsLoad) {
-  return !stridedLayout(E, Where) && !compactLayout(E, Where, IsLoad);
+  return lacksLayout(E, Where, IsLoad) &&
+         !isTransposed(E, Where, /*Scattered=*/true);
 }
 
 Block load(Emitter &E, const Access &Where, const Mask &Active) {
+  if (isTransposed(E, Where, lacksLayout(E, Where, /*IsLoad=*/true)))
+    return loadTransposed(E, Where, Active);
   return MemoryEmitter(E, Where, Active).load();
 }
 
 void store(Emitter &E, const Access &Where, const Block &Value,
            const Mask &Active) {
-  MemoryEmitter(E, Where, Active).store(Value);
+  if (isTransposed(E, Where, lacksLayout(E, Where, /*IsLoad=*/false)))
+    storeTransposed(E, Where, Value, Active);
+  else
+    MemoryEmitter(E, Where, Active).store(Value);
 }
 
 AllocaInst *spill(Emitter &E, const Block &Value, unsigned Extra) {
