@@ -3,6 +3,7 @@
 import argparse
 import functools
 import resource
+import os
 import shlex
 from pathlib import Path
 
@@ -46,6 +47,14 @@ def widest_native_target() -> Target:
     arm = [target.on_hardware() for target in select(["arm"])]
     native = [*filter(None, arm)] or select(["x86"])
     return [target for target in native if not target.why_not_runnable()][-1]
+
+
+def openblas_environment() -> dict[str, str]:
+    """One thread, and no setting that could hold it to slower kernels."""
+    environment = dict(os.environ, OPENBLAS_NUM_THREADS="1")
+    environment.pop("OPENBLAS_CORETYPE", None)
+    environment.pop("OPENBLAS_L2_SIZE", None)
+    return environment
 
 
 def build(target: Target, sources: list[Path], *flags: Argument) -> Path:
