@@ -17,9 +17,9 @@
 #include "ripple/Tags.h"
 #include "ripple/Unwinding.h"
 #include "ripple/WidenConstructs.h"
-#include "simd/BFloat.h"
 #include "simd/BackEndFaults.h"
 #include "simd/Math.h"
+#include "simd/ShortFloats.h"
 #include "simd/Unroll.h"
 #include "simd/VectorLength.h"
 
@@ -149,7 +149,7 @@ Outcome Attempt::run(function_ref<void(const Inferred &)> Inspect) {
   pssa::lower(std::move(Body));
   Handlers.restore(F);
   InRegisters.restore();
-  simd::lowerBFloat(F);
+  simd::lowerShortFloats(F);
   simd::checkLengthOnEntry(F);
   simd::offerLoopsForUnrolling(F);
   verify("lowering");

@@ -107,7 +107,7 @@ Num unlessTiny(Num X, Num Result) {
 /// erfc, for an argument that is not negative.
 Num upperTail(Num X) {
   X = atMost(X, X.isDouble() ? 28 : 10.25);
-  Num Excess = polynomial((X - 3) / (X + 3), tables::Erfc(X));
+  Num Excess = polynomial(mulAdd(X / (X + 3), 2, -1), tables::Erfc(X));
   Num Inverse = 0.5 / (X + 0.5);
   return mulAdd(Excess, Inverse, Inverse) * preciseExp(exactProduct(-X, X));
 }

@@ -1,8 +1,9 @@
 /// \file
 /// Each instruction is rewritten alone, between bit casts that then cancel.
 
-#include "simd/BFloat.h"
+#include "simd/ShortFloats.h"
 
+#include "simd/Target.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/IRBuilder.h"
@@ -14,8 +15,12 @@ using namespace llvm;
 
 namespace lanewise::simd {
 
-static bool isBFloat(const Value *V) {
-  return V->getType()->getScalarType()->isBFloatTy();
+/// How far the exponent and the mantissa of a half lie below those of a float.
+static constexpr unsigned HalfShift = 13;
+static constexpr unsigned HalfRebias = (127 - 15) << 23;
+
+static bool isOf(const Value *V, const Type *Element) {
+  return V->getType()->getScalarType() == Element;
 }
 
 /// The type of \p V with other elements.
@@ -29,7 +34,24 @@ static Value *toBits(IRBuilderBase &B, Value *V) {
 
 static Value *toFloat(IRBuilderBase &B, Value *V) {
   Value *Wide = B.CreateZExt(toBits(B, V), like(V, B.getInt32Ty()));
-  return B.CreateBitCast(B.CreateShl(Wide, 16), like(V, B.getFloatTy()));
+  Type *Floats = like(V, B.getFloatTy());
+  Value *AtTop = B.CreateShl(Wide, 16);
+  if (isOf(V, B.getBFloatTy()))
+    return B.CreateBitCast(AtTop, Floats);
+
+  auto Int = [&](uint32_t N) { return ConstantInt::get(Wide->getType(), N); };
+  Value *Size = B.CreateAnd(Wide, 0x7fff);
+  Value *Normal =
+      B.CreateAdd(B.CreateShl(Size, HalfShift),
+                  B.CreateSelect(B.CreateICmpSLT(Size, Int(0x7c00)),
+                                 Int(HalfRebias), Int(2 * HalfRebias)));
+  Value *Denormal = B.CreateFMul(B.CreateSIToFP(Size, Floats),
+                                 ConstantFP::get(Floats, 0x1p-24));
+  Value *Bits =
+      B.CreateSelect(B.CreateICmpSLT(Size, Int(0x400)),
+                     B.CreateBitCast(Denormal, Wide->getType()), Normal);
+  return B.CreateBitCast(B.CreateOr(Bits, B.CreateAnd(AtTop, 1U << 31)),
+                         Floats);
 }
 
 /// The bits of \p V as a float. An inexact one is made odd, so that rounding
@@ -48,15 +70,42 @@ static Value *toFloatBits(IRBuilderBase &B, Value *V) {
       Bits, B.CreateZExt(B.CreateFCmpONE(Rounded, Exact), Bits->getType()));
 }
 
-/// The bits of the bfloat nearest to \p V, ties going to the even one.
-static Value *roundToBits(IRBuilderBase &B, Value *V) {
+/// \p Bits without the lowest \p Count, to nearest and with ties to even.
+static Value *dropBits(IRBuilderBase &B, Value *Bits, unsigned Count) {
+  Value *Odd = B.CreateAnd(B.CreateLShr(Bits, Count), 1);
+  Value *Half = ConstantInt::get(Bits->getType(), (1U << (Count - 1)) - 1);
+  return B.CreateLShr(B.CreateAdd(B.CreateAdd(Bits, Half), Odd), Count);
+}
+
+static Value *roundToBFloat(IRBuilderBase &B, Value *Bits, Value *IsNaN) {
+  return B.CreateSelect(IsNaN, B.CreateOr(B.CreateLShr(Bits, 16), 1U << 6),
+                        dropBits(B, Bits, 16));
+}
+
+static Value *roundToHalf(IRBuilderBase &B, Value *Bits, Value *IsNaN) {
+  auto Int = [&](uint32_t N) { return ConstantInt::get(Bits->getType(), N); };
+  Type *Floats = like(Bits, B.getFloatTy());
+  Value *Size = B.CreateAnd(Bits, ~(1U << 31));
+  Value *Normal = B.CreateBinaryIntrinsic(
+      Intrinsic::smin,
+      dropBits(B, B.CreateSub(Size, Int(HalfRebias)), HalfShift), Int(0x7c00));
+  // The last bit of 0.5 is worth as much as that of a denormal half.
+  Value *Sum =
+      B.CreateFAdd(B.CreateBitCast(Size, Floats), ConstantFP::get(Floats, 0.5));
+  Value *Denormal = B.CreateAnd(B.CreateBitCast(Sum, Bits->getType()), 0x7ff);
+  Value *Number =
+      B.CreateSelect(B.CreateICmpSLT(Size, Int(bit_cast<uint32_t>(0x1p-14F))),
+                     Denormal, Normal);
+  return B.CreateOr(B.CreateSelect(IsNaN, Int(0x7e00), Number),
+                    B.CreateAnd(B.CreateLShr(Bits, 16), 0x8000));
+}
+
+/// The bits of the \p Short nearest to \p V, ties going to the even one.
+static Value *roundToBits(IRBuilderBase &B, Value *V, Type *Short) {
   Value *Bits = toFloatBits(B, V);
-  Value *Odd = B.CreateAnd(B.CreateLShr(Bits, 16), 1);
-  Value *Half = ConstantInt::get(Bits->getType(), 0x7fff);
-  Value *Nearest = B.CreateAdd(B.CreateAdd(Bits, Half), Odd);
-  Value *QuietNaN = B.CreateOr(Bits, 1U << 22);
-  Value *Chosen = B.CreateSelect(B.CreateFCmpUNO(V, V), QuietNaN, Nearest);
-  return B.CreateTrunc(B.CreateLShr(Chosen, 16), like(V, B.getInt16Ty()));
+  auto *Round = Short->isHalfTy() ? roundToHalf : roundToBFloat;
+  return B.CreateTrunc(Round(B, Bits, B.CreateFCmpUNO(V, V)),
+                       like(V, B.getInt16Ty()));
 }
 
 static bool onlyMoves(const Instruction &I) {
@@ -87,16 +136,16 @@ static bool computes(const Instruction &I) {
       I);
 }
 
-/// \p I again, on \p Element in the place of bfloat, to which \p Convert takes
-/// an operand.
-static Value *repeat(IRBuilderBase &B, Instruction &I, Type *Element,
-                     Value *Convert(IRBuilderBase &, Value *)) {
-  Type *Result = isBFloat(&I) ? like(&I, Element) : I.getType();
+/// \p I again, on \p Element in the place of \p Short, to which \p Convert
+/// takes an operand.
+static Value *repeat(IRBuilderBase &B, Instruction &I, Type *Short,
+                     Type *Element, Value *Convert(IRBuilderBase &, Value *)) {
+  Type *Result = isOf(&I, Short) ? like(&I, Element) : I.getType();
   auto Operand = [&](const Use &U) {
     IRBuilderBase::InsertPointGuard Guard(B);
     if (auto *Phi = dyn_cast<PHINode>(&I))
       B.SetInsertPoint(Phi->getIncomingBlock(U)->getTerminator());
-    return isBFloat(U) ? Convert(B, U) : U.get();
+    return isOf(U, Short) ? Convert(B, U) : U.get();
   };
   if (auto *Call = dyn_cast<IntrinsicInst>(&I)) {
     CallInst *New = B.CreateIntrinsic(
@@ -125,18 +174,18 @@ static Value *repeat(IRBuilderBase &B, Instruction &I, Type *Element,
   return B.Insert(New);
 }
 
-/// What replaces \p I, with bits in the place of bfloat; or null to keep it.
-static Value *rewrite(IRBuilderBase &B, Instruction &I) {
+/// What replaces \p I, with bits in the place of \p Short; or null to keep it.
+static Value *rewrite(IRBuilderBase &B, Instruction &I, Type *Short) {
   if (onlyMoves(I))
-    return repeat(B, I, B.getInt16Ty(), toBits);
+    return repeat(B, I, Short, B.getInt16Ty(), toBits);
   if (computes(I)) {
-    Value *Wide = repeat(B, I, B.getFloatTy(), toFloat);
-    return isBFloat(&I) ? roundToBits(B, Wide) : Wide;
+    Value *Wide = repeat(B, I, Short, B.getFloatTy(), toFloat);
+    return isOf(&I, Short) ? roundToBits(B, Wide, Short) : Wide;
   }
   if (isa<FPExtInst>(I))
     return B.CreateFPCast(toFloat(B, I.getOperand(0)), I.getType());
   if (isa<FPTruncInst>(I))
-    return roundToBits(B, I.getOperand(0));
+    return roundToBits(B, I.getOperand(0), Short);
   if (!isa<SIToFPInst, UIToFPInst>(I))
     return nullptr;
   Value *Integer = I.getOperand(0);
@@ -144,20 +193,22 @@ static Value *rewrite(IRBuilderBase &B, Instruction &I) {
                     ? B.getFloatTy()
                     : B.getDoubleTy();
   return roundToBits(
-      B, B.CreateCast(cast<CastInst>(I).getOpcode(), Integer, like(&I, Exact)));
+      B, B.CreateCast(cast<CastInst>(I).getOpcode(), Integer, like(&I, Exact)),
+      Short);
 }
 
-void lowerBFloat(Function &F) {
+static void lower(Function &F, Type *Short) {
+  auto IsShort = [&](const Value *V) { return isOf(V, Short); };
   SmallVector<Instruction *> Found;
   for (Instruction &I : instructions(F))
-    if (isBFloat(&I) || any_of(I.operand_values(), isBFloat))
+    if (IsShort(&I) || any_of(I.operand_values(), IsShort))
       Found.push_back(&I);
   if (Found.empty())
     return;
 
   for (Instruction *I : Found) {
     IRBuilder<> B(I);
-    Value *New = rewrite(B, *I);
+    Value *New = rewrite(B, *I, Short);
     if (!New)
       continue;
     if (isa<PHINode>(I))
@@ -171,6 +222,12 @@ void lowerBFloat(Function &F) {
     if (Value *Bits = nullptr; match(&I, m_BitCast(m_BitCast(m_Value(Bits)))) &&
                                Bits->getType() == I.getType())
       I.replaceAllUsesWith(Bits);
+}
+
+void lowerShortFloats(Function &F) {
+  lower(F, Type::getBFloatTy(F.getContext()));
+  if (F.getParent()->getTargetTriple().isX86() && !hasFeature(F, "+f16c"))
+    lower(F, Type::getHalfTy(F.getContext()));
 }
 
 } // namespace lanewise::simd
