@@ -5,6 +5,7 @@
 
 #include "pssa/Passes.h"
 #include "simd/BackEndFaults.h"
+#include "simd/Gathers.h"
 #include "simd/LinkTime.h"
 #include "simd/MultiVector.h"
 #include "simd/Refine.h"
@@ -13,6 +14,7 @@
 #include "simd/Unroll.h"
 #include "simd/VectorLength.h"
 #include "simd/Walks.h"
+#include "simd/WideMasks.h"
 #include "superword/LinkTime.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/DiagnosticInfo.h"
@@ -109,6 +111,10 @@ static void addPassesBeforeLink(ModulePassManager &Passes,
 static void addPassesBeforeBackEnd(ModulePassManager &Passes,
                                    OptimizationLevel Level) {
   Passes.addPass(simd::LiftPrecautionsPass());
+  if (Level != OptimizationLevel::O0) {
+    Passes.addPass(createModuleToFunctionPassAdaptor(simd::FitGathersPass()));
+    Passes.addPass(createModuleToFunctionPassAdaptor(simd::WideMasksPass()));
+  }
   Passes.addPass(createModuleToFunctionPassAdaptor(simd::ThawLoadsPass()));
   addSafeguards(Passes);
   if (Level == OptimizationLevel::O0)

@@ -33,6 +33,7 @@ public:
 
 private:
   bool widenSpecial(Instruction &I, const Mask &Active) override;
+  bool branchesOnMasks() const override { return true; }
   /// The result, for the constructs that have one.
   std::optional<Widened> widenConstruct(CallInst &Call, Construct Kind,
                                         const Mask &Active);

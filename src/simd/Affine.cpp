@@ -348,14 +348,14 @@ std::optional<Affine> deriveAffine(Emitter &E, const Instruction &I,
   return Form;
 }
 
-std::optional<Prefix> derivePrefix(Emitter &E, const ICmpInst &I,
+std::optional<Prefix> derivePrefix(Emitter &E, CmpInst::Predicate Test,
                                    ArrayRef<AffineOperand> Operands) {
   bool Swapped = Operands[0].Value.isScalar();
   const auto &[Lanes, Form] = Operands[Swapped];
   const Block &Limit = Operands[!Swapped].Value;
-  ICmpInst::Predicate Test =
-      Swapped ? I.getSwappedPredicate() : I.getPredicate();
-  bool Signed = I.isSigned();
+  if (Swapped)
+    Test = CmpInst::getSwappedPredicate(Test);
+  bool Signed = CmpInst::isSigned(Test);
   if (!ICmpInst::isLT(Test) || !Limit.isScalar() || !Form || Form->Guard ||
       !Form->Rows.isScalar() || !(Signed ? Form->Signed : Form->Unsigned) ||
       !Lanes.Element->isIntegerTy() || !has_single_bit(Lanes.shape().dims()))

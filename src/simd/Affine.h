@@ -55,8 +55,8 @@ std::optional<Affine> deriveAffine(Emitter &E, const llvm::Instruction &I,
                                    llvm::ArrayRef<AffineOperand> Operands,
                                    const Shape &Whole);
 
-/// The lanes where the comparison \p I holds, if they are a prefix.
-std::optional<Prefix> derivePrefix(Emitter &E, const llvm::ICmpInst &I,
+/// The lanes where \p Test holds of the two operands, if they are a prefix.
+std::optional<Prefix> derivePrefix(Emitter &E, llvm::CmpInst::Predicate Test,
                                    llvm::ArrayRef<AffineOperand> Operands);
 
 /// The lanes of \p Form, as integers or pointers of type \p Element.

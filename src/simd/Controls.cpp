@@ -1,13 +1,17 @@
 #include "simd/Controls.h"
 
+#include "simd/Gates.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+
 using namespace llvm;
 
 namespace lanewise::simd {
 
 using pssa::Predicate;
 
-Controls::Controls(Emitter &E, ValueTable &Values, const Mask &Root)
-    : E(E), Values(Values) {
+Controls::Controls(Emitter &E, ValueTable &Values, const Mask &Root,
+                   PredicateSet Skipped)
+    : E(E), Values(Values), Skipped(std::move(Skipped)) {
   const Predicate *True = E.body().Predicates.getTrue();
   Known[True] = {.Guard = True, .Active = keep(Root)};
 }
@@ -19,9 +23,25 @@ const Mask *Controls::keep(Mask Active) {
 Control Controls::of(const Predicate *P) {
   if (auto Found = Known.find(P); Found != Known.end())
     return Found->second;
-  Control Result = P->kind() == Predicate::Kind::And ? ofAnd(P) : ofOr(P);
+  Control Result{};
+  if (const Predicate *Plainer = Equals.lookup(P))
+    Result = of(Plainer);
+  else
+    Result = P->kind() == Predicate::Kind::And ? ofAnd(P) : ofOr(P);
+  // A count of lanes is mostly that of a last block, which is never empty.
+  if (Skipped.contains(P) && Result.Active != of(P->parent()).Active &&
+      !Result.Active->isCount())
+    Result = {.Guard = whereAny(Result),
+              .Active = keep(Result.Active->nonEmpty())};
   Known[P] = Result;
   return Result;
+}
+
+Control Controls::flattened(const Predicate *P) {
+  const Predicate *True = E.body().Predicates.getTrue();
+  auto Scope = E.under(True);
+  return {.Guard = True,
+          .Active = keep(of(True).Active->where(E, truth(P, True)))};
 }
 
 Control Controls::ofAnd(const Predicate *P) {
@@ -29,8 +49,10 @@ Control Controls::ofAnd(const Predicate *P) {
   auto Scope = E.under(Guard);
   pssa::Literal Test = P->literal();
   const Widened &Condition = Values[Test.Condition];
-  if (Condition.First && !Test.Negated && Test.Cases.empty())
-    return {.Guard = Guard, .Active = keep(Active->where(E, *Condition.First))};
+  const std::optional<Prefix> &First =
+      Test.Negated ? Condition.AllButFirst : Condition.First;
+  if (First && Test.Cases.empty())
+    return {.Guard = Guard, .Active = keep(Active->where(E, *First))};
   if (!Condition.Value.isScalar())
     return {.Guard = Guard, .Active = keep(Active->where(E, test(Test)))};
 
@@ -48,27 +70,48 @@ Control Controls::ofAnd(const Predicate *P) {
 
 Control Controls::ofOr(const Predicate *P) {
   auto [Guard, Active] = of(P->parent());
-  SmallVector<const Predicate *> Guards;
-  for (const Predicate *Term : P->terms()) {
-    Control Inner = of(Term);
-    if (Inner.Active != Active) {
-      auto Scope = E.under(Guard);
-      return {.Guard = Guard,
-              .Active = keep(Active->where(E, truth(P, P->parent())))};
-    }
-    Guards.push_back(Inner.Guard);
-  }
-  return {.Guard = E.body().Predicates.getOr(Guards), .Active = Active};
+  if (all_of(P->terms(),
+             [&](const Predicate *Term) { return of(Term).Active == Active; }))
+    return {
+        .Guard = E.body().Predicates.getOr(map_to_vector(
+            P->terms(), [&](const Predicate *Term) { return of(Term).Guard; })),
+        .Active = Active};
+
+  auto Scope = E.under(Guard);
+  const Predicate *Rest = complementOf(P, E.body().Predicates);
+  if (Rest && of(Rest).Guard != Guard && isPlain(Rest, P->parent()))
+    return {.Guard = Guard, .Active = without(*Active, of(Rest))};
+  return {.Guard = Guard,
+          .Active = keep(Active->where(E, truth(P, P->parent())))};
 }
 
-const Predicate *Controls::whereAny(const Predicate *P) {
-  auto [Guard, Active] = of(P);
-  const Predicate *&Result = AnyActive[P];
-  if (!Result) {
-    auto Scope = E.under(Guard);
-    Result = E.where(Active->any(E));
+/// \p Active less the lanes that are \p Leaving, as by a `break`. All the work
+/// is under their guard, which mostly fails.
+const Mask *Controls::without(const Mask &Active, Control Leaving) {
+  const Predicate *Guard = E.predicate();
+  Shape Whole = Leaving.Active->shape() | Active.shape();
+  Block Before = E.broadcast(Active.toBlock(E), Whole);
+  Value *AnyBefore = Active.isNonEmpty() ? E.getTrue() : Active.any(E);
+  Block After;
+  Value *AnyAfter = nullptr;
+  {
+    auto Scope = E.under(Leaving.Guard);
+    After = E.binary(Instruction::Xor, Before, Leaving.Active->toBlock(E));
+    AnyAfter = Mask().where(E, After).any(E);
   }
+  const Mask *Result =
+      keep(Mask().where(E, merge(Leaving.Guard, After, Before)));
+  AnyActive[{Guard, Result}] =
+      merge(Leaving.Guard, AnyAfter, AnyBefore).scalar();
   return Result;
+}
+
+const Predicate *Controls::whereAny(Control Of) {
+  auto Scope = E.under(Of.Guard);
+  auto [Entry, IsNew] = AnyActive.try_emplace({Of.Guard, Of.Active});
+  if (IsNew)
+    Entry->second = Of.Active->any(E);
+  return E.where(Entry->second);
 }
 
 Block Controls::test(const pssa::Literal &Test) {
@@ -102,6 +145,25 @@ Block Controls::truth(const Predicate *P, const Predicate *Base) {
     Result = E.logicalOr(Result, truth(Term, Base));
   Truths[{P, Base}] = Result;
   return Result;
+}
+
+bool Controls::isPlain(const Predicate *P, const Predicate *Base) {
+  return failuresOf(of(P).Guard, of(Base).Guard, E.body().Predicates)
+      .has_value();
+}
+
+Block Controls::merge(const Predicate *Guard, const Block &Then,
+                      const Block &Else) {
+  SmallVector<const Predicate *> Gates =
+      failuresOf(Guard, E.predicate(), E.body().Predicates).value();
+  if (Gates.empty())
+    return Then;
+  Gates.push_back(Guard);
+  return E.map({Then, Else}, Then.Element, [&](ArrayRef<Value *> In) {
+    SmallVector<Value *> Incoming(Gates.size(), In[1]);
+    Incoming.back() = In[0];
+    return E.createGatedPhi(Gates, Incoming);
+  });
 }
 
 } // namespace lanewise::simd

@@ -1,7 +1,9 @@
 #include "simd/Gates.h"
 
 #include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/SmallPtrSet.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 
 using namespace llvm;
 
@@ -42,6 +44,45 @@ void forEachCondition(const Predicate *P, const Predicate *Base,
     }
     append_range(Pending, Next->terms());
   }
+}
+
+/// The parent of \p And, and the opposite test.
+static const Predicate *siblingOf(const Predicate *And,
+                                  pssa::PredicatePool &Pool) {
+  pssa::Literal Test = And->literal();
+  Test.Negated = !Test.Negated;
+  return Pool.getAnd(And->parent(), Test);
+}
+
+std::optional<SmallVector<const Predicate *>>
+failuresOf(const Predicate *P, const Predicate *Base,
+           pssa::PredicatePool &Pool) {
+  SmallVector<const Predicate *> Failures;
+  for (; P != Base; P = P->parent()) {
+    if (P->kind() != Predicate::Kind::And)
+      return std::nullopt;
+    Failures.push_back(siblingOf(P, Pool));
+  }
+  return Failures;
+}
+
+const Predicate *complementOf(const Predicate *Or, pssa::PredicatePool &Pool) {
+  SmallSetVector<const Predicate *, 8> Parts;
+  Parts.insert(Or);
+  for (unsigned Next = 0; Next != Parts.size(); ++Next)
+    Parts.insert_range(Parts[Next]->terms());
+  auto Terms = filter_to_vector(
+      Parts, [](const Predicate *Part) { return Part->terms().empty(); });
+  const Predicate *Deepest =
+      *max_element(Terms, [](const Predicate *A, const Predicate *B) {
+        return A->depth() < B->depth();
+      });
+  if (Deepest->kind() != Predicate::Kind::And)
+    return nullptr;
+  const Predicate *Rest = siblingOf(Deepest, Pool);
+  Terms.push_back(Rest);
+  return Pool.getOr(Terms) == Or->parent() && areExclusive(Or, Rest) ? Rest
+                                                                     : nullptr;
 }
 
 } // namespace lanewise::simd

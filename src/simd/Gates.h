@@ -25,6 +25,16 @@ const pssa::Predicate *forkOf(llvm::ArrayRef<Arm> Arms);
 void forEachCondition(const pssa::Predicate *P, const pssa::Predicate *Base,
                       llvm::function_ref<void(llvm::Value *)> Visit);
 
+/// The ways in which \p P can fail where \p Base holds, if it only adds tests
+/// to that.
+std::optional<llvm::SmallVector<const pssa::Predicate *>>
+failuresOf(const pssa::Predicate *P, const pssa::Predicate *Base,
+           pssa::PredicatePool &Pool);
+
+/// The one way in which \p Or can fail where its parent holds, or null.
+const pssa::Predicate *complementOf(const pssa::Predicate *Or,
+                                    pssa::PredicatePool &Pool);
+
 } // namespace lanewise::simd
 
 #endif

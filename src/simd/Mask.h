@@ -36,6 +36,8 @@ public:
   Mask() = default;
 
   bool isAll() const { return Prefixes.empty() && !Bits; }
+  /// Whether it is made of prefixes alone.
+  bool isCount() const { return !Bits; }
   Shape shape() const;
 
   /// The same mask, known to have an active lane.

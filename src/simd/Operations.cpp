@@ -1,5 +1,7 @@
 #include "simd/Operations.h"
 
+#include "simd/Bounds.h"
+#include "simd/Indexed.h"
 #include "simd/Math.h"
 #include "simd/Memory.h"
 #include "simd/Reduce.h"
@@ -113,10 +115,15 @@ void OperationWidener::widenAlloca(AllocaInst &Alloca, const Shape &Whole) {
     Copies = E.createSlot(ArrayType::get(E.getInt8Ty(), Known->getZExtValue()));
   else
     Copies = E.CreateAlloca(E.getInt8Ty(), Total);
-  Copies->setAlignment(Alloca.getAlign());
   for (DbgVariableRecord *Declaration : findDVRDeclares(&Alloca))
     Declaration->replaceVariableLocationOp(&Alloca, Copies);
-  if (uint64_t Element = Lanes.Interleaved.lookup(&Alloca))
+  // A register of adjacent copies should not straddle two cache lines.
+  uint64_t Element = Lanes.Interleaved.lookup(&Alloca);
+  Copies->setAlignment(
+      std::max(Alloca.getAlign(),
+               commonAlignment(Align(E.target().registerBits() / 8),
+                               std::max<uint64_t>(1, Element * Whole.size()))));
+  if (Element)
     Size = E.getInt64(Element);
   Affine Form = Affine::dense(Copies, Whole, Size, E);
   Values.define(&Alloca, {.Value = toBlock(E, Form, Whole, Alloca.getType()),
@@ -134,6 +141,18 @@ void OperationWidener::widenMemory(Instruction &I, const Shape &Whole,
                .Original = &I};
   auto *Store = dyn_cast<StoreInst>(&I);
   bool Scattered = isScattered(E, Where, /*IsLoad=*/!Store);
+  Block Addresses;
+  if (auto Indexed = Scattered ? IndexedAddress::of(
+                                     E, Values, getLoadStorePointerOperand(&I))
+                               : std::nullopt) {
+    if (auto Found = Store ? std::nullopt
+                           : Indexed->lookUp(E, cast<LoadInst>(I), Whole)) {
+      Values.define(&I, {std::move(*Found)});
+      return;
+    }
+    Addresses = Indexed->toBlock(E);
+    Where.Addresses = &Addresses;
+  }
   if (Scattered)
     Remarks.slow(
         I, Store ? "Scatter" : "Gather",
@@ -190,11 +209,10 @@ void OperationWidener::widenArithmetic(Instruction &I, const Shape &Whole,
   });
   Widened Result;
   Result.Form = deriveAffine(E, I, Operands, Whole);
-  if (auto *Compare = dyn_cast<ICmpInst>(&I))
-    Result.First = derivePrefix(E, *Compare, Operands);
-
-  if (Result.First) {
-    Result.Value = toBlock(E, *Result.First);
+  auto *Compare = dyn_cast<ICmpInst>(&I);
+  if (auto Counted =
+          Compare ? widenBound(E, *Compare, Operands) : std::nullopt) {
+    Result = std::move(*Counted);
   } else if (isa<TruncInst>(I) && Result.Form && !Result.Form->Guard &&
              Result.Form->Rows.isScalar()) {
     // Counting in narrow lanes beats narrowing wide ones.

@@ -72,6 +72,25 @@ Value *lookUpBytes(Emitter &E, Value *Source, Value *Indices) {
       createSequentialMask(0, Width, 0));
 }
 
+/// Calls \p Visit with the index of each register of \p Chosen, the register,
+/// the address in \p Buffer that the chosen lanes before it reach, and the
+/// number of its own.
+void walkChosen(Emitter &E, const Block &Chosen, Value *Buffer, Type *Element,
+                function_ref<void(unsigned, Value *, Value *, Value *)> Visit) {
+  Type *Bits = E.getIntNTy(Chosen.Lanes.width());
+  Block Exact = E.fillPadding(Chosen, E.getFalse());
+  for (auto [Index, Register] : enumerate(Exact.Registers)) {
+    Value *Count = E.CreateZExtOrTrunc(
+        E.CreateUnaryIntrinsic(Intrinsic::ctpop,
+                               E.CreateBitCast(Register, Bits)),
+        E.getInt64Ty());
+    Visit(Index, Register, Buffer, Count);
+    Buffer = E.CreateGEP(Element, Buffer, Count);
+  }
+}
+
+} // namespace
+
 Value *permuteRegister(Emitter &E, Value *Source, Value *Indices) {
   unsigned Width = cast<FixedVectorType>(Source->getType())->getNumElements();
   Indices = E.CreateAnd(Indices, Width - 1);
@@ -93,25 +112,6 @@ Value *permuteRegister(Emitter &E, Value *Source, Value *Indices) {
         Lane);
   return Result;
 }
-
-/// Calls \p Visit with the index of each register of \p Chosen, the register,
-/// the address in \p Buffer that the chosen lanes before it reach, and the
-/// number of its own.
-void walkChosen(Emitter &E, const Block &Chosen, Value *Buffer, Type *Element,
-                function_ref<void(unsigned, Value *, Value *, Value *)> Visit) {
-  Type *Bits = E.getIntNTy(Chosen.Lanes.width());
-  Block Exact = E.fillPadding(Chosen, E.getFalse());
-  for (auto [Index, Register] : enumerate(Exact.Registers)) {
-    Value *Count = E.CreateZExtOrTrunc(
-        E.CreateUnaryIntrinsic(Intrinsic::ctpop,
-                               E.CreateBitCast(Register, Bits)),
-        E.getInt64Ty());
-    Visit(Index, Register, Buffer, Count);
-    Buffer = E.CreateGEP(Element, Buffer, Count);
-  }
-}
-
-} // namespace
 
 Block permute(Emitter &E, const Block &Value, const Block &Indices) {
   const Shape &Whole = Value.shape();

@@ -9,6 +9,10 @@
 
 namespace lanewise::simd {
 
+/// Lane k is lane `Indices[k] mod n` of one register of n lanes.
+llvm::Value *permuteRegister(Emitter &E, llvm::Value *Source,
+                             llvm::Value *Indices);
+
 /// Lane k is lane `Indices[k] mod n` of \p Value, which has their shape. The
 /// indices are signed.
 Block permute(Emitter &E, const Block &Value, const Block &Indices);

@@ -18,7 +18,7 @@ public:
 
   ValueTable &values() { return Values; }
   void widen(ArrayRef<pssa::Item *> Items, const Mask &Root) {
-    Controls Inside(E, Values, Root);
+    Controls Inside(E, Values, Root, /*Skipped=*/{});
     SaveAndRestore Entered(Current, &Inside);
     for (pssa::Item *Next : Items)
       widenItem(*Next);

@@ -30,6 +30,8 @@ struct Widened {
   std::optional<Affine> Form = {};
   /// For a Boolean that holds in the first lanes only.
   std::optional<Prefix> First = {};
+  /// Likewise for one that fails there only.
+  std::optional<Prefix> AllButFirst = {};
 };
 
 class ValueTable {

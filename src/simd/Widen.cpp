@@ -93,11 +93,16 @@ Widener::Widener(Widener &Outer, const Shapes &Lanes)
 void Widener::run() {
   pssa::ItemList Scalar;
   Scalar.splice(Scalar.end(), E.body().Items);
-  Controls Top(E, Values, Mask());
+  Controls Top = controlsFor(Scalar, Mask());
   SaveAndRestore Scope(Current, &Top);
   widenList(Scalar);
   Values.redirectScalarUses();
   E.target().reserveRegisters(E.body().source());
+}
+
+Controls Widener::controlsFor(const pssa::ItemList &Items, const Mask &Root) {
+  return {E, Values, Root,
+          branchesOnMasks() ? costlyPredicates(Items, Lanes) : PredicateSet()};
 }
 
 void Widener::widenList(pssa::ItemList &Items) {
@@ -154,11 +159,17 @@ void Widener::widenPhi(pssa::GatedPhi &Phi) {
   auto GuardOf = [&](const Predicate *Gate) { return Current->of(Gate).Guard; };
 
   Shape Whole = Lanes[Phi.Node];
+  if (branchesOnMasks() && !Whole.isScalar())
+    equateShortCircuit(Phi, Arms);
   if (Whole.isScalar() && all_of(Phi.Gates, IsBranch)) {
     transform(Phi.Gates, Phi.Gates.begin(), GuardOf);
     E.append(Phi);
   } else if (Arms.size() == 1) {
-    Values.define(Phi.Node, Values[Arms.front().Value]);
+    // The arm may have been skipped, and the guard is branched on.
+    Widened Only = Values[Arms.front().Value];
+    if (Only.Form && Only.Form->Guard)
+      Only.Form->Guard = E.CreateFreeze(Only.Form->Guard);
+    Values.define(Phi.Node, std::move(Only));
   } else if (all_of(Arms, [&](const Arm &A) { return IsBranch(A.Gate); })) {
     Values.define(
         Phi.Node,
@@ -169,6 +180,36 @@ void Widener::widenPhi(pssa::GatedPhi &Phi) {
   } else {
     Values.define(Phi.Node, {mergeByMask(Phi, std::move(Arms))});
   }
+}
+
+/// Whether \p Phi varies by all that its gates test beyond \p Base, so that
+/// each of its lanes takes exactly one arm.
+bool Widener::isPerLane(const pssa::GatedPhi &Phi, ArrayRef<Arm> Arms,
+                        const Predicate *Base) const {
+  DimSet Tested = 0;
+  for (const Arm &A : Arms)
+    forEachCondition(A.Gate, Base, [&](Value *Condition) {
+      Tested |= Lanes[Condition].dims();
+    });
+  return (Tested & ~Lanes[Phi.Node].dims()) == 0;
+}
+
+/// Clang makes a phi of the `a && b` that a loop tests. Testing a and then b
+/// instead keeps a scalar a, such as a count of iterations, out of the mask.
+void Widener::equateShortCircuit(const pssa::GatedPhi &Phi,
+                                 ArrayRef<Arm> Arms) {
+  if (Arms.size() != 2 || !Phi.Node->getType()->isIntegerTy(1) ||
+      forkOf(Arms) != Phi.Pred)
+    return;
+  auto *Early = dyn_cast<ConstantInt>(Arms[0].Value);
+  if (!Early || !isPerLane(Phi, Arms, Phi.Pred))
+    return;
+  pssa::PredicatePool &Pool = E.body().Predicates;
+  bool Negated = Early->isOne();
+  Current->equate(
+      Pool.getAnd(Phi.Pred, {.Condition = Phi.Node, .Negated = Negated}),
+      Pool.getAnd(Arms[1].Gate,
+                  {.Condition = Arms[1].Value, .Negated = Negated}));
 }
 
 Widened Widener::mergeByBranch(ArrayRef<Value *> Incoming,

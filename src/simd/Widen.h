@@ -49,6 +49,9 @@ protected:
   /// Lets a client emit its own operations, under the current predicate.
   /// Returns false to leave \p I to the widener.
   virtual bool widenSpecial(llvm::Instruction &I, const Mask &Active) = 0;
+  /// Whether masks may turn into branches. If not, a loop that lanes leave
+  /// apart has one exit, at its end.
+  virtual bool branchesOnMasks() const { return false; }
   /// Tells a client of a new loop that lanes leave apart, and of the mus that
   /// say which remain.
   virtual void noteDivergence(const pssa::Loop & /*Old*/, pssa::Loop & /*New*/,
@@ -63,10 +66,14 @@ protected:
   Controls *Current = nullptr;
 
 private:
+  Controls controlsFor(const pssa::ItemList &Items, const Mask &Root);
   void widenList(pssa::ItemList &Items);
   void widenOperation(pssa::Operation &Op);
 
   void widenPhi(pssa::GatedPhi &Phi);
+  bool isPerLane(const pssa::GatedPhi &Phi, llvm::ArrayRef<Arm> Arms,
+                 const pssa::Predicate *Base) const;
+  void equateShortCircuit(const pssa::GatedPhi &Phi, llvm::ArrayRef<Arm> Arms);
   Widened mergeByBranch(llvm::ArrayRef<llvm::Value *> Incoming,
                         llvm::ArrayRef<const pssa::Predicate *> Gates,
                         const Shape &Whole);
@@ -76,6 +83,10 @@ private:
   Block createMus(pssa::Loop &New, const Block &Initial);
   void createMu(const pssa::Loop &Old, pssa::Mu Carried, pssa::Loop &New);
   void closeMu(pssa::Mu Carried);
+  llvm::SmallVector<Arm, 2> armsOfOutput(const pssa::Loop &Old,
+                                         pssa::Output Out,
+                                         const Shape &Divergence);
+  Block hold(pssa::Output Out, llvm::ArrayRef<Arm> Arms, pssa::Loop &New);
   void createOutput(pssa::Output Out, pssa::Loop &New, const Widened &Last);
 };
 

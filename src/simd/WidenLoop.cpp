@@ -13,6 +13,19 @@ using pssa::Predicate;
 
 namespace {
 
+const pssa::GatedPhi *findPhi(const pssa::Loop &Body, const Value *V) {
+  if (isa<PHINode>(V))
+    for (const pssa::Item &Next : Body.Items)
+      if (const auto *Phi = dyn_cast<pssa::GatedPhi>(&Next);
+          Phi && Phi->Node == V)
+        return Phi;
+  return nullptr;
+}
+
+bool isMuOf(const pssa::Loop &Body, const Value *V) {
+  return any_of(Body.Mus, [&](pssa::Mu Carried) { return Carried.Node == V; });
+}
+
 /// Finds out whether a mu moves by the same amount in every lane, as in
 /// `i += 32`, so that it keeps the strides of its initial value.
 class StepAnalysis {
@@ -71,12 +84,8 @@ bool StepAnalysis::follows(Value *V) {
     return IsScalar(Step->getOperand(!Swapped)) &&
            follows(Step->getOperand(Swapped));
   }
-  if (isa<PHINode>(V))
-    for (const pssa::Item &Next : Body.Items)
-      if (const auto *Phi = dyn_cast<pssa::GatedPhi>(&Next);
-          Phi && Phi->Node == V)
-        return followsThrough(*Phi);
-  return false;
+  const pssa::GatedPhi *Phi = findPhi(Body, V);
+  return Phi && followsThrough(*Phi);
 }
 
 void setNext(const Block &Mus, const Block &Next) {
@@ -121,6 +130,49 @@ void Widener::closeMu(pssa::Mu Carried) {
     Emitter::setNext(Mu.Form->Bases.front(), Next.Form.value().Bases.front());
 }
 
+/// The arms of the phi that merges what the exits of \p Old give to \p Out, if
+/// there is one and they can be held one by one.
+SmallVector<Arm, 2> Widener::armsOfOutput(const pssa::Loop &Old,
+                                          pssa::Output Out,
+                                          const Shape &Divergence) {
+  const pssa::GatedPhi *Phi = findPhi(Old, Out.inner());
+  if (!Phi || !branchesOnMasks() || !Phi->Node->hasOneUse() ||
+      (Divergence.dims() & ~Lanes[Out.Node].dims()) != 0)
+    return {};
+  SmallVector<Arm, 2> Arms = armsOf(*Phi, E.body().Predicates);
+  if (!isPerLane(*Phi, Arms, E.body().Predicates.getTrue()))
+    return {};
+  return Arms;
+}
+
+/// What each lane had in the last iteration that it ran. An arm is copied under
+/// its own guard, so an exit that is seldom reached costs nothing until then.
+Block Widener::hold(pssa::Output Out, ArrayRef<Arm> Arms, pssa::Loop &New) {
+  const Predicate *True = E.predicate();
+  Arm Always{.Value = Out.inner(), .Gate = True};
+  if (Arms.empty() || !all_of(Arms, [&](const Arm &A) {
+        return Current->isPlain(A.Gate, True);
+      }))
+    Arms = Always;
+
+  Shape Whole = Lanes[Out.Node];
+  Block Mus =
+      createMus(New, E.broadcast(PoisonValue::get(Out.Node->getType()), Whole));
+  Block Held = Mus;
+  for (const Arm &A : Arms) {
+    auto [Guard, Active] = Current->of(A.Gate);
+    Block Updated;
+    {
+      auto Scope = E.under(Guard);
+      Updated = E.select(Active->fit(E, Whole).toBlock(E),
+                         Values[A.Value].Value, Held);
+    }
+    Held = Current->merge(Guard, Updated, Held);
+  }
+  setNext(Mus, Held);
+  return Held;
+}
+
 void Widener::createOutput(pssa::Output Out, pssa::Loop &New,
                            const Widened &Last) {
   auto Export = [&](Value *Inner) -> Value * {
@@ -160,31 +212,35 @@ void Widener::widenLoop(pssa::Loop &Old) {
     noteDivergence(Old, New, *Remaining);
   }
 
+  auto Arms = map_to_vector(Old.Outputs, [&](pssa::Output Out) {
+    return armsOfOutput(Old, Out, Divergence);
+  });
   E.createLoop(New, [&] {
-    Controls Inside(E, Values, Running);
+    Controls Inside = controlsFor(Old.Items, Running);
     SaveAndRestore Entered(Current, &Inside);
+    // Holding a mu first leaves nothing between the body and the test after it.
+    auto Export = [&](bool Early) {
+      for (auto [Out, Own] : zip(Old.Outputs, Arms))
+        if (Early ==
+            (Remaining && branchesOnMasks() && isMuOf(Old, Out.inner())))
+          createOutput(Out, New,
+                       Remaining ? Widened{hold(Out, Own, New)}
+                                 : Values[Out.inner()]);
+    };
+    Export(/*Early=*/true);
     widenList(Old.Items);
     for (pssa::Mu Carried : Old.Mus)
       closeMu(Carried);
-
-    for (pssa::Output Out : Old.Outputs) {
-      Widened Last = Values[Out.inner()];
-      if (Remaining) {
-        // A lane keeps what it had in the last iteration that it ran.
-        Shape Whole = Lanes[Out.Node];
-        Block Held = createMus(
-            New, E.broadcast(PoisonValue::get(Out.Node->getType()), Whole));
-        Last = {E.select(Running.fit(E, Whole).toBlock(E), Last.Value, Held)};
-        setNext(Held, Last.Value);
-      }
-      createOutput(Out, New, Last);
-    }
+    Export(/*Early=*/false);
 
     if (!Remaining)
       return Inside.of(Old.Continue).Guard;
-    Block Next = E.logicalAnd(*Remaining, Inside.truth(Old.Continue, True));
-    setNext(*Remaining, Next);
-    return E.where(Mask().where(E, Next).any(E));
+    Control Next = branchesOnMasks() ? Inside.of(Old.Continue)
+                                     : Inside.flattened(Old.Continue);
+    auto Staying = E.under(Next.Guard);
+    setNext(*Remaining,
+            E.broadcast(Next.Active->toBlock(E), Remaining->shape()));
+    return Inside.whereAny(Next);
   });
 }
 

@@ -62,8 +62,7 @@ void unsignedIndex(const float *A, float *Out, unsigned N) MODE {
 // The sum may wrap round, so a test chooses between a load and a gather.
 // CHECK-LABEL: unsignedOffset:
 // X86-DAG:     vmovups ({{.*}},4), %zmm
-// X86-DAG:     vgatherqps
-// X86-DAG:     vgatherqps
+// X86-DAG:     vgatherdps
 void unsignedOffset(const float *A, float *Out, unsigned First) MODE {
   unsigned V = LANE(16);
   Out[V] = A[First + V];
@@ -125,7 +124,7 @@ void clamp(float *A, float Low, float High) MODE {
 // CHECK-LABEL: privateArray:
 // X86-NOT:     scatter
 // X86:         vaddps {{.*}}%zmm
-// X86-NEXT:    vmovups %zmm
+// X86-NEXT:    vmovaps %zmm
 // X86-NOT:     scatter
 // FIXED:       fadd z
 // FIXED:       {{str|st1w}} {{.*}}z
