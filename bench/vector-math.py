@@ -3,6 +3,7 @@
 import json
 import sys
 from collections import defaultdict
+from operator import itemgetter
 from statistics import geometric_mean
 
 from measure import BENCH, build, options
@@ -38,7 +39,7 @@ def measure(machine: Machine) -> None:
     runs: dict[str, dict[str, list[tuple[float, float]]]] = defaultdict(
         lambda: defaultdict(list))
     for run in sorted(json.loads(output)["benchmarks"] if output else [],
-                      key=lambda run: run["family_index"]):
+                      key=itemgetter("family_index")):
         if run["run_type"] == "iteration":
             function, maker = run["name"].split("/")
             runs[function][maker].append(

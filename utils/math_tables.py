@@ -140,7 +140,7 @@ def fit(function: Function, weight: Function, low: float, high: float,
         found.append(rounded(minimax(rest, count - len(found))[0], bits))
         rest = [(x, (y - found[-1]) / x, w * abs(x)) for x, y, w in rest]
     found += [rounded(c, bits) for c in minimax(rest, count - len(found))]
-    return found, math.log2(max(map(abs, errors(found, grid))))
+    return found, math.log2(max(abs(error) for error in errors(found, grid)))
 
 
 # The ends of an interval, and the number of coefficients.
