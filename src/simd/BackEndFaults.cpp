@@ -28,16 +28,6 @@ bool isAffectedMask(const Value *V) {
          FixedVectorType::get(Type::getInt1Ty(V->getContext()), Lanes);
 }
 
-/// \p Test without the bits of \p Mask, if it asks whether any or all are set.
-Value *asReduction(ICmpInst &Test, Value *Mask) {
-  bool Any = match(Test.getOperand(1), m_Zero());
-  if (!Test.isEquality() || !(Any || match(Test.getOperand(1), m_AllOnes())))
-    return nullptr;
-  IRBuilder<> B(&Test);
-  Value *Holds = Any ? B.CreateOrReduce(Mask) : B.CreateAndReduce(Mask);
-  return Any == Test.isTrueWhenEqual() ? B.CreateNot(Holds) : Holds;
-}
-
 void replaceCast(Instruction &Cast) {
   Value *Mask = Cast.getOperand(0);
   for (User *U : make_early_inc_range(Cast.users()))
@@ -150,6 +140,15 @@ bool mayLackNEON(const Function &F) {
 bool goesBeyondNEON(Function &F, FunctionAnalysisManager &AM) {
   return mayLackNEON(F) ||
          Target(F, AM.getResult<TargetIRAnalysis>(F)).registerBits() > NEONBits;
+}
+
+Value *asReduction(ICmpInst &Test, Value *Mask) {
+  bool Any = match(Test.getOperand(1), m_Zero());
+  if (!Test.isEquality() || !(Any || match(Test.getOperand(1), m_AllOnes())))
+    return nullptr;
+  IRBuilder<> B(&Test);
+  Value *Holds = Any ? B.CreateOrReduce(Mask) : B.CreateAndReduce(Mask);
+  return Any == Test.isTrueWhenEqual() ? B.CreateNot(Holds) : Holds;
 }
 
 static constexpr StringLiteral VectorizedMD = "lanewise.vectorized";

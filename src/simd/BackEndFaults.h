@@ -11,6 +11,7 @@
 #ifndef LANEWISE_SIMD_BACKENDFAULTS_H
 #define LANEWISE_SIMD_BACKENDFAULTS_H
 
+#include "llvm/IR/Instructions.h"
 #include "llvm/IR/PassManager.h"
 
 namespace lanewise::simd {
@@ -19,6 +20,9 @@ namespace lanewise::simd {
 /// them.
 void markVectorized(llvm::Module &M);
 bool isVectorized(const llvm::Module &M);
+
+/// \p Test without the bits of \p Mask, if it asks whether any or all are set.
+llvm::Value *asReduction(llvm::ICmpInst &Test, llvm::Value *Mask);
 
 /// Must follow the optimizer, which creates these forms from harmless ones.
 struct BackEndFaultsPass : llvm::PassInfoMixin<BackEndFaultsPass> {

@@ -1,8 +1,7 @@
 #include "simd/MultiVector.h"
 
-#include "simd/BackEndFaults.h"
-#include "simd/Scalable.h"
 #include "simd/Target.h"
+#include "simd/VectorLength.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/ScalarEvolution.h"
@@ -316,9 +315,8 @@ bool Merger::run() {
 
 PreservedAnalyses MultiVectorPass::run(Function &F,
                                        FunctionAnalysisManager &AM) {
-  std::optional<unsigned> VScale = exactVScale(F);
-  if (!isVectorized(*F.getParent()) || !isStreaming(F) || !VScale ||
-      !hasFeature(F, "+sme2"))
+  std::optional<unsigned> VScale = checkedVScale(F);
+  if (!isStreaming(F) || !VScale || !hasFeature(F, "+sme2"))
     return PreservedAnalyses::all();
   bool Changed = false;
   for (BasicBlock &Block : F)

@@ -2,6 +2,7 @@
 
 #include "simd/BackEndFaults.h"
 #include "simd/Target.h"
+#include "simd/VectorLength.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SetVector.h"
@@ -9,6 +10,7 @@
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Utils/Local.h"
 
@@ -60,12 +62,48 @@ bool hasScalableForm(const IntrinsicInst &Call) {
   }
 }
 
+/// A minimum or maximum in place of \p I, if it is a select that the flags
+/// allow to be one. The optimizer misses those that were selects of pointers,
+/// as in `std::max`.
+Value *asMinOrMax(Instruction &I) {
+  Value *Left = nullptr;
+  Value *Right = nullptr;
+  bool IsMax = match(&I, m_OrdOrUnordFMax(m_Value(Left), m_Value(Right)));
+  if (!IsMax && !match(&I, m_OrdOrUnordFMin(m_Value(Left), m_Value(Right))))
+    return nullptr;
+  auto &Test = *cast<Instruction>(I.getOperand(0));
+  if (!Test.hasNoNaNs() || !Test.hasNoSignedZeros())
+    return nullptr;
+  return IRBuilder<>(&I).CreateBinaryIntrinsic(
+      IsMax ? Intrinsic::maxnum : Intrinsic::minnum, Left, Right, &Test);
+}
+
+/// Removes the masks that need not be, and the uses that would keep one fixed.
+void simplifyMasks(Function &F) {
+  SmallVector<WeakTrackingVH> Replaced;
+  for (Instruction &I : instructions(F)) {
+    Value *Better = nullptr;
+    Value *Mask = nullptr;
+    if (isa<FixedVectorType>(I.getType()))
+      Better = asMinOrMax(I);
+    else if (match(&I, m_ICmp(m_BitCast(m_Value(Mask)), m_Value())) &&
+             I.getType()->isIntegerTy() && Mask->getType()->isVectorTy() &&
+             Mask->getType()->isIntOrIntVectorTy(1))
+      Better = asReduction(cast<ICmpInst>(I), Mask);
+    if (Better) {
+      I.replaceAllUsesWith(Better);
+      Replaced.emplace_back(&I);
+    }
+  }
+  RecursivelyDeleteTriviallyDeadInstructions(Replaced);
+}
+
 class Restater {
 public:
   Restater(Function &F, unsigned VScale)
       : F(F), VScale(VScale), B(F.getContext()) {}
 
-  bool run();
+  void run();
 
 private:
   ScalableVectorType *scalableType(Type *Ty) const;
@@ -285,7 +323,7 @@ Value *Restater::restate(Instruction &I) {
   return B.Insert(New);
 }
 
-bool Restater::run() {
+void Restater::run() {
   choose();
   for (Instruction *I : Chosen) {
     Value *New = restate(*I);
@@ -318,26 +356,19 @@ bool Restater::run() {
     I->eraseFromParent();
   }
   RecursivelyDeleteTriviallyDeadInstructionsPermissive(Unused);
-  return !Chosen.empty();
 }
 
 } // namespace
 
-std::optional<unsigned> exactVScale(const Function &F) {
-  Attribute Range = F.getFnAttribute(Attribute::VScaleRange);
-  if (!hasScalableVectors(F) || !Range.isValid() ||
-      Range.getVScaleRangeMax() != Range.getVScaleRangeMin())
-    return std::nullopt;
-  return Range.getVScaleRangeMin();
-}
-
 PreservedAnalyses ScalablePass::run(Function &F, FunctionAnalysisManager &) {
-  std::optional<unsigned> VScale = exactVScale(F);
-  if (!isVectorized(*F.getParent()) || !isStreaming(F) || !VScale)
+  std::optional<unsigned> VScale = checkedVScale(F);
+  // At the least length, fixed vectors have NEON's instructions too.
+  if (!VScale || (VScale == 1 && !isStreaming(F)))
     return PreservedAnalyses::all();
-  bool Changed = removeUnreachableBlocks(F);
-  Changed |= Restater(F, *VScale).run();
-  return Changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
+  removeUnreachableBlocks(F);
+  simplifyMasks(F);
+  Restater(F, *VScale).run();
+  return PreservedAnalyses::none();
 }
 
 } // namespace lanewise::simd

@@ -18,9 +18,6 @@
 
 namespace lanewise::simd {
 
-/// The granules in an SVE register, if \p F is made for just one length.
-std::optional<unsigned> exactVScale(const llvm::Function &F);
-
 /// No optimizer may follow: it understands the fixed forms better.
 struct ScalablePass : llvm::PassInfoMixin<ScalablePass> {
   static llvm::PreservedAnalyses run(llvm::Function &F,

@@ -202,6 +202,13 @@ SmallVector<BasicBlock *> blocksBeforeVectors(Function &F,
 
 } // namespace
 
+std::optional<unsigned> checkedVScale(Function &F) {
+  std::optional<Promise> Promised = Promise::of(F);
+  if (!Promised || Promised->OrMore || checksOf(F).empty())
+    return std::nullopt;
+  return Promised->Bits / SVEGranuleBits;
+}
+
 void checkLengthOnEntry(Function &F) {
   if (std::optional<Promise> Length = Promise::of(F))
     Length->insertCheck(F.front().getFirstNonPHIOrDbgOrAlloca());

@@ -22,6 +22,10 @@ void checkLengthOnEntry(llvm::Function &F);
 /// inlining, the entry may be that of a caller which asks for the length first.
 void checkLengthBeforeVectors(llvm::Function &F);
 
+/// The granules in a register, if \p F has a check, and so vector code of ours,
+/// for just one length.
+std::optional<unsigned> checkedVScale(llvm::Function &F);
+
 /// Drops the checks that inlining has repeated, and takes a check out of each
 /// loop that is sure to run it.
 struct HoistLengthChecksPass : llvm::PassInfoMixin<HoistLengthChecksPass> {

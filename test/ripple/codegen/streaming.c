@@ -4,6 +4,8 @@
 
 // RUN: %cc %{sme} -O2 -S %s -o - | FileCheck %s --check-prefixes=CHECK,SME
 // RUN: %cc %{sme2} -O2 -S %s -o - | FileCheck %s --check-prefixes=CHECK,SME2
+// RUN: %cc %{sve512} -O2 -S %s -o - | FileCheck %s --check-prefixes=CHECK,SME
+// RUN: %cc %{sme} -O2 -ffast-math -w -S %s -o - | FileCheck %s --check-prefix=FAST
 // RUN: %cc %{nosve} -O2 -c %s -o %t.o
 // RUN: %python %root/test/support/streaming_only.py %t.o
 
@@ -26,6 +28,9 @@ KERNEL void narrow(const int *In, int8_t *Out, size_t N) {
 // CHECK-LABEL: {{^}}compare:
 // CHECK-NOT:   {{cmpne|fmax|fmin}}
 // CHECK:       ret
+// FAST-LABEL:  {{^}}compare:
+// FAST-NOT:    fcmg
+// FAST:        fminnm
 KERNEL void compare(float *Values, float Min, float Max) {
   size_t V = LANE(32);
   float X = Values[V] < Min ? Min : Values[V];

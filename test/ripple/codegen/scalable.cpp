@@ -1,6 +1,6 @@
-// Masks and narrow vectors in streaming code, for each type and each number of
+// Masks and narrow vectors on SVE and in streaming code, for each type and each number of
 // lanes, whether that is a part of a register or several registers.
-// RUN: %run-everywhere %s --targets=sme2 --levels=2 -std=c++17
+// RUN: %run-everywhere %s --targets=sve256,sme2 --levels=2 -std=c++17
 
 #include "check.h"
 #include <ripple.h>
