@@ -33,7 +33,8 @@ KERNEL void narrow(const int *In, int8_t *Out, size_t N) {
 // FAST:        fminnm
 KERNEL void compare(float *Values, float Min, float Max) {
   size_t V = LANE(32);
-  float X = Values[V] < Min ? Min : Values[V];
+  float X = Values[V];
+  X = X < Min ? Min : X;
   Values[V] = Max < X ? Max : X;
 }
 
