@@ -8,7 +8,7 @@
 ///          __ripple_loop(tag, b, remainder, 1), __ripple_loop_test(tag, test);
 ///          __ripple_loop_step(tag), (void)(step))
 ///
-/// Thread annotations put `__ripple_thd_loop` and `__ripple_thd_share` first.
+/// Thread annotations put a `__ripple_thd_share` each first.
 ///
 /// No statement is added, so the loop can still be the body of an unbraced `if`
 /// or the target of another pragma. The result is plain source, and so survives
@@ -77,8 +77,9 @@ public:
   TokenWriter &mark(tok::TokenKind Kind) {
     return spell(Kind, tok::getPunctuatorSpelling(Kind));
   }
+  /// As a `uint64_t`, since a sanitizer would check a conversion with a branch.
   TokenWriter &number(unsigned Value) {
-    return spell(tok::numeric_constant, std::to_string(Value));
+    return spell(tok::numeric_constant, std::to_string(Value) + "UL");
   }
 
   /// Makes these the next tokens that the preprocessor reads.
@@ -344,8 +345,6 @@ static void writeHeader(TokenWriter &Out, ArrayRef<ArrayRef<Token>> Parts,
   ArrayRef<Token> Init = Parts[0], Test = Parts[1], Step = Parts[2];
 
   Out.copy({Init.begin() - 1, Test.begin()}).at(Test.front().getLocation());
-  if (!All.Threads.empty())
-    Call("__ripple_thd_loop").mark(tok::r_paren).mark(tok::comma);
   for (const Annotation &How : All.Threads) {
     Out.at(How.Loc);
     writeShare(Call("__ripple_thd_share"), How);

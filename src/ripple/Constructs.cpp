@@ -50,7 +50,6 @@ constexpr std::array Signatures = std::to_array<Signature>({
     {Align, "align", "ripple_ptr_alignment", NoBlock, 1, 11},
     {ParallelIdx, "parallel_idx", nullptr, 0},
     {NativeBytes, "native_bytes", "ripple_native_lanes"},
-    {ThreadLoop, "thread_loop"},
     {Share, "share"},
     {Chunk, "chunk"},
     {Loop, "loop", "ripple_parallel", 1},

@@ -50,11 +50,10 @@ enum class Construct : uint8_t {
   LoopTest, ///< i1 loop_test(tag, i1)
   LoopStep, ///< void loop_step(tag)
 
-  // Ahead of those if threads share the loop: one `thread_loop`, then a `share`
-  // for each annotation. Its pointers are functions of the thread runtime.
-  ThreadLoop, ///< void thread_loop(tag)
-  Share,      ///< void share(tag, ptr threads, i64 chunk, ptr id, ptr size,
-              ///<            ptr claim or null, dim...)
+  // Ahead of those, for each thread annotation. The last three pointers are
+  // functions of the thread runtime; `claim` is null for a static schedule.
+  Share, ///< void share(tag, ptr, i64 chunk, ptr id, ptr size, ptr claim,
+         ///< dim...)
 
   // What an annotated loop expands to.
   Chunk,     ///< i64 chunk(thread dims, i64 trips, i64 size), all scalars

@@ -53,6 +53,21 @@ SmallVector<BasicBlock *> blocksUntil(BasicBlock *First,
   return SmallVector<BasicBlock *>(Blocks.getArrayRef());
 }
 
+/// The first jump backwards from \p Increment on. The markers do not show where
+/// an iteration starts, as their arguments may take branches to work out.
+BranchInst *backEdgeAfter(BasicBlock &Increment) {
+  SmallPtrSet<const BasicBlock *, 32> Earlier;
+  for (BasicBlock &Block : *Increment.getParent()) {
+    if (&Block == &Increment)
+      break;
+    Earlier.insert(&Block);
+  }
+  for (BasicBlock *Block = &Increment; Block; Block = Block->getNextNode())
+    if (Earlier.contains(Block->getSingleSuccessor()))
+      return dyn_cast<BranchInst>(Block->getTerminator());
+  return nullptr;
+}
+
 Value *toInt64(IRBuilderBase &B, Value *V, bool Signed) {
   return V->getType()->isPointerTy()
              ? B.CreatePtrToInt(V, B.getInt64Ty())
@@ -129,17 +144,14 @@ LoopHeader::findSideEffect(ArrayRef<BasicBlock *> Blocks) const {
 }
 
 bool LoopHeader::readIncrement(ArrayRef<BasicBlock *> Blocks) {
-  for (BasicBlock *Block : Blocks) {
-    if (Block->getSingleSuccessor() == Top)
-      BackEdge = cast<BranchInst>(Block->getTerminator());
+  for (BasicBlock *Block : Blocks)
     for (Instruction &I : *Block)
       if (auto *Store = dyn_cast<StoreInst>(&I);
           Store && !I.hasMetadata(LLVMContext::MD_nosanitize))
         Advance = Store;
-  }
   Counter =
       Advance ? dyn_cast<AllocaInst>(Advance->getPointerOperand()) : nullptr;
-  if (!BackEdge || !Counter)
+  if (!Counter)
     return false;
   Metadata = BackEdge->getMetadata(LLVMContext::MD_loop);
 
@@ -230,28 +242,25 @@ std::optional<LoopHeader> LoopHeader::read(CallInst &StepMarker,
   LoopHeader Result;
   Result.Dimensions = Tagged(Construct::Loop);
   Result.Shares = Tagged(Construct::Share);
-  SmallVector<CallInst *> Markers = Tagged(Construct::ThreadLoop);
-  if (!Markers.empty())
-    Result.ThreadMarker = Markers.front();
-  append_range(Markers, Result.Dimensions);
+  Result.BackEdge = backEdgeAfter(*StepMarker.getParent());
   SmallVector<CallInst *> Tests = Tagged(Construct::LoopTest);
-  if (Markers.empty() || Tests.size() != 1 || !Tests[0]->hasOneUse() ||
+  if ((Result.Dimensions.empty() && Result.Shares.empty()) ||
+      !Result.BackEdge || Tests.size() != 1 || !Tests[0]->hasOneUse() ||
       !isa<BranchInst>(Tests[0]->user_back()))
     return Refuse(StepMarker, "this annotated loop is not in canonical form");
   Result.Test = cast<BranchInst>(Tests[0]->user_back());
   Result.Increment = StepMarker.getParent();
-  Result.Top = Markers.front()->getParent();
 
-  SmallVector<BasicBlock *> Blocks = blocksUntil(Result.Increment, Result.Top);
+  BasicBlock *Top = Result.BackEdge->getSuccessor(0);
+  SmallVector<BasicBlock *> Blocks = blocksUntil(Result.Increment, Top);
   if (!Result.readIncrement(Blocks))
     return Refuse(*StepMarker.getNextNode(),
                   "the increment of an annotated loop must add a fixed amount "
                   "to a local integer or pointer, or subtract one");
   const Instruction *Effect = Result.findSideEffect(Blocks);
   if (!Effect)
-    Effect = Result.findSideEffect(
-        blocksUntil(Result.Top, {Result.Test->getSuccessor(0),
-                                 Result.Test->getSuccessor(1)}));
+    Effect = Result.findSideEffect(blocksUntil(
+        Top, {Result.Test->getSuccessor(0), Result.Test->getSuccessor(1)}));
   if (Effect)
     return Refuse(*Effect, "the header of an annotated loop may change nothing "
                            "but its one counter");

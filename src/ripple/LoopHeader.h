@@ -34,8 +34,7 @@ public:
 
   /// The annotation's `loop` calls, one for each dimension.
   llvm::SmallVector<llvm::CallInst *, 2> Dimensions;
-  /// The `thread_loop` and `share` calls, if threads share the loop.
-  llvm::CallInst *ThreadMarker = nullptr;
+  /// Likewise the `share` calls, one for each thread annotation.
   llvm::SmallVector<llvm::CallInst *, 1> Shares;
   llvm::AllocaInst *Counter = nullptr;
   /// Goes to the body, or else past the loop.
@@ -53,8 +52,6 @@ private:
   const llvm::Instruction *
   findSideEffect(llvm::ArrayRef<llvm::BasicBlock *> Blocks) const;
 
-  /// Where each iteration starts.
-  llvm::BasicBlock *Top = nullptr;
   llvm::BranchInst *BackEdge = nullptr;
   llvm::StoreInst *Advance = nullptr;
   /// What is added to the counter, or taken from it; in elements for a pointer.

@@ -153,7 +153,7 @@ std::string faultIn(const Annotation &How, unsigned &Taken) {
 /// Reports a mistake in the loop, and returns false.
 bool refuse(const LoopHeader &Header, const Instruction &At, StringRef Text,
             Diagnostics &Diags) {
-  Diags.error(At, Text).note(locate(*Header.ThreadMarker),
+  Diags.error(At, Text).note(locate(*Header.Shares.front()),
                              "in this annotated loop");
   return false;
 }
@@ -167,11 +167,10 @@ bool isBarrier(const Instruction &I) {
 
 bool hasOnlyThreadLoops(Function &F) {
   using enum Construct;
-  return !callsOf(ThreadLoop, F).empty() &&
+  return !callsOf(Share, F).empty() &&
          all_of(instructions(F), [](const Instruction &I) {
            std::optional<Construct> Kind = constructOf(&I);
-           return !Kind ||
-                  is_contained({ThreadLoop, Share, LoopTest, LoopStep}, *Kind);
+           return !Kind || is_contained({Share, LoopTest, LoopStep}, *Kind);
          });
 }
 
@@ -227,8 +226,6 @@ void emitChunks(const LoopHeader &Header, IRBuilderBase &B, Value *Trips,
   emitShares(B, Header.Shares, B.getInt64(0), Trips, Granule, Emit);
   for (CallInst *Share : Header.Shares)
     Share->eraseFromParent();
-  if (Header.ThreadMarker)
-    Header.ThreadMarker->eraseFromParent();
 }
 
 bool expandThreadLoop(LoopHeader &Header, Diagnostics &Diags) {
@@ -270,7 +267,7 @@ bool expandThreadLoop(LoopHeader &Header, Diagnostics &Diags) {
 
 void expandPlainThreadLoops(Module &M, Diagnostics &Diags) {
   if (none_of(M, [](const Function &F) {
-        return constructOf(F) == Construct::ThreadLoop;
+        return constructOf(F) == Construct::Share;
       }))
     return;
   for (Function &F : M)

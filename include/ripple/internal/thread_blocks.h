@@ -323,7 +323,6 @@ __RIPPLE_THD_FUNCTION uint64_t __ripple_thd_claim(
 }
 
 // What the pragma puts into the header of its loop.
-void __ripple_thd_loop(uint64_t tag) __RIPPLE_CONSTRUCT("thread_loop");
 void __ripple_thd_share(uint64_t tag, struct ripple_thread_block *block,
                         uint64_t chunk,
                         size_t (*id)(struct ripple_thread_block *, unsigned),

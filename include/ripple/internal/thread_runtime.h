@@ -17,7 +17,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define __RIPPLE_THD_FUNCTION static __inline__ __attribute__((__unused__))
+/// Starts a function of the runtime, whose counts wrap round by design.
+#define __RIPPLE_THD_FUNCTION                                                  \
+  static __inline__ __attribute__((                                            \
+      __unused__, __no_sanitize__("unsigned-integer-overflow")))
 
 /// Unwinding one thread's stack would leave the others running on it.
 #ifdef __cplusplus

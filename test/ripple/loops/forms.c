@@ -2,6 +2,8 @@
 // run without its annotation.
 // RUN: %run-everywhere --like-sequential %s --targets=avx512,neon
 // RUN: %run-everywhere --like-sequential %s --targets=avx2 --levels=2 -fwrapv
+// RUN: %run-everywhere --like-sequential %s --targets=sse2 --levels=1 \
+// RUN:   -fsanitize=implicit-conversion
 
 #include "loops.h"
 #include <limits.h>

@@ -1,7 +1,10 @@
 // An OpenMP region may use a block that is declared inside it or outside, and a
 // loop may have both OpenMP's directive and an annotation.
 // RUN: %run-everywhere --like-sequential %s --targets=avx2 -g -fopenmp
-// RUN: %run-everywhere --like-sequential %s --targets=sse2 --levels=1 -fopenmp-simd
+// RUN: %run-everywhere --like-sequential %s --targets=sse2 --levels=1 -fopenmp-simd \
+// RUN:   -fsanitize=implicit-conversion
+// RUN: %run-everywhere --like-sequential %s --targets=sse2 --levels=0 -fopenmp \
+// RUN:   -fsanitize=undefined
 // RUN: %cxx -x c++ %{avx2} -O2 -fopenmp -Werror -S %s -o - | FileCheck %s
 
 #include "loops.h"

@@ -1,7 +1,7 @@
 // Thread blocks work on an OpenMP team of any size. Archer tells
 // ThreadSanitizer what OpenMP's own runtime orders.
 // RUN: %run-everywhere %s --targets=avx2 -fopenmp
-// RUN: %cc -fopenmp -no-integrated-cpp %s -o %t && %t
+// RUN: %cc -fopenmp -no-integrated-cpp -fsanitize=implicit-conversion %s -o %t && %t
 // RUN: %cc -O1 -g -fopenmp -fsanitize=thread %s -o %t
 // RUN: env TSAN_OPTIONS=ignore_noninstrumented_modules=1 \
 // RUN:   OMP_TOOL_LIBRARIES=/usr/lib/llvm-22/lib/libarcher.so %t

@@ -141,6 +141,24 @@ KERNEL static void hybrids(ripple_thd_runtime_t *Runtime) {
     CHECK_EQ(Flat[I], 1111);
 }
 
+/// Lanes may skip a thread loop, or leave it at different times.
+static void underMasks(ripple_thd_runtime_t *Runtime) {
+  ripple_thd_block_t Line = ripple_thd_init(0, Runtime);
+  size_t Y = ripple_id(ripple_set_block_shape(0, 8), 0);
+  static int Runs[53][8];
+  if (Y % 2 != 0) {
+    ripple_thd_parallel_dyn(Line, 2, Flags, 0);
+    for (size_t X = 0; X < 53; ++X) {
+      if (X >= 6 * Y)
+        break;
+      ++Runs[X][Y];
+    }
+  }
+  ripple_thd_barrier(Line, -1);
+  for (size_t X = 0; X < 53; ++X)
+    CHECK(ripple_all(1, Runs[X][Y] == (Y % 2 != 0 && X < 6 * Y)));
+}
+
 static size_t firstFrom(ripple_thd_block_t Line, size_t Least) {
   ripple_block_t BS = ripple_set_block_shape(0, 8);
   ripple_thd_parallel_dyn(Line, 13, Flags, 0);
@@ -260,8 +278,9 @@ static void onePerCpu() {
 
 int main() {
   ripple_thd_runtime_t *Runtime = ripple_thd_start(ThreadCount);
-  for (auto *Test : {positions, barriers, rotation<0, 1>, rotation<2, 1>,
-                     successiveLoops, balancing, hybrids, exits, server})
+  for (auto *Test :
+       {positions, barriers, rotation<0, 1>, rotation<2, 1>, successiveLoops,
+        balancing, hybrids, underMasks, exits, server})
     ripple_thd_call(Runtime, [&] { Test(Runtime); });
   callsInTurn(Runtime);
   ripple_thd_stop(Runtime);
