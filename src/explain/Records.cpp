@@ -69,6 +69,8 @@ void Reader::readOurs(const Remark &R) {
         {valueOf(R, "Shape").str(), Registers, valueOf(R, "Mask").str()});
   } else if (R.RemarkName == "UniformLoop") {
     add(R, Role::Lanes, Kind::Detail, "");
+  } else if (R.RemarkName == "InnerLoopVectorized") {
+    add(R, Role::Refusal, Kind::Detail, "a loop inside this one has the lanes");
   } else if (is_contained({"LoopNotVectorized", "NotPacked"}, R.RemarkName)) {
     add(R, Role::Refusal, Kind::Scalar, Text);
   } else if (R.RemarkType == remarks::Type::Missed) {

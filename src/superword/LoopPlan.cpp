@@ -132,7 +132,7 @@ private:
                        unsigned Most) const;
   void addTail(LoopPlan &Plan, const CostModel &Model, double Scalar) const;
   unsigned warmUpFor(const LoopFacts &Facts, unsigned Width) const;
-  void decline(const Loop &L, const Refusal &Why);
+  void decline(const Loop &L, const Refusal &Why, bool InnerIsTaken);
 
   const Analyses &With;
   const simd::Target &Machine;
@@ -145,10 +145,11 @@ Refusal refuse(const Loop &L, std::string Reason) {
   return {.At = L.getHeader()->getTerminator(), .Reason = std::move(Reason)};
 }
 
-void Planner::decline(const Loop &L, const Refusal &Why) {
+void Planner::decline(const Loop &L, const Refusal &Why, bool InnerIsTaken) {
   Remarks.emit([&] {
-    OptimizationRemarkMissed Remark(PassName, "LoopNotVectorized",
-                                    L.getStartLoc(), L.getHeader());
+    OptimizationRemarkMissed Remark(
+        PassName, InnerIsTaken ? "InnerLoopVectorized" : "LoopNotVectorized",
+        L.getStartLoc(), L.getHeader());
     Remark << "loop not vectorized: ";
     const DebugLoc &Cause = Why.At->getDebugLoc();
     if (Cause && Cause.getLine() != 0 &&
@@ -306,7 +307,7 @@ void Planner::plan(Loop &L, bool CostMatters, std::vector<LoopPlan> &Plans) {
     Plans.push_back(std::move(Own));
     return;
   }
-  decline(L, *Why);
+  decline(L, *Why, !Inner.empty());
   std::ranges::move(Inner, std::back_inserter(Plans));
 }
 

@@ -69,6 +69,17 @@ void gemv(const float *X, const float *W, float *restrict Y, int N, int M) {
   }
 }
 
+void findEach(const int *A, int *Found, int Rows, long N) {
+  // CHECK: ^ a loop inside this one has the lanes
+  // CHECK: ^ vectorized loop, {{.*}}an early exit
+  for (int Row = 0; Row < Rows; ++Row) {
+    long I = 0;
+    while (I < N && A[Row * N + I] != 0)
+      ++I;
+    Found[Row] = elsewhere(I);
+  }
+}
+
 void scale(float *A, int N) {
   // CHECK: 8 | for
   // CHECK-NEXT: ^ vectorized loop, 8 iterations at a time{{.*}}[loop-vectorize]
@@ -94,4 +105,4 @@ void addFour(const int *restrict A, int *restrict B) {
     B[I] += A[I];
 }
 
-// CHECK: Lines with a verdict: 6 vectorized, 1 slow, 1 scalar
+// CHECK: Lines with a verdict: 7 vectorized, 1 slow, 1 scalar
