@@ -122,10 +122,13 @@ std::pair<Method, unsigned> chooseMethod(const Emitter &E, Type *Element) {
 /// May write up to a piece past the block, unless the pieces fill it exactly.
 void storePieces(Emitter &E, Value *Start, Align Alignment,
                  const Compressed &Packed) {
-  Access Where = denseAccess(E, Start, Packed.Whole, Packed.Element);
+  unsigned Step = widthOf(Packed.Pieces.front().Lanes);
+  Shape Rest(Packed.Whole.size() - Step);
+  Access Where =
+      denseAccess(E, E.CreateConstGEP1_32(Packed.Element, Start, Step), Rest,
+                  Packed.Element);
   Where.Alignment = Alignment = std::min(Alignment, Where.Alignment);
-  store(E, Where,
-        E.broadcast(Constant::getNullValue(Packed.Element), Packed.Whole));
+  store(E, Where, E.broadcast(Constant::getNullValue(Packed.Element), Rest));
   for (auto [Lanes, Count] : Packed.Pieces) {
     E.CreateAlignedStore(Lanes, Start, Alignment);
     Start = E.CreateGEP(Packed.Element, Start, Count);

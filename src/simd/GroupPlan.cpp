@@ -1,5 +1,6 @@
 #include "simd/GroupPlan.h"
 
+#include "simd/Hoist.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
@@ -19,8 +20,6 @@ namespace {
 
 /// The most pairs of arrays that are compared at run time.
 constexpr unsigned MaxOverlapTests = 8;
-/// The longest chain of arithmetic that is moved up to compute a guard.
-constexpr unsigned MaxGuardDepth = 16;
 
 /// What an instruction may touch: Count elements of Size bytes, Stride apart.
 struct Footprint {
@@ -65,8 +64,6 @@ public:
   GroupPlan run();
 
 private:
-  bool canHoist(Value *V, unsigned Depth = 0) const;
-  void hoist(Value *V);
   bool canCompute(const SCEV *S) const;
   const SCEV *lowBitsOf(const SCEV *S) const {
     return SE.getTruncateExpr(S, Type::getInt32Ty(Block.getContext()));
@@ -121,26 +118,6 @@ Planner::Planner(ArrayRef<Strided> Accesses, ScalarEvolution &SE,
   }
 }
 
-bool Planner::canHoist(Value *V, unsigned Depth) const {
-  auto *I = dyn_cast<Instruction>(V);
-  if (!I || I->getParent() != &Block)
-    return true;
-  return Depth < MaxGuardDepth && !I->mayReadOrWriteMemory() &&
-         isSafeToSpeculativelyExecute(I) &&
-         all_of(
-             I->operand_values(),
-             [&](Value *Operand) { return canHoist(Operand, Depth + 1); });
-}
-
-void Planner::hoist(Value *V) {
-  auto *I = dyn_cast<Instruction>(V);
-  if (!I || I->getParent() != &Block)
-    return;
-  for (Value *Operand : I->operand_values())
-    hoist(Operand);
-  I->moveBefore(Before.getIterator());
-}
-
 bool Planner::canCompute(const SCEV *S) const {
   return MayTest && SE.properlyDominates(S, &Block) &&
          Expander.isSafeToExpand(S);
@@ -148,7 +125,8 @@ bool Planner::canCompute(const SCEV *S) const {
 
 std::optional<Footprint> Planner::footprintOf(Instruction &I) const {
   if (std::optional<Strided> Access = Strided::match(I)) {
-    if (Access->isGuarded() && !(MayTest && canHoist(Access->guard())))
+    if (Access->isGuarded() &&
+        !(MayTest && canHoist(Access->guard(), Block.front())))
       return std::nullopt;
     return Footprint{.Base = Access->base(),
                      .Size = Access->size(),
@@ -304,7 +282,7 @@ void Planner::emitCondition() {
   };
   for (Strided Access : Accesses)
     if (Access.isGuarded() && Footprints.contains(&Access.call())) {
-      hoist(Access.guard());
+      hoist(Access.guard(), Block.front(), Before);
       Require(Access.guard());
       Plan.Unguarded.push_back(Access);
     }

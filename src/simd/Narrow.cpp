@@ -15,6 +15,16 @@ using namespace PatternMatch;
 
 namespace {
 
+/// Divides a short by taking the high half of a product, which the back end
+/// would follow with a shift.
+struct Reciprocal {
+  unsigned Factor;
+  /// If so, the dividend is first increased by one.
+  bool RoundedDown;
+  /// Whether the factor is 2^k + 1, and is applied by shifting and adding.
+  bool Shifts;
+};
+
 /// How one operation is to be done.
 struct Plan {
   unsigned Bits;
@@ -26,8 +36,7 @@ struct Plan {
   /// A saturating operation that gives the result from the operands of the
   /// first operand.
   Intrinsic::ID Saturating = Intrinsic::not_intrinsic;
-  /// For an unsigned division of shorts, the greatest dividend.
-  std::optional<uint64_t> Dividend = {};
+  std::optional<Reciprocal> Divisor = {};
 };
 
 unsigned opcodeFor(const Instruction &I, bool Signed) {
@@ -55,6 +64,7 @@ private:
   std::optional<Plan> plan(Instruction &I, unsigned Needed) const;
   std::optional<Plan> planShift(Instruction &I, unsigned Needed) const;
   std::optional<Plan> planSaturation(Instruction &I) const;
+  Plan planDivision(Instruction &I, Plan How) const;
   Plan planExact(Instruction &I, const ConstantRange &Operands) const;
   unsigned laneBits(const Instruction &I, unsigned AtLeast) const;
 
@@ -88,6 +98,25 @@ std::optional<Plan> Narrower::planShift(Instruction &I, unsigned Needed) const {
       Amount < Whole.Bits && (!Whole.Signed || Reads <= elementBits(&I) ||
                               I.getOpcode() == Instruction::AShr);
   return Valid && Whole.Bits <= Partial.Bits ? Whole : Partial;
+}
+
+Plan Narrower::planDivision(Instruction &I, Plan How) const {
+  constexpr uint64_t One = 1 << 16;
+  uint64_t By = 0;
+  if (How.Bits != 16 || opcodeFor(I, How.Signed) != Instruction::UDiv ||
+      !match(I.getOperand(1), m_ConstantInt(By)) || has_single_bit(By))
+    return How;
+  // The error of the reciprocal, times the dividend, must stay below a step.
+  uint64_t Most = Known[I.getOperand(0)].getUnsignedMax().getZExtValue();
+  bool Down = Most * (By - One % By) >= One;
+  if (Down && (Most + 1) * (One % By) >= One)
+    return How;
+  unsigned Factor = One / By + !Down;
+  // Only x86 has one instruction for the high half.
+  bool Shifts = !Machine.isX86() && Factor > 2 && has_single_bit(Factor - 1) &&
+                (Most + 1) * Factor < One * (Factor - 1);
+  How.Divisor = {.Factor = Factor, .RoundedDown = Down, .Shifts = Shifts};
+  return How;
 }
 
 /// InstCombine finds the signed forms itself.
@@ -145,12 +174,7 @@ std::optional<Plan> Narrower::plan(Instruction &I, unsigned Needed) const {
   case Instruction::SRem:
     if (!match(I.getOperand(1), m_StrictlyPositive()))
       return std::nullopt;
-    if (Plan How = planExact(I, Operands());
-        How.Bits == 16 && opcodeFor(I, How.Signed) == Instruction::UDiv) {
-      How.Dividend = Known[I.getOperand(0)].getUnsignedMax().getZExtValue();
-      return How;
-    }
-    [[fallthrough]];
+    return planDivision(I, planExact(I, Operands()));
   case Instruction::ICmp:
     return planExact(I, Operands());
   default:
@@ -168,25 +192,16 @@ Instruction &operandHolder(Instruction &I, const Plan &How) {
   return How.Saturating ? *cast<Instruction>(I.getOperand(0)) : I;
 }
 
-/// The quotient as the high half of a product, with no shift after it, if that
-/// is exact up to \p Greatest.
-Value *divideShorts(IRBuilderBase &B, Value *X, Value *Divisor,
-                    uint64_t Greatest) {
-  constexpr uint64_t One = 1 << 16;
-  uint64_t By = 0;
-  if (!match(Divisor, m_ConstantInt(By)) || has_single_bit(By))
-    return B.CreateUDiv(X, Divisor);
-  // The error of the reciprocal, times the dividend, must stay below a step.
-  uint64_t Reciprocal = One / By;
-  if (Greatest * (By - One % By) < One)
-    ++Reciprocal;
-  else if ((Greatest + 1) * (One % By) < One)
+Value *divideShorts(IRBuilderBase &B, Value *X, const Reciprocal &By) {
+  if (By.RoundedDown)
     X = B.CreateAdd(X, ConstantInt::get(X->getType(), 1));
-  else
-    return B.CreateUDiv(X, Divisor);
+  if (By.Shifts) {
+    unsigned Shift = Log2_32(By.Factor);
+    return B.CreateLShr(B.CreateAdd(X, B.CreateLShr(X, Shift)), 16 - Shift);
+  }
   Type *Double = X->getType()->getWithNewBitWidth(32);
-  Value *Product = B.CreateMul(B.CreateZExt(X, Double),
-                               ConstantInt::get(Double, Reciprocal));
+  Value *Product =
+      B.CreateMul(B.CreateZExt(X, Double), ConstantInt::get(Double, By.Factor));
   return B.CreateTrunc(B.CreateLShr(Product, 16), X->getType());
 }
 
@@ -217,8 +232,8 @@ Value *emit(Instruction &I, const Plan &How) {
   Value *Result = nullptr;
   if (How.Saturating)
     Result = B.CreateBinaryIntrinsic(How.Saturating, In[0], In[1]);
-  else if (How.Dividend)
-    Result = divideShorts(B, In[0], In[1], *How.Dividend);
+  else if (How.Divisor)
+    Result = divideShorts(B, In[0], *How.Divisor);
   else if (auto *Extreme = dyn_cast<MinMaxIntrinsic>(&I))
     Result = B.CreateBinaryIntrinsic(
         extremeFor(Ordering(Extreme->getPredicate())), In[0], In[1]);
@@ -257,8 +272,8 @@ bool Narrower::run() {
         continue;
       }
       std::optional<Plan> How = plan(I, Needed);
-      if (How &&
-          How->Bits < elementBits(isa<ICmpInst>(I) ? I.getOperand(0) : &I)) {
+      unsigned Bits = elementBits(isa<ICmpInst>(I) ? I.getOperand(0) : &I);
+      if (How && (How->Bits < Bits || (How->Bits == Bits && How->Divisor))) {
         Read(operandHolder(I, *How), How->Reads);
         Plans.emplace_back(&I, *How);
       } else {

@@ -47,6 +47,9 @@ private:
   void storePiece(unsigned First, unsigned Piece, Value *Data);
 
   bool hasWideShuffles() const {
+    // For bytes, the back end follows a recipe that is older than `vpermb`.
+    if (Size == 1 && Machine.has("+avx512vbmi"))
+      return false;
     return !Mask && Count <= (Machine.isX86() ? MaxX86Fields : MaxArmFields);
   }
   /// The back end finds NEON's forms itself, but they have no mask.

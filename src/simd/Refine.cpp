@@ -1,6 +1,7 @@
 #include "simd/Refine.h"
 
 #include "simd/BackEndFaults.h"
+#include "simd/EvenOdd.h"
 #include "simd/Groups.h"
 #include "simd/Narrow.h"
 #include "simd/Sums.h"
@@ -46,6 +47,7 @@ PreservedAnalyses RefinePass::run(Function &F,
     // Sums come first, as narrowing would hide their products.
     CleanUpIf(condenseSums(F, Machine));
     CleanUpIf(narrowArithmetic(F, Machine));
+    CleanUpIf(splitEvenAndOdd(F, AM, Machine));
   }
   CleanUpIf(lowerMaskedAccesses(F, Machine));
   return PreservedAnalyses::none();

@@ -1,7 +1,9 @@
 #include "simd/Tails.h"
 
+#include "simd/Hoist.h"
 #include "simd/Vectors.h"
 #include "llvm/ADT/Sequence.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/PatternMatch.h"
@@ -18,34 +20,41 @@ namespace {
 /// Shorter pieces are put together in a scalar.
 constexpr unsigned WordBytes = 8;
 
-/// A masked load or store.
-class MaskedAccess {
+bool isStore(const IntrinsicInst &Call) { return Call.getType()->isVoidTy(); }
+Value *addressOf(const IntrinsicInst &Call) {
+  return Call.getArgOperand(isStore(Call));
+}
+Value *maskOf(const IntrinsicInst &Call) {
+  return Call.getArgOperand(1 + isStore(Call));
+}
+
+/// A masked store, or masked loads of one type and mask, which share their
+/// branches.
+class Batch {
 public:
-  explicit MaskedAccess(IntrinsicInst &Call)
-      : Call(Call), B(&Call),
-        Stored(Call.getType()->isVoidTy() ? Call.getArgOperand(0) : nullptr),
-        Address(Call.getArgOperand(Stored ? 1 : 0)),
-        Mask(Call.getArgOperand(Stored ? 2 : 1)),
-        Ty(cast<FixedVectorType>(Stored ? Stored->getType() : Call.getType())),
-        Size(Call.getDataLayout().getTypeStoreSize(Ty->getElementType())),
+  explicit Batch(ArrayRef<IntrinsicInst *> Calls)
+      : Calls(Calls), First(*Calls.front()), B(&First),
+        Ty(cast<FixedVectorType>(First.getAccessType())),
+        Size(First.getDataLayout().getTypeStoreSize(Ty->getElementType())),
         Bytes(Size * Ty->getNumElements()) {}
 
-  bool lower(const Target &Machine);
+  void lower(const Target &Machine);
 
 private:
-  Value *access(Type *Piece, Value *At, Value *Data);
-  /// \p Then, run on the address of the piece of \p Piece bytes if there is
-  /// one, and otherwise \p Else.
-  Value *ifPiece(unsigned Piece, Value *Else,
-                 function_ref<Value *(Value *)> Then);
-  Value *loadPrefix();
+  /// One for each call.
+  using Values = SmallVector<Value *, 4>;
+
+  Value *access(unsigned Index, Type *Piece, Value *Offset, Value *Data);
+  /// If there is a piece of \p Piece bytes, what \p Then gives for each call's
+  /// index and that piece's offset. Otherwise \p Else.
+  Values ifPiece(unsigned Piece, ArrayRef<Value *> Else,
+                 function_ref<Value *(unsigned, Value *)> Then);
+  Values loadPrefix();
   void storePrefix();
 
-  IntrinsicInst &Call;
+  ArrayRef<IntrinsicInst *> Calls;
+  IntrinsicInst &First;
   IRBuilder<> B;
-  Value *Stored;
-  Value *Address;
-  Value *Mask;
   FixedVectorType *Ty;
   unsigned Size;
   unsigned Bytes;
@@ -53,121 +62,141 @@ private:
   Value *Length = nullptr;
 };
 
-Value *MaskedAccess::access(Type *Piece, Value *At, Value *Data) {
+Value *Batch::access(unsigned Index, Type *Piece, Value *Offset, Value *Data) {
+  IntrinsicInst &Call = *Calls[Index];
+  Value *At =
+      Offset ? B.CreatePtrAdd(addressOf(Call), Offset) : addressOf(Call);
   Align Alignment =
-      commonAlignment(Call.getParamAlign(Stored ? 1 : 0).valueOrOne(), Size);
+      commonAlignment(Call.getParamAlign(isStore(Call)).valueOrOne(), Size);
   Instruction *New =
       Data ? cast<Instruction>(B.CreateAlignedStore(Data, At, Alignment))
            : B.CreateAlignedLoad(Piece, At, Alignment);
   New->setAAMetadata(Call.getAAMetadata());
-  New->copyMetadata(Call, LLVMContext::MD_nosanitize);
+  New->copyMetadata(Call, {LLVMContext::MD_nosanitize, LLVMContext::MD_dbg});
   return New;
 }
 
-Value *MaskedAccess::ifPiece(unsigned Piece, Value *Else,
-                             function_ref<Value *(Value *)> Then) {
+Batch::Values Batch::ifPiece(unsigned Piece, ArrayRef<Value *> Else,
+                             function_ref<Value *(unsigned, Value *)> Then) {
   BasicBlock *Before = B.GetInsertBlock();
   Value *Present = B.CreateIsNotNull(B.CreateAnd(Length, Piece));
   Instruction *Next = &*B.GetInsertPoint();
   Instruction *End =
       SplitBlockAndInsertIfThen(Present, Next->getIterator(), false);
-  B.SetInsertPoint(End);
-  // The longer pieces come before it.
-  Value *Result =
-      Then(B.CreatePtrAdd(Address, B.CreateAnd(Length, Bytes - 2 * Piece)));
-  B.SetInsertPoint(Next);
-  PHINode *Merged = B.CreatePHI(Else->getType(), 2);
-  Merged->addIncoming(Else, Before);
-  Merged->addIncoming(Result, End->getParent());
+  Values Merged;
+  for (auto [Index, Otherwise] : enumerate(Else)) {
+    B.SetInsertPoint(End);
+    // The longer pieces come before it.
+    Value *Result = Then(Index, B.CreateAnd(Length, Bytes - 2 * Piece));
+    B.SetInsertPoint(Next);
+    PHINode *Phi = B.CreatePHI(Otherwise->getType(), 2);
+    Phi->addIncoming(Otherwise, Before);
+    Phi->addIncoming(Result, End->getParent());
+    Merged.push_back(Phi);
+  }
   return Merged;
 }
 
 /// From the last piece to the first, each pushing the others up.
-Value *MaskedAccess::loadPrefix() {
+Batch::Values Batch::loadPrefix() {
   Type *Word = B.getIntNTy(8 * std::min(Bytes, WordBytes));
-  Value *Result = Constant::getNullValue(Word);
+  Values Loaded(Calls.size(), Constant::getNullValue(Word));
   for (unsigned Piece = Size; Piece < std::min(Bytes, WordBytes); Piece *= 2)
-    Result = ifPiece(Piece, Result, [&](Value *At) {
-      Value *Low =
-          B.CreateZExt(access(B.getIntNTy(8 * Piece), At, nullptr), Word);
-      return B.CreateOr(B.CreateShl(Result, 8 * Piece), Low);
+    Loaded = ifPiece(Piece, Loaded, [&](unsigned Index, Value *Offset) {
+      Value *Low = B.CreateZExt(
+          access(Index, B.getIntNTy(8 * Piece), Offset, nullptr), Word);
+      return B.CreateOr(B.CreateShl(Loaded[Index], 8 * Piece), Low);
     });
-  if (Bytes > WordBytes)
+  unsigned Total = divideCeil(Bytes, WordBytes);
+  for (Value *&Result : Loaded)
     Result = B.CreateInsertElement(
-        Constant::getNullValue(FixedVectorType::get(Word, Bytes / WordBytes)),
-        Result, uint64_t{0});
-  for (unsigned Piece = WordBytes; Piece < Bytes; Piece *= 2)
-    Result = ifPiece(Piece, Result, [&](Value *At) {
-      unsigned Count = Piece / WordBytes;
-      unsigned Total = widthOf(Result);
-      SmallVector<int, 8> Order;
-      for (unsigned Lane : seq(Total))
-        Order.push_back(Lane < Count ? Lane : Total + Lane - Count);
-      Value *Low = access(FixedVectorType::get(Word, Count), At, nullptr);
-      return B.CreateShuffleVector(sliceOf(B, Low, 0, Total), Result, Order);
-    });
-  Result = B.CreateBitCast(Result, Ty);
-  Value *Idle = Call.getArgOperand(2);
-  return match(Idle, m_Zero()) ? Result : B.CreateSelect(Mask, Result, Idle);
+        Constant::getNullValue(FixedVectorType::get(Word, Total)), Result,
+        uint64_t{0});
+  for (unsigned Count = 1; Count < Total; Count *= 2) {
+    SmallVector<int, 8> Order;
+    for (unsigned Lane : seq(Total))
+      Order.push_back(Lane < Count ? Lane : Total + Lane - Count);
+    Loaded =
+        ifPiece(Count * WordBytes, Loaded, [&](unsigned Index, Value *Offset) {
+          Value *Low =
+              access(Index, FixedVectorType::get(Word, Count), Offset, nullptr);
+          return B.CreateShuffleVector(sliceOf(B, Low, 0, Total), Loaded[Index],
+                                       Order);
+        });
+  }
+  for (Value *&Result : Loaded)
+    Result = B.CreateBitCast(Result, Ty);
+  return Loaded;
 }
 
 /// From the first piece to the last, each leaving the rest at the front.
-void MaskedAccess::storePrefix() {
+void Batch::storePrefix() {
   // An idle lane may be poison, and shares a word with active ones.
-  Value *Rest =
-      asIntegers(B, B.CreateFreeze(Stored), 8 * std::min(Bytes, WordBytes));
-  for (unsigned Piece = Bytes / 2; Piece >= WordBytes; Piece /= 2) {
-    unsigned Count = Piece / WordBytes;
+  Value *Rest = asIntegers(B, B.CreateFreeze(First.getArgOperand(0)),
+                           8 * std::min(Bytes, WordBytes));
+  for (unsigned Count = widthOf(Rest) / 2; Count != 0; Count /= 2) {
     Value *Low = sliceOf(B, Rest, 0, Count);
-    Rest = ifPiece(Piece, Low, [&](Value *At) {
-      access(Low->getType(), At, Low);
+    Rest = ifPiece(Count * WordBytes, Low, [&](unsigned, Value *Offset) {
+      access(0, Low->getType(), Offset, Low);
       return sliceOf(B, Rest, Count, Count);
-    });
+    })[0];
   }
   Rest = B.CreateExtractElement(Rest, uint64_t{0});
   for (unsigned Piece = elementBits(Rest) / 16; Piece >= Size; Piece /= 2)
-    Rest = ifPiece(Piece, Rest, [&](Value *At) {
+    Rest = ifPiece(Piece, Rest, [&](unsigned, Value *Offset) {
       Type *Part = B.getIntNTy(8 * Piece);
-      access(Part, At, B.CreateTrunc(Rest, Part));
+      access(0, Part, Offset, B.CreateTrunc(Rest, Part));
       return B.CreateLShr(Rest, 8 * Piece);
-    });
+    })[0];
 }
 
-bool MaskedAccess::lower(const Target &Machine) {
-  if (Machine.masksMemory(Ty) || isa<Constant>(Mask))
-    return false;
+void Batch::lower(const Target &Machine) {
+  Value *Mask = maskOf(First);
+  Value *Stored = isStore(First) ? First.getArgOperand(0) : nullptr;
   bool InWords = Ty->getScalarSizeInBits() == 8 * Size && Size <= WordBytes &&
                  has_single_bit(Bytes) && 8 * Bytes <= Machine.registerBits() &&
-                 Call.getDataLayout().isLittleEndian();
+                 First.getDataLayout().isLittleEndian() &&
+                 (Stored || match(First.getArgOperand(2), m_Zero()));
   Value *Count = InWords ? prefixLength(B, Mask) : nullptr;
   Value *Full = Count ? B.CreateICmpEQ(Count, B.getInt64(Ty->getNumElements()))
                       : B.CreateAndReduce(Mask);
   Instruction *Whole = nullptr;
   Instruction *Part = nullptr;
-  SplitBlockAndInsertIfThenElse(Full, Call.getIterator(), &Whole, &Part);
+  SplitBlockAndInsertIfThenElse(Full, First.getIterator(), &Whole, &Part);
 
   B.SetInsertPoint(Whole);
-  Value *Plain = access(Ty, Address, Stored);
+  Values Plain = map_to_vector<4>(seq(Calls.size()), [&](unsigned Index) {
+    return access(Index, Ty, nullptr, Stored);
+  });
   B.SetInsertPoint(Part);
-  Value *Partial = nullptr;
+  Values Partial;
   if (Count)
     Length = B.CreateMul(Count, B.getInt64(Size));
   if (!Count)
-    Partial = B.Insert(Call.clone());
+    for (IntrinsicInst *Call : Calls)
+      Partial.push_back(B.Insert(Call->clone()));
   else if (Stored)
     storePrefix();
   else
     Partial = loadPrefix();
 
-  if (!Stored) {
-    B.SetInsertPoint(&Call);
+  B.SetInsertPoint(&First);
+  for (unsigned Index : seq(Stored ? 0 : Calls.size())) {
     PHINode *Merged = B.CreatePHI(Ty, 2);
-    Merged->addIncoming(Plain, Whole->getParent());
-    Merged->addIncoming(Partial, Part->getParent());
-    Call.replaceAllUsesWith(Merged);
+    Merged->addIncoming(Plain[Index], Whole->getParent());
+    Merged->addIncoming(Partial[Index], Part->getParent());
+    Calls[Index]->replaceAllUsesWith(Merged);
   }
-  Call.eraseFromParent();
-  return true;
+  for (IntrinsicInst *Call : Calls)
+    Call->eraseFromParent();
+}
+
+/// Whether the load \p Later may run with \p First, if no effect is between
+/// them.
+bool canJoin(IntrinsicInst &First, IntrinsicInst &Later) {
+  return First.getType() == Later.getType() && maskOf(First) == maskOf(Later) &&
+         First.getArgOperand(2) == Later.getArgOperand(2) &&
+         canHoist(addressOf(Later), First);
 }
 
 } // namespace
@@ -216,18 +245,31 @@ Value *prefixMask(IRBuilderBase &B, const Target &Machine, unsigned Start,
 }
 
 bool lowerMaskedAccesses(Function &F, const Target &Machine) {
-  SmallVector<IntrinsicInst *> Found;
-  for (Instruction &I : instructions(F))
-    if (auto *Call = dyn_cast<IntrinsicInst>(&I);
-        Call &&
-        is_contained({Intrinsic::masked_load, Intrinsic::masked_store},
-                     Call->getIntrinsicID()) &&
-        isa<FixedVectorType>(Call->getArgOperand(2)->getType()))
-      Found.push_back(Call);
-  bool Changed = false;
-  for (IntrinsicInst *Call : Found)
-    Changed |= MaskedAccess(*Call).lower(Machine);
-  return Changed;
+  SmallVector<SmallVector<IntrinsicInst *, 4>> Batches;
+  // The batches from here on have had no effect after them.
+  size_t Open = 0;
+  for (Instruction &I : make_early_inc_range(instructions(F))) {
+    auto *Call = dyn_cast<IntrinsicInst>(&I);
+    auto *Ty =
+        Call && is_contained({Intrinsic::masked_load, Intrinsic::masked_store},
+                             Call->getIntrinsicID())
+            ? dyn_cast<FixedVectorType>(Call->getAccessType())
+            : nullptr;
+    if (Ty && !Machine.masksMemory(Ty) && !isa<Constant>(maskOf(*Call))) {
+      auto *Host = find_if(drop_begin(Batches, Open), [&](const auto &Calls) {
+        return !isStore(*Call) && canJoin(*Calls.front(), *Call);
+      });
+      if (Host == Batches.end())
+        Host = &Batches.emplace_back();
+      Host->push_back(Call);
+      hoist(addressOf(*Call), *Host->front(), *Host->front());
+    }
+    if (I.mayHaveSideEffects() || I.isTerminator())
+      Open = Batches.size();
+  }
+  for (ArrayRef<IntrinsicInst *> Calls : Batches)
+    Batch(Calls).lower(Machine);
+  return !Batches.empty();
 }
 
 } // namespace lanewise::simd
