@@ -57,10 +57,10 @@ def measure(kernel: Path, machines: list[Machine]) -> Result:
     return result
 
 
-def report(results: list[Result], machine: Machine, peer: str) -> None:
+def report(results: list[Result], machine: Machine) -> None:
     unit = ("thousands of instructions under QEMU"
             if machine.target.emulated else "microseconds")
-    rivals = [language for language in ("scalar", peer)
+    rivals = [language for language in ("scalar", *PEERS)
               if language in results[0].costs[machine.title]]
     print(f"\n{machine.title}, in {unit}, and each rival's over Ripple's")
     print(f"  {'':16}{'Ripple':>9}{'LANES':>6}"
@@ -70,7 +70,8 @@ def report(results: list[Result], machine: Machine, peer: str) -> None:
         print(f"  {result.kernel:16}{cost / 1000:9.1f}{width:>6}" + "".join(
             f"{result.best(machine, rival)[0] / 1000:10.1f}"
             f"{result.speedup(machine, rival):7.2f}" for rival in rivals)
-            + f"  {result.best(machine, rivals[-1])[1]}".rstrip())
+            + "".join(f"  {result.best(machine, rival)[1]}"
+                      for rival in rivals if rival == "ISPC"))
     means = [geometric_mean(result.speedup(machine, rival)
                             for result in results) for rival in rivals]
     print(f"  {'geometric mean':31}"
@@ -130,9 +131,9 @@ def main() -> None:
 
     groups = {peer: group for peer in PEERS
               if (group := [each for each in results if each.peer == peer])}
-    for peer, group in groups.items():
+    for group in groups.values():
         for machine in machines:
-            report(group, machine, peer)
+            report(group, machine)
         report_lines(group)
 
     written = [BUILD / "bench/spmd.json"]

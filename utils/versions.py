@@ -113,7 +113,8 @@ class Version:
         command = [*CLANG, *KERNEL_FLAGS, *self.machine.flags,
                    *options().flags, source]
         if self.language == "Highway":
-            command += ["-isystem", PEERS / "include"]
+            # It takes its best target for Zen only when told that it may.
+            command += ["-isystem", PEERS / "include", "-DHWY_WANT_AVX3_ZEN4"]
         if self.language == "Ripple":
             command[0] = BUILD / "bin/lanewise-c++"
             command += [f"-DLANES={self.width}", *options().lanewise_flags]
