@@ -10,6 +10,7 @@
 #include "simd/MultiVector.h"
 #include "simd/Refine.h"
 #include "simd/Scalable.h"
+#include "simd/ShortLoops.h"
 #include "simd/Strips.h"
 #include "simd/Unroll.h"
 #include "simd/VectorLength.h"
@@ -141,6 +142,12 @@ void extendPipelines(PassBuilder &Builder, const Options &Opts) {
           Passes.addPass(StandaloneRipplePass());
         if (Opts.StripLocations && !Opts.EmitPSSA)
           Passes.addPass(StripLocationsPass());
+      });
+
+  Builder.registerLateLoopOptimizationsEPCallback(
+      [](LoopPassManager &Passes, OptimizationLevel Level) {
+        if (Level != OptimizationLevel::O0)
+          Passes.addPass(simd::ShortLoopsPass());
       });
 
   // By then a function has its callees inlined and its loops rotated.

@@ -19,6 +19,7 @@ namespace {
 
 /// The most fields that Arm's instructions take apart.
 constexpr unsigned MaxArmFields = 4;
+constexpr unsigned ShortestNEONBytes = 8;
 /// The most for which the x86 back end has good shuffles of one wide vector.
 constexpr unsigned MaxX86Fields = 8;
 /// The most units to a record, for each that is used, that are worth shuffling
@@ -185,23 +186,36 @@ Value *RecordEmitter::pieceMask(unsigned First, unsigned Piece) {
 SmallVector<Value *, 4>
 RecordEmitter::loadWide(unsigned First, unsigned Records, unsigned Shift) {
   Value *At = address(First, -static_cast<int>(Shift));
-  Value *All = nullptr;
-  if (usesSVE())
-    All = tagged(B.CreateIntrinsic(
-        std::array{Intrinsic::aarch64_sve_ld2_sret,
-                   Intrinsic::aarch64_sve_ld3_sret,
-                   Intrinsic::aarch64_sve_ld4_sret}[Count - 2],
-        scalableOf(Unit), {predicate(First, Records), At}));
-  else
-    All = tagged(B.CreateAlignedLoad(
-        FixedVectorType::get(Unit, Records * Count), At, Alignment));
   SmallVector<Value *, 4> Units(Count);
-  for (unsigned Index : Used.set_bits())
-    Units[Index] =
-        usesSVE()
-            ? fromScalable(B, B.CreateExtractValue(All, Index + Shift), Records)
-            : B.CreateShuffleVector(
-                  All, createStrideMask(Index + Shift, Count, Records));
+  auto Each = [&](function_ref<Value *(unsigned)> Take) {
+    for (unsigned Index : Used.set_bits())
+      Units[Index] = Take(Index + Shift);
+  };
+  using namespace Intrinsic;
+  if (usesSVE()) {
+    Value *All = tagged(
+        B.CreateIntrinsic(std::array{aarch64_sve_ld2_sret, aarch64_sve_ld3_sret,
+                                     aarch64_sve_ld4_sret}[Count - 2],
+                          scalableOf(Unit), {predicate(First, Records), At}));
+    Each([&](unsigned Index) {
+      return fromScalable(B, B.CreateExtractValue(All, Index), Records);
+    });
+  } else if (Machine.hasNEON() && Used.find_last() + Shift + 1 < Count &&
+             Records * Size >= ShortestNEONBytes) {
+    // LLVM would trim the gap from a plain load, and then not know the pattern.
+    Value *All = tagged(B.CreateIntrinsic(
+        std::array{aarch64_neon_ld2, aarch64_neon_ld3,
+                   aarch64_neon_ld4}[Count - 2],
+        {FixedVectorType::get(Unit, Records), At->getType()}, At));
+    Each([&](unsigned Index) { return B.CreateExtractValue(All, Index); });
+  } else {
+    Value *All = tagged(B.CreateAlignedLoad(
+        FixedVectorType::get(Unit, Records * Count), At, Alignment));
+    Each([&](unsigned Index) {
+      return B.CreateShuffleVector(All,
+                                   createStrideMask(Index, Count, Records));
+    });
+  }
   return Units;
 }
 
@@ -242,9 +256,10 @@ SmallVector<Value *, 4> RecordEmitter::loadRecords(unsigned First) {
   unsigned Gap = Count - 1 - Used.find_last();
   if (Gap == 0 || (!Mask && First + Lanes < Pivot.width()))
     return loadWide(First, Lanes, 0);
-  // One of a pair is one shuffle, and NEON's shortest register has 8 bytes.
+  // One field of a pair is one shuffle.
   unsigned Half = Lanes / 2;
-  if (Mask || Machine.isX86() || Count == 2 || Half < 2 || Half * Size < 8)
+  if (Mask || Machine.isX86() || Count == 2 || Half < 2 ||
+      Half * Size < ShortestNEONBytes)
     return loadPieces(First);
   // The second half takes the gaps that come before its records.
   SmallVector<Value *, 4> Units = loadWide(First, Half, 0);

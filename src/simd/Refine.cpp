@@ -4,8 +4,10 @@
 #include "simd/EvenOdd.h"
 #include "simd/Groups.h"
 #include "simd/Narrow.h"
+#include "simd/Reloads.h"
 #include "simd/Sums.h"
 #include "simd/Tails.h"
+#include "simd/WideSVE.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/InstCombine/InstCombine.h"
 #include "llvm/Transforms/Scalar/ADCE.h"
@@ -42,12 +44,14 @@ PreservedAnalyses RefinePass::run(Function &F,
     Passes.addPass(SimplifyCFGPass());
     Passes.run(F, AM);
   };
+  CleanUpIf(Optimizes && relaxReloads(F));
   CleanUpIf(lowerStridedAccesses(F, AM, Machine));
   if (Optimizes && F.getDataLayout().isLittleEndian()) {
     // Sums come first, as narrowing would hide their products.
     CleanUpIf(condenseSums(F, Machine));
     CleanUpIf(narrowArithmetic(F, Machine));
     CleanUpIf(splitEvenAndOdd(F, AM, Machine));
+    CleanUpIf(useWideSVE(F, Machine));
   }
   CleanUpIf(lowerMaskedAccesses(F, Machine));
   return PreservedAnalyses::none();
