@@ -82,10 +82,14 @@ float getAccumVertSlice_f32(ripple_block_t,
 } // extern "C"
 #endif
 
+// Editors have no plugin to teach them the attribute of a candidate.
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wunknown-attributes"
 #ifdef __ARM_FEATURE_SME
 #include "ripple/internal/sme_za.h"
 #else
 #include "ripple/internal/sme_portable.h"
 #endif
+#pragma clang diagnostic pop
 
 #endif

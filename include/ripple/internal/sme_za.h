@@ -25,10 +25,6 @@ verify_ripple_sme_api_fixed_vscale(void) __arm_streaming_compatible {
 //                                                2 3
 // so 128 bytes of lanes are a low and a high register.
 
-// Editors have no plugin to teach them the attribute.
-#pragma clang diagnostic push
-#pragma clang diagnostic ignored "-Wunknown-attributes"
-
 #define __LANEWISE_HELPER static inline __attribute__((__always_inline__))
 #define __LANEWISE_CANDIDATE                                                   \
   __LANEWISE_HELPER __attribute__((ripple_vector_candidate))
@@ -219,7 +215,6 @@ __LANEWISE_CANDIDATE __sme_f32x32 ripple_pure_ret_t32f32_getAccumVertSlice_f32(
 #undef __LANEWISE_LOW
 #undef __LANEWISE_CANDIDATE
 #undef __LANEWISE_HELPER
-#pragma clang diagnostic pop
 
 #ifdef __cplusplus
 } // extern "C"

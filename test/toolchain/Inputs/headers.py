@@ -22,14 +22,6 @@ CURSOR = re.compile(r"^// CHECK: (\S+):(\d+):\d+: "
                     r"(\w+)(.*)", re.M)
 
 
-def suits(header, language, target):
-    text = header.read_text()
-    return ((language == "cpp" or "is for C++ only" not in text)
-            and (target == "sme" or "ripple_sme" not in header.name
-                 or "needs a target with SME"
-                 not in ALL["ripple_sme_veclib.h"].read_text()))
-
-
 @functools.cache
 def lines_of(path):
     return path.read_text().splitlines()
@@ -37,7 +29,8 @@ def lines_of(path):
 
 def is_public(name, path, line):
     """Reserved names, details and vector candidates are not."""
-    if name.startswith("_") or re.search(r"_t\d+[\da-z]+_", name):
+    if name.startswith("_") or (path.name.startswith("sme_")
+                                and name.startswith("ripple_")):
         return False
     return "".join(lines_of(path)[:line]).count("namespace detail") % 2 == 0
 
@@ -72,7 +65,8 @@ def undocumented(source, flags):
 
 def check(work, language, target):
     flags = [*TARGETS[target].flags, *WARNINGS, f"-I{INCLUDE}"]
-    headers = [header for header in PUBLIC if suits(header, language, target)]
+    headers = [header for header in PUBLIC
+               if language == "cpp" or "C++ only" not in header.read_text()]
     source = work / f"all.{language}"
     source.write_text("".join(f"#include <{header.relative_to(INCLUDE)}>\n"
                               for header in headers))
@@ -88,15 +82,13 @@ def check(work, language, target):
 
 def check_alone(header):
     """It includes what it needs, and GCC gets one message."""
-    target = "sse2" if suits(header, "cpp", "sse2") else "sme"
-    execute(["clang", *TARGETS[target].flags, *WARNINGS, f"-I{INCLUDE}",
-             "-fsyntax-only", "-xc++", "-include", header, "/dev/null"])
+    execute(["clang", *WARNINGS, f"-I{INCLUDE}", "-fsyntax-only", "-xc++",
+             "-include", header, "/dev/null"])
     try:
         execute(["g++", f"-I{INCLUDE}", "-fsyntax-only", "-xc++", header])
     except Failure as failure:
-        errors = re.findall("error: .*", str(failure))
-        assert "needs the Lanewise plugin" in errors[-1], failure
-        assert len(errors) == 1 or target == "sme", failure
+        [error] = re.findall("error: .*", str(failure))
+        assert "needs the Lanewise plugin" in error, failure
     else:
         sys.exit(f"GCC accepts {header}")
 
