@@ -100,17 +100,16 @@ bool isSinCos(const CallInst &Call, const TargetLibraryInfo &Library,
 /// Rewrites the function or the intrinsic as a sine and a cosine.
 void splitSinCos(CallInst &Call) {
   IRBuilder<> B(&Call);
-  Value *Both = Call.use_empty() ? nullptr : PoisonValue::get(Call.getType());
-  for (auto [Index, ID] :
-       enumerate(std::array{Intrinsic::sin, Intrinsic::cos})) {
-    Value *Part = B.CreateUnaryIntrinsic(ID, Call.getArgOperand(0));
-    if (!isa<IntrinsicInst>(Call))
-      B.CreateStore(Part, Call.getArgOperand(Index + 1));
-    else if (Both)
-      Both = B.CreateInsertValue(Both, Part, Index);
+  Value *Sine = B.CreateUnaryIntrinsic(Intrinsic::sin, Call.getArgOperand(0));
+  Value *Cosine = B.CreateUnaryIntrinsic(Intrinsic::cos, Call.getArgOperand(0));
+  if (isa<IntrinsicInst>(Call)) {
+    Value *First =
+        B.CreateInsertValue(PoisonValue::get(Call.getType()), Sine, 0);
+    replace(Call, B.CreateInsertValue(First, Cosine, 1));
+    return;
   }
-  if (Both)
-    Call.replaceAllUsesWith(Both);
+  B.CreateStore(Sine, Call.getArgOperand(1));
+  B.CreateStore(Cosine, Call.getArgOperand(2));
   Call.eraseFromParent();
 }
 

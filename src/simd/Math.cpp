@@ -38,6 +38,8 @@ struct MathFunction {
   /// Instructions for floats on AVX2. Doubles take about half as many again.
   unsigned Cost;
   Kind Result = Kind::Approximate;
+  /// What an inactive lane computes on, so that it takes no slow path.
+  int Idle = 1;
 
   unsigned arity() const { return Emit.index() + 1; }
 };
@@ -58,7 +60,7 @@ constexpr MathFunction Functions[] = {
     {"log1p", math::log1p, 34},
     {"asinh", math::asinh, 52},
     {"acosh", math::acosh, 48},
-    {"atanh", math::atanh, 42},
+    {"atanh", math::atanh, 42, Kind::Approximate, /*Idle=*/0},
     {"pow", math::pow, 64},
     {"cbrt", math::cbrt, 48},
     {"sin", math::sin, 23},
@@ -355,13 +357,12 @@ Block widenMath(Emitter &E, ValueTable &Values, const Instruction &Call,
       return Arg;
     if (Arg.isScalar())
       return E.freeze(Arg);
-    // No function takes its slow path for 1. The branch round that path must
-    // not depend on poison.
-    Constant *One = Arg.Element->isIntegerTy()
-                        ? ConstantInt::get(Arg.Element, 1)
-                        : ConstantFP::get(Element, 1);
+    // The branch round a slow path must not depend on poison.
+    Constant *Idle = Arg.Element->isIntegerTy()
+                         ? ConstantInt::get(Arg.Element, Fn.Idle)
+                         : ConstantFP::get(Element, Fn.Idle);
     return E.freeze(
-        E.fillPadding(Active.blend(E, E.broadcast(Arg, Whole), One), One));
+        E.fillPadding(Active.blend(E, E.broadcast(Arg, Whole), Idle), Idle));
   };
   Arguments Args;
   for (unsigned Index : seq(Fn.arity()))

@@ -66,7 +66,7 @@ KERNEL static void simplePowers(const float *In, float Out[4][8]) {
 KERNEL static void guarded(float *P) {
   size_t V = ripple_id(ripple_set_block_shape(0, 7), 0);
   if (V % 2)
-    P[V] = logf(P[V]) + sinf(P[V]) + expf(P[V]);
+    P[V] = logf(P[V]) + sinf(P[V]) + expf(P[V]) + atanhf(P[V] / 8);
 }
 
 KERNEL static void unguarded(float *P) {
@@ -130,7 +130,7 @@ static void checkEnvironment(void) {
 #ifndef __ARM_FEATURE_SME // Entering streaming mode raises every flag.
   CHECK(!fetestexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW));
 #endif
-  CHECK_NEAR(Values[1], log(2) + sin(2) + exp(2), 1e-6);
+  CHECK_NEAR(Values[1], log(2) + sin(2) + exp(2) + atanh(0.25), 1e-6);
 
   errno = 0;
   unguarded(Values);
