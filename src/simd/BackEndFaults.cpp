@@ -3,6 +3,7 @@
 #include "simd/Target.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
@@ -135,6 +136,28 @@ bool mayLackNEON(const Function &F) {
   return isStreaming(F) || F.hasFnAttribute("aarch64_pstate_sm_compatible");
 }
 
+/// A freeze costs no instruction, and the back end does not look through it.
+bool keepMasksOutOfLoops(Function &F, FunctionAnalysisManager &AM) {
+  const TargetTransformInfo &TTI = AM.getResult<TargetIRAnalysis>(F);
+  bool Changed = false;
+  for (Instruction &I : instructions(F)) {
+    if (!isa<CmpInst>(I) || !I.getType()->isVectorTy() ||
+        !TTI.isTypeLegal(I.getType()))
+      continue;
+    auto IsInLaterLoop = [&](Use &U) {
+      const Loop *Around = AM.getResult<LoopAnalysis>(F).getLoopFor(
+          cast<Instruction>(U.getUser())->getParent());
+      return Around && !Around->contains(&I) && !isa<FreezeInst>(U.getUser());
+    };
+    if (none_of(I.uses(), IsInLaterLoop))
+      continue;
+    I.replaceUsesWithIf(new FreezeInst(&I, "", std::next(I.getIterator())),
+                        IsInLaterLoop);
+    Changed = true;
+  }
+  return Changed;
+}
+
 } // namespace
 
 bool goesBeyondNEON(Function &F, FunctionAnalysisManager &AM) {
@@ -163,12 +186,14 @@ PreservedAnalyses BackEndFaultsPass::run(Function &F,
     return PreservedAnalyses::all();
   const Triple &Machine = F.getParent()->getTargetTriple();
   bool Changed = false;
-  if (Machine.isX86())
+  if (Machine.isX86()) {
     Changed = storeSingleLanes(F);
-  else if (mayLackNEON(F))
+    Changed |= keepMasksOutOfLoops(F, AM);
+  } else if (mayLackNEON(F)) {
     Changed = avoidMaskCasts(F, AM);
-  else if (goesBeyondNEON(F, AM))
+  } else if (goesBeyondNEON(F, AM)) {
     Changed = hideNarrowing(F);
+  }
   return Changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
 }
 

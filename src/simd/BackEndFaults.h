@@ -7,6 +7,7 @@
 ///   vector that was narrowed in one of them cannot be selected.
 /// - With AVX-512, a masked store of one known lane forgets that its value was
 ///   truncated, and overwrites what follows.
+/// - With AVX-512, a comparison is moved into a loop that uses its mask.
 
 #ifndef LANEWISE_SIMD_BACKENDFAULTS_H
 #define LANEWISE_SIMD_BACKENDFAULTS_H
