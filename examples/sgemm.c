@@ -4,6 +4,8 @@
 /// - A block of B is packed in panels, and stays in the second-level cache.
 /// - A band of rows of A is transposed, and stays in the first-level cache.
 /// - A tile of C, a band times a panel, is summed in registers or in SME's ZA.
+///
+/// Packing does not repay a small product, which skips what it can of it.
 
 #include "sgemm.h"
 
@@ -12,16 +14,16 @@
 
 #ifdef __ARM_FEATURE_SME
 #define MATRIX_KERNEL __arm_new("za") __arm_locally_streaming
-enum { BandRows = 32 };
+enum { BandRows = 32, AlwaysTransposes = 1 };
 #else
 #define MATRIX_KERNEL
-enum { BandRows = 8 };
+enum { BandRows = 8, AlwaysTransposes = 0 };
 #endif
 
 enum {
   BlockDepth = 256,
   BlockWidth = 512,
-  /// A B of at most so many floats is read where it lies.
+  /// A B of at most so many floats is small.
   SmallSize = 128 * 128,
 };
 
@@ -32,22 +34,42 @@ typedef struct {
   const float *A, *B;
   float *C;
   size_t StrideA, StrideB, StrideC;
+  /// From one column of A to the next, and per column from one panel of B to
+  /// the next. Both are 1 until the matrix is packed.
+  size_t StepA, StepB;
 } Product;
+
+static Product fromRow(Product P, size_t Row) {
+  P.M -= Row;
+  P.A += Row * P.StrideA;
+  P.C += Row * P.StrideC;
+  return P;
+}
+
+static Product fromColumn(Product P, size_t Column) {
+  P.N -= Column;
+  P.B += Column * P.StepB;
+  P.C += Column;
+  return P;
+}
 
 static size_t min(size_t X, size_t Y) { return X < Y ? X : Y; }
 
-/// Column k of the first rows of A becomes row k of Band.
-static void packBand(size_t Rows, const Product *P, float *Band) {
+/// Transposes the first Rows of A into Band, padded with zeros.
+static void packBand(size_t Rows, Product *P, float *Band) {
   ripple_block_t Patch =
       ripple_set_block_shape(0, ripple_native_lanes(float), Rows);
   size_t Y = ripple_id(Patch, 1);
   ripple_parallel(Patch, 0);
   for (size_t I = 0; I < P->K; ++I)
     Band[I * Rows + Y] = Y < P->M ? P->A[Y * P->StrideA + I] : 0;
+  P->A = Band;
+  P->StrideA = 1;
+  P->StepA = Rows;
 }
 
-/// Each panel is K rows of so many Columns.
-static void packPanels(size_t Columns, const Product *P, float *Panels) {
+/// Copies B into Panels of so many Columns.
+static void packPanels(size_t Columns, Product *P, float *Panels) {
   ripple_block_t Row = ripple_set_block_shape(0, Columns);
   size_t X = ripple_id(Row, 0);
   for (size_t I = 0; I < P->K; ++I) {
@@ -56,64 +78,62 @@ static void packPanels(size_t Columns, const Product *P, float *Panels) {
       Panels[(ripple_parallel_idx(Row, 0) * P->K + I) * Columns + X] =
           P->B[I * P->StrideB + J];
   }
+  P->B = Panels;
+  P->StrideB = Columns;
+  P->StepB = P->K;
 }
 
-/// The corner of C that fits a tile of Columns x Rows.
-static void multiplyTile(size_t Columns, size_t Rows, const Product *P,
-                         const float *Band) {
+/// The corner of C that fits a tile. A must have all of its Rows.
+static void multiplyTile(size_t Columns, size_t Rows, Product P) {
   ripple_block_t Tile = ripple_set_block_shape(0, Columns, Rows);
   size_t X = ripple_id(Tile, 0), Y = ripple_id(Tile, 1);
-  if (X >= P->N)
-    return;
-  float Sum = 0;
-  for (size_t I = 0; I < P->K; ++I)
-    Sum += Band[I * Rows + Y] * P->B[I * P->StrideB + X];
-
-  if (Y < P->M) {
-    float *C = &P->C[Y * P->StrideC + X];
-    *C = P->Beta == 0 ? P->Alpha * Sum : P->Alpha * Sum + P->Beta * *C;
+  float *C = &P.C[Y * P.StrideC + X];
+  if (P.StepB > 1) // The product is large, so C is not in the cache.
+    __builtin_prefetch(C);
+  if (X < P.N) {
+    float Sum = 0;
+    for (size_t I = 0; I < P.K; ++I)
+      Sum += P.A[Y * P.StrideA + I * P.StepA] * P.B[I * P.StrideB + X];
+    if (P.Alpha != 1)
+      Sum *= P.Alpha;
+    if (Y < P.M)
+      *C = P.Beta == 0 ? Sum : Sum + P.Beta * *C;
   }
 }
 
-/// The first Rows of C. Column j of B, if a panel starts there, is at j * Step.
-static void multiplyBand(size_t Columns, size_t Rows, const Product *P,
-                         size_t Step) {
+/// The first Rows of C.
+static void multiplyBand(size_t Columns, size_t Rows, Product P) {
+  size_t J = 0;
+  if (!AlwaysTransposes && P.StepB == 1 && P.M >= Rows)
+    for (; J + Columns / 2 < P.N; J += Columns)
+      multiplyTile(Columns, Rows, fromColumn(P, J));
+  if (J >= P.N)
+    return;
+
   _Alignas(64) float Band[BlockDepth * BandRows];
-  packBand(Rows, P, Band);
-  for (size_t J = 0; J < P->N; J += Columns) {
-    Product Rest = *P;
-    Rest.N -= J;
-    Rest.B += J * Step;
-    Rest.C += J;
+  packBand(Rows, &P, Band);
+  for (; J < P.N; J += Columns) {
     // A narrower tile wastes fewer lanes at the edge.
-    if (Rest.N > Columns / 2)
-      multiplyTile(Columns, Rows, &Rest, Band);
-    else if (Rest.N > Columns / 8)
-      multiplyTile(Columns / 2, Rows, &Rest, Band);
+    if (P.N - J > Columns / 2)
+      multiplyTile(Columns, Rows, fromColumn(P, J));
+    else if (P.N - J > Columns / 8)
+      multiplyTile(Columns / 2, Rows, fromColumn(P, J));
     else
-      multiplyTile(Columns / 8, Rows, &Rest, Band);
+      multiplyTile(Columns / 8, Rows, fromColumn(P, J));
   }
 }
 
 /// Packs B first, if there are Panels to put it in.
 MATRIX_KERNEL static void multiplyBlock(Product P, float *Panels) {
   size_t Columns = 2 * ripple_native_lanes(float);
-  size_t Step = 1;
-  if (Panels) {
+  P.StepA = P.StepB = 1;
+  if (Panels)
     packPanels(Columns, &P, Panels);
-    P.B = Panels;
-    P.StrideB = Columns;
-    Step = P.K;
-  }
   for (size_t Top = 0; Top < P.M; Top += BandRows) {
-    Product Rest = P;
-    Rest.M -= Top;
-    Rest.A += Top * P.StrideA;
-    Rest.C += Top * P.StrideC;
-    if (Rest.M > BandRows / 2)
-      multiplyBand(Columns, BandRows, &Rest, Step);
+    if (P.M - Top > BandRows / 2)
+      multiplyBand(Columns, BandRows, fromRow(P, Top));
     else
-      multiplyBand(Columns, BandRows / 2, &Rest, Step);
+      multiplyBand(Columns, BandRows / 2, fromRow(P, Top));
   }
 }
 

@@ -1,7 +1,7 @@
 // RUN: %run-everywhere %s --levels=2 -Wall -Wextra -Werror -pthread \
 // RUN:   -I%root/examples %root/examples/sgemm.c
 
-// RUN: %cc %{avx512} -O2 -S %root/examples/sgemm.c -Rpass-missed=ripple -o %t 2>&1 | count 0
+// RUN: %cc %{avx512} -O2 -S %root/examples/sgemm.c -o - | not grep 'gather\|scatter'
 // RUN: %cc %{sme} -O2 -S %root/examples/sgemm.c -Rpass-missed=ripple -o - 2>&1 \
 // RUN:   | FileCheck %s --implicit-check-not=remark
 // CHECK: fmopa za3.s
