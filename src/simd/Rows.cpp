@@ -11,6 +11,9 @@ using pssa::Predicate;
 
 namespace {
 
+/// How many rows an instruction can reach from one index register.
+constexpr unsigned RowsPerIndex = 4;
+
 /// Widens items of another widener again, in other shapes.
 class Rewidener final : public Widener {
 public:
@@ -29,16 +32,15 @@ private:
 };
 
 /// A loop over the indices below \p Count, which may be 0.
-void createRowLoop(Emitter &E, Value *Count, bool MayUnroll,
+void createRowLoop(Emitter &E, Value *Count, unsigned Unrolling,
                    function_ref<void(Value *)> EmitBody) {
   auto Scope = E.under(E.where(E.CreateIsNotNull(Count)));
   auto &New = E.body().create<pssa::Loop>(E.predicate());
   LLVMContext &Context = E.getContext();
-  if (!MayUnroll)
-    New.Metadata = makePostTransformationMetadata(
-        Context, nullptr, {},
-        MDNode::get(Context,
-                    MDString::get(Context, "llvm.loop.unroll.disable")));
+  MDNode *Hint =
+      MDNode::get(Context, {MDString::get(Context, "llvm.loop.unroll.count"),
+                            ConstantAsMetadata::get(E.getInt32(Unrolling))});
+  New.Metadata = makePostTransformationMetadata(Context, nullptr, {}, Hint);
   E.createLoop(New, [&] {
     PHINode *Index = E.createMu(New, E.getInt64(0));
     EmitBody(Index);
@@ -85,7 +87,14 @@ private:
   Access rowOf(AllocaInst *Table, const Shape &Whole, Value *Row) const;
   AllocaInst *tabulate(Value *V, unsigned Edge) const;
   Widened inputRow(Value *V, unsigned First, Value *Offset) const;
-  void assumeWhere(ValueTable &Row) const;
+
+  struct Bounds {
+    /// An i64: how many rows are wanted.
+    Value *Rows;
+    /// The conditions that have one value throughout them.
+    SmallVector<std::pair<Value *, bool>> Known;
+  };
+  Bounds findBounds() const;
 
   RowLoops &Loops;
   Widener &Outer = Loops.Outer;
@@ -197,6 +206,8 @@ Widened RowLoops::Slice::inputRow(Value *V, unsigned First,
   Value *Row = E.CreateNUWAdd(Offset, E.getInt64(First));
   if (All.First)
     return {E.CreateICmpULT(Row, All.First->Count)};
+  if (All.AllButFirst)
+    return {E.CreateICmpUGE(Row, All.AllButFirst->Count)};
   if (AllocaInst *Table = Tables.lookup(V)) {
     Block Loaded = load(E, rowOf(Table, Of, Row));
     return {Loaded.Element == V->getType()
@@ -215,47 +226,61 @@ Widened RowLoops::Slice::inputRow(Value *V, unsigned First,
   return Value.isScalar() ? Widened{Value} : Widened{Value, Form};
 }
 
-/// The loop runs only where the scalar tests hold, and only over the rows that
-/// pass a test of their number.
-void RowLoops::Slice::assumeWhere(ValueTable &Row) const {
-  for (const Predicate *P = Where; !P->isTrue(); P = P->parent()) {
+/// The loops run only where the scalar tests of Where hold, and only over the
+/// rows that pass its tests of their number.
+RowLoops::Slice::Bounds RowLoops::Slice::findBounds() const {
+  const Predicate *True = E.body().Predicates.getTrue();
+  Bounds Result{.Rows = E.getInt64(Whole[Dim]), .Known = {}};
+  auto Limit = [&](Value *Count) {
+    // With no lane active, the count may come from a load that never ran.
+    Result.Rows = E.CreateBinaryIntrinsic(Intrinsic::umin, Result.Rows,
+                                          E.CreateFreeze(Count));
+  };
+  if (Value *Count = Outer.Current->of(True).Active->countAlong(Dim))
+    Limit(Count);
+  for (const Predicate *P = Where; P != True; P = P->parent()) {
     const pssa::Literal &Test = P->literal();
     if (P->kind() != Predicate::Kind::And || !Test.Cases.empty())
       continue;
     const Widened &Condition = Outer.Values[Test.Condition];
-    if (Condition.Value.isScalar() ||
-        (Condition.First && Condition.First->Dim == Dim && !Test.Negated))
-      Row.define(Test.Condition, {E.getInt1(!Test.Negated)});
+    const std::optional<Prefix> &First =
+        Test.Negated ? Condition.AllButFirst : Condition.First;
+    if (First && First->Dim == Dim)
+      Limit(First->Count);
+    else if (!Condition.Value.isScalar())
+      continue;
+    Result.Known.emplace_back(Test.Condition, !Test.Negated);
   }
+  return Result;
 }
 
 void RowLoops::Slice::emit(unsigned Edge, RowFn Finish) {
-  auto [Guard, Active] = Outer.Current->of(Where);
-  auto Scope = E.under(Guard);
+  auto Scope = E.under(Outer.Current->of(Where).Guard);
   for (Value *V : Inputs) {
     if (isHeld(V))
       Edge = std::min(Edge, Loops.Held.at(V).edge());
-    else if (Outer.Lanes[V][Dim] != 1 && !Outer.Values[V].First &&
+    else if (const Widened &All = Outer.Values[V];
+             Outer.Lanes[V][Dim] != 1 && !All.First && !All.AllButFirst &&
              !hasPlainForm(V))
       Tables[V] = tabulate(V, Edge);
   }
 
+  auto [Rows, Known] = findBounds();
   for (unsigned First = 0; First < Whole[Dim]; First += Edge) {
-    Value *Count = E.getInt64(std::min(Edge, Whole[Dim] - First));
-    if (Value *Rows = Active->countAlong(Dim))
-      Count = E.CreateBinaryIntrinsic(
-          Intrinsic::umin, Count,
-          E.CreateBinaryIntrinsic(Intrinsic::usub_sat, Rows,
-                                  E.getInt64(First)));
+    Value *Count = E.CreateBinaryIntrinsic(
+        Intrinsic::umin, E.getInt64(Edge),
+        E.CreateBinaryIntrinsic(Intrinsic::usub_sat, Rows, E.getInt64(First)));
     // With nothing to compute, the loop would cost more than its body.
-    createRowLoop(E, Count, /*MayUnroll=*/Items.empty(), [&](Value *Offset) {
-      Rewidener Row(Outer, Lanes);
-      for (Value *V : Inputs)
-        Row.values().define(V, inputRow(V, First, Offset));
-      assumeWhere(Row.values());
-      Row.widen(Items, Root.value_or(Mask()));
-      Finish(First, Offset, Row.values());
-    });
+    createRowLoop(E, Count, Items.empty() ? RowsPerIndex : 1,
+                  [&](Value *Offset) {
+                    Rewidener Row(Outer, Lanes);
+                    for (Value *V : Inputs)
+                      Row.values().define(V, inputRow(V, First, Offset));
+                    for (auto [Condition, Holds] : Known)
+                      Row.values().define(Condition, {E.getInt1(Holds)});
+                    Row.widen(Items, Root.value_or(Mask()));
+                    Finish(First, Offset, Row.values());
+                  });
   }
 }
 

@@ -2,7 +2,7 @@
 // RUN: %cc %{avx512} -O2 -S %s -o - | FileCheck %s
 // CHECK:     Inner Loop Header
 // CHECK-NOT: vpcmp
-// CHECK:     retq
+// CHECK:     jne
 
 #include <ripple.h>
 
