@@ -20,6 +20,9 @@ constexpr unsigned MaxTile = 64;
 /// A narrower index, as that of a ring buffer, is likely meant to wrap.
 constexpr unsigned MinIndexBits = 24;
 
+/// Large problems that differ in every remainder, and whose squares fit an int.
+constexpr uint64_t EvenSize = 0x4000, OddSize = 0x6fff;
+
 /// Works out a value for the first tile of a large problem: each enclosing loop
 /// is in its first iteration, and each integer of unknown origin is Size.
 class FirstTile : public SCEVRewriteVisitor<FirstTile> {
@@ -78,9 +81,8 @@ struct Guess {
 /// What \p S is in the first tile, if the size of the problem has no say in it.
 std::optional<Guess> guess(ScalarEvolution &SE, const LoopInfo &Loops,
                            const SCEV *S) {
-  // They differ in every remainder.
-  FirstTile Even(SE, Loops, 0x4000);
-  FirstTile Odd(SE, Loops, 0x6fff);
+  FirstTile Even(SE, Loops, EvenSize);
+  FirstTile Odd(SE, Loops, OddSize);
   const auto *Known = dyn_cast<SCEVConstant>(Even.visit(S));
   if (!Known || Known != Odd.visit(S))
     return std::nullopt;
@@ -128,8 +130,10 @@ unsigned CommonCase::guessCount(const Loop &Of) {
 
 void CommonCase::assumeCount(const Loop &Of, unsigned Iterations) {
   const SCEV *Repeats = SE.getBackedgeTakenCount(&Of);
-  Assumed.push_back({CmpInst::ICMP_EQ, Repeats,
-                     SE.getConstant(Repeats->getType(), Iterations - 1)});
+  Assumed.push_back(
+      {.Predicate = CmpInst::ICMP_EQ,
+       .Left = Repeats,
+       .Right = SE.getConstant(Repeats->getType(), Iterations - 1)});
   Counted.insert(&Of);
 }
 
@@ -147,47 +151,65 @@ void CommonCase::findCount() {
   }
 }
 
-/// The value of \p Condition throughout a tile, if it tests for an edge.
-std::optional<bool> CommonCase::assumeCondition(Value *Condition) {
-  if (const SCEV *Fixed = SE.getSCEV(Condition); isKnownAhead(Fixed, L, SE)) {
-    std::optional<Guess> Likely = guess(SE, Loops, Fixed);
-    if (!Likely || !Likely->DependsOnPlace)
-      return std::nullopt;
-    Assumed.push_back({CmpInst::ICMP_EQ, Fixed,
-                       SE.getConstant(Fixed->getType(), Likely->Value)});
-    return Likely->Value != 0;
-  }
-
-  // Otherwise it must compare a rising index with a bound that is far above.
-  auto *Test = dyn_cast<ICmpInst>(Condition);
-  if (!Test || Test->isEquality() || Count > MaxTile ||
-      !Test->getOperand(0)->getType()->isIntegerTy())
+/// The value of \p Condition away from the edge, if it tests for one.
+std::optional<bool> CommonCase::assumeInvariant(const SCEV *Condition) {
+  std::optional<Guess> Likely = guess(SE, Loops, Condition);
+  if (Count == 0 || !Likely || !Likely->DependsOnPlace)
     return std::nullopt;
-  CmpInst::Predicate Predicate = Test->getPredicate();
-  const SCEV *Index = SE.getSCEV(Test->getOperand(0));
-  const SCEV *Bound = SE.getSCEV(Test->getOperand(1));
+  Assumed.push_back(
+      {.Predicate = CmpInst::ICMP_EQ,
+       .Left = Condition,
+       .Right = SE.getConstant(Condition->getType(), Likely->Value)});
+  return Likely->Value != 0;
+}
+
+/// The value of \p Test, if it compares a rising index with a bound that the
+/// index is not likely to reach: the edge, or the end of its type.
+std::optional<bool> CommonCase::assumeInRange(ICmpInst &Test) {
+  Type *Ty = Test.getOperand(0)->getType();
+  if (Test.isEquality() || !Ty->isIntegerTy())
+    return std::nullopt;
+  CmpInst::Predicate Predicate = Test.getUnsignedPredicate();
+  const SCEV *Index = SE.getSCEV(Test.getOperand(0));
+  const SCEV *Bound = SE.getSCEV(Test.getOperand(1));
   if (SE.isLoopInvariant(Index, &L)) {
     std::swap(Index, Bound);
     Predicate = CmpInst::getSwappedPredicate(Predicate);
   }
   const auto *Steps = dyn_cast<SCEVAddRecExpr>(Index);
-  if (!isWalk(Steps, L, SE) || !Steps->getStepRecurrence(SE)->isOne() ||
-      Steps->getType()->getIntegerBitWidth() < MinIndexBits ||
-      !isKnownAhead(Bound, L, SE))
-    return std::nullopt;
-  const SCEV *Last = SE.getAddExpr(Steps->getStart(),
-                                   SE.getConstant(Steps->getType(), Count - 1));
-  const SCEV *Inside = SE.getUMinExpr(SE.getMinusSCEV(Bound, Steps->getStart()),
-                                      SE.getConstant(Steps->getType(), Count));
-  if (std::optional<Guess> Likely = guess(SE, Loops, Inside);
-      !Likely || Likely->Value != Count)
+  const SCEV *Repeats = Count != 0 ? SE.getConstant(APInt(32, Count - 1))
+                                   : SE.getBackedgeTakenCount(&L);
+  if (!isWalk(Steps, L, SE) || !isKnownAhead(Bound, L, SE) ||
+      !isKnownAhead(Repeats, L, SE) ||
+      (Count == 0 && !isa<SCEVConstant>(Bound)))
     return std::nullopt;
 
+  // The last index, in a type where it cannot wrap. A bias orders signed
+  // numbers as unsigned ones.
+  unsigned Bits = Ty->getIntegerBitWidth();
+  Type *Wide = IntegerType::get(
+      Ty->getContext(),
+      PowerOf2Ceil(Bits + SE.getUnsignedRangeMax(Repeats).getActiveBits()));
+  const SCEV *Bias = SE.getConstant(Test.isSigned() ? APInt::getSignMask(Bits)
+                                                    : APInt::getZero(Bits));
+  auto Widen = [&](const SCEV *S) {
+    return SE.getTruncateOrZeroExtend(S, Wide);
+  };
   bool Holds = ICmpInst::isLT(Predicate) || ICmpInst::isLE(Predicate);
-  CmpInst::Predicate Below =
-      Holds ? Predicate : CmpInst::getInversePredicate(Predicate);
-  Assumed.push_back({Below, Last, Bound});
-  Assumed.push_back({Below, Steps->getStart(), Last}); // It does not wrap.
+  Comparison Below{
+      .Predicate = Holds ? Predicate : CmpInst::getInversePredicate(Predicate),
+      .Left = SE.getAddExpr(
+          Widen(SE.getAddExpr(Steps->getStart(), Bias)),
+          SE.getMulExpr(Widen(Steps->getStepRecurrence(SE)), Widen(Repeats))),
+      .Right = Widen(SE.getAddExpr(Bound, Bias))};
+
+  FirstTile Example(SE, Loops, EvenSize);
+  const auto *Last = dyn_cast<SCEVConstant>(Example.visit(Below.Left));
+  const auto *Limit = dyn_cast<SCEVConstant>(Example.visit(Below.Right));
+  if (!Last || !Limit ||
+      !ICmpInst::compare(Last->getAPInt(), Limit->getAPInt(), Below.Predicate))
+    return std::nullopt;
+  Assumed.push_back(Below);
   return Holds;
 }
 
@@ -202,10 +224,14 @@ std::optional<bool> CommonCase::assumeWay(BranchInst &Branch) {
   }
   // An exit that gives the count must stay.
   if (L.isLoopExiting(Branch.getParent()) &&
-      (Counted.contains(&L) ||
+      (Count == 0 || Counted.contains(&L) ||
        SE.getSmallConstantTripCount(&L, Branch.getParent()) != 0))
     return std::nullopt;
-  return assumeCondition(Branch.getCondition());
+  if (const SCEV *Condition = SE.getSCEV(Branch.getCondition());
+      isKnownAhead(Condition, L, SE))
+    return assumeInvariant(Condition);
+  auto *Test = dyn_cast<ICmpInst>(Branch.getCondition());
+  return Test ? assumeInRange(*Test) : std::nullopt;
 }
 
 void CommonCase::followBranches() {
@@ -214,7 +240,7 @@ void CommonCase::followBranches() {
     BasicBlock *Block = Live[Next];
     SmallVector<BasicBlock *, 2> Successors(successors(Block));
     if (auto *Branch = dyn_cast<BranchInst>(Block->getTerminator());
-        Count != 0 && Branch && Branch->isConditional())
+        Branch && Branch->isConditional())
       if (std::optional<bool> Way = assumeWay(*Branch)) {
         Taken[Branch] = *Way;
         Successors = {Branch->getSuccessor(*Way ? 0 : 1)};

@@ -54,7 +54,8 @@ private:
   unsigned guessCount(const llvm::Loop &Of);
   void assumeCount(const llvm::Loop &Of, unsigned Iterations);
   void findCount();
-  std::optional<bool> assumeCondition(llvm::Value *Condition);
+  std::optional<bool> assumeInvariant(const llvm::SCEV *Condition);
+  std::optional<bool> assumeInRange(llvm::ICmpInst &Test);
   std::optional<bool> assumeWay(llvm::BranchInst &Branch);
   void followBranches();
   void findWalk(llvm::Use &Address);

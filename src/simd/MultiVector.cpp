@@ -1,5 +1,6 @@
 #include "simd/MultiVector.h"
 
+#include "simd/Sanitizers.h"
 #include "simd/Target.h"
 #include "simd/VectorLength.h"
 #include "llvm/ADT/Sequence.h"
@@ -316,7 +317,8 @@ bool Merger::run() {
 PreservedAnalyses MultiVectorPass::run(Function &F,
                                        FunctionAnalysisManager &AM) {
   std::optional<unsigned> VScale = checkedVScale(F);
-  if (!isStreaming(F) || !VScale || !hasFeature(F, "+sme2"))
+  if (!isStreaming(F) || !VScale || !hasFeature(F, "+sme2") ||
+      checksAccesses(F))
     return PreservedAnalyses::all();
   bool Changed = false;
   for (BasicBlock &Block : F)

@@ -1,6 +1,7 @@
 #include "simd/Scalable.h"
 
 #include "simd/BackEndFaults.h"
+#include "simd/Sanitizers.h"
 #include "simd/Target.h"
 #include "simd/VectorLength.h"
 #include "llvm/ADT/PostOrderIterator.h"
@@ -364,6 +365,9 @@ PreservedAnalyses ScalablePass::run(Function &F, FunctionAnalysisManager &) {
   std::optional<unsigned> VScale = checkedVScale(F);
   // At the least length, fixed vectors have NEON's instructions too.
   if (!VScale || (VScale == 1 && !isStreaming(F)))
+    return PreservedAnalyses::all();
+  // Not every sanitizer understands scalable types.
+  if (checksAccesses(F))
     return PreservedAnalyses::all();
   removeUnreachableBlocks(F);
   simplifyMasks(F);

@@ -150,6 +150,8 @@ void Unroller::unroll(Loop &L, unsigned Count, bool Runtime) {
 bool Unroller::run(Loop &L) {
   if (!L.isLoopSimplifyForm() || !L.isSafeToClone())
     return false;
+  if (L.isInnermost())
+    thawIndices(L, SE);
   CommonCase Common(L, SE, Loops, Dominators);
   unsigned Size = sizeOf(Common.blocks(), Machine);
   if (Size == 0 || Size > MaxCopiedSize || Common.hasInnerLoop())

@@ -109,6 +109,28 @@ PHINode *addCounter(Loop &L, Value *Start, Value *Step) {
   return Counter;
 }
 
+void thawIndices(Loop &L, ScalarEvolution &SE) {
+  auto Frozen = [&](const SCEV *S) {
+    Instruction *Ahead = L.getLoopPreheader()->getTerminator();
+    Value *V = SCEVExpander(SE, "").expandCodeFor(S, nullptr, Ahead);
+    return isa<ConstantInt>(V) ? V : IRBuilder<>(Ahead).CreateFreeze(V);
+  };
+  for (BasicBlock *Block : L.blocks())
+    for (Instruction &I : make_early_inc_range(*Block)) {
+      if (!isa<FreezeInst>(I) || !I.getType()->isIntegerTy())
+        continue;
+      const auto *Steps = dyn_cast<SCEVAddRecExpr>(SE.getSCEV(I.getOperand(0)));
+      if (!isWalk(Steps, L, SE))
+        continue;
+      Value *Start = Frozen(Steps->getStart());
+      Value *Counter =
+          addCounter(L, Start, Frozen(Steps->getStepRecurrence(SE)));
+      SE.forgetValue(&I);
+      I.replaceAllUsesWith(Counter);
+      I.eraseFromParent();
+    }
+}
+
 SmallVector<PHINode *> addPointers(Loop &L, ArrayRef<Walk> Walks,
                                    ScalarEvolution &SE) {
   SmallVector<PHINode *> Pointers;

@@ -30,6 +30,10 @@ bool isWalk(const llvm::SCEVAddRecExpr *Steps, const llvm::Loop &L,
 /// Adds an integer or a pointer to \p L that goes from \p Start by \p Step.
 llvm::PHINode *addCounter(llvm::Loop &L, llvm::Value *Start, llvm::Value *Step);
 
+/// Replaces each frozen index that walks by a counter of \p L, which hides
+/// nothing from \p SE.
+void thawIndices(llvm::Loop &L, llvm::ScalarEvolution &SE);
+
 /// Replaces each address by a pointer of \p L plus a constant that is not
 /// negative. Returns the pointers, of which there are as few as can be.
 llvm::SmallVector<llvm::PHINode *> addPointers(llvm::Loop &L,

@@ -3,6 +3,7 @@
 #include "pssa/Build.h"
 #include "pssa/Lower.h"
 #include "pssa/Verify.h"
+#include "simd/Sanitizers.h"
 #include "superword/LoopID.h"
 #include "superword/PackGroup.h"
 #include "superword/PackSeeds.h"
@@ -289,16 +290,6 @@ void Packer::packList(pssa::ItemList &Items, const pssa::Loop *Owner) {
       packList(L->Items, L);
 }
 
-/// A sanitizer checks each scalar access, and reports it by its line.
-static bool isSanitized(const Function &F) {
-  return any_of(
-      std::array{Attribute::SanitizeAddress, Attribute::SanitizeHWAddress,
-                 Attribute::SanitizeMemory, Attribute::SanitizeMemTag,
-                 Attribute::SanitizeThread, Attribute::SanitizeType,
-                 Attribute::SanitizeNumericalStability},
-      [&](Attribute::AttrKind Kind) { return F.hasFnAttribute(Kind); });
-}
-
 /// A new function with the body of \p F, and \p Copies to lead into it.
 static Function &copyOf(Function &F, ValueToValueMapTy &Copies) {
   Function *Copy = Function::Create(F.getFunctionType(), F.getLinkage(),
@@ -325,7 +316,7 @@ static void moveBody(Function &From, Function &To) {
 
 bool packStatements(Function &F, FunctionAnalysisManager &AM,
                     const simd::Target &Machine, const Options &Opts) {
-  if (F.size() < 3 || isSanitized(F))
+  if (F.size() < 3 || simd::checksAccesses(F))
     return false;
   std::vector<Seed> Seeds = findSeeds(F, AM.getResult<LoopAnalysis>(F));
   if (Seeds.empty() || pssa::findObstacle(F))

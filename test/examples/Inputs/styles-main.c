@@ -8,9 +8,10 @@
 #include "styles.h"
 
 static void runGemms(size_t M, size_t N, size_t K) {
-  __typeof__(gemm) *Floats[] = {gemm, gemmWalking, gemmAnnotated, gemmGuarded};
+  __typeof__(gemm) *Floats[] = {gemm, gemmWalking, gemmAnnotated, gemmGuarded,
+                                gemmUnsigned};
   Product P = makeProduct(M, N, K);
-  for (int I = 0; I < 4; ++I) {
+  for (int I = 0; I < 5; ++I) {
     COUNTED(Floats[I](M, N, K, P.Left, P.Right, P.Out, P.Stride, P.Min, P.Max));
     checkProduct(&P);
   }

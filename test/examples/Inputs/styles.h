@@ -10,7 +10,7 @@ extern "C" {
 
 #include "kernels.h"
 
-__typeof__(gemm) gemmWalking, gemmAnnotated, gemmGuarded;
+__typeof__(gemm) gemmWalking, gemmAnnotated, gemmGuarded, gemmUnsigned;
 __typeof__(gemmInt8) gemmInt8Stepping;
 __typeof__(gemv) gemvAnnotated;
 

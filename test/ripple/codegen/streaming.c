@@ -9,6 +9,12 @@
 // RUN: %cc %{nosve} -O2 -c %s -o %t.o
 // RUN: %python %root/test/support/streaming_only.py %t.o
 
+// A sanitizer must see each access, in a form that it knows.
+// DEFINE: %{ir} = %cc %{sme2} -O2 -fno-vectorize -S -emit-llvm %s -o -
+// RUN: %{ir} -fsanitize=address | not grep 'sve.ld1.pn'
+// RUN: %{ir} -fsanitize=memory | FileCheck %s --check-prefix=MSAN
+// MSAN: __msan_
+
 #include "check.h"
 #include <math.h>
 #include <ripple.h>

@@ -72,12 +72,30 @@ KERNEL void nearTheTop(int *Out, size_t Top, size_t Tiles, size_t Bound) {
         Out[16 * (8 * Tile + Row) + V] = 1;
 }
 
+/// Likewise with signed numbers, which start on either side of zero.
+KERNEL void nearZero(int *Out, int Top, int Bound) {
+  int V = LANE;
+  for (int Row = 0; Row < 24; ++Row)
+    if (Top + Row < 2 * Bound)
+      Out[16 * Row + V] = 1;
+}
+
 /// The index wraps round if it starts high enough.
 KERNEL void wrapping(const char *Base, char *Out, unsigned First, unsigned N) {
   size_t V = LANE;
   char Sum = 0;
   for (unsigned I = 0; I < N; ++I)
     Sum += Base[(First + I) * 16 + V];
+  Out[V] = Sum;
+}
+
+/// Here the lanes too are 32 bits, so one register may straddle the end.
+KERNEL void straddling(const char *Base, char *Out, unsigned First, unsigned N,
+                       unsigned Stride) {
+  unsigned V = LANE;
+  char Sum = 0;
+  for (unsigned I = 0; I < N; ++I)
+    Sum += Base[First + I * Stride + V];
   Out[V] = Sum;
 }
 
@@ -123,6 +141,13 @@ static void checkWrapping(void) {
     for (size_t I = 0; I < 16 * 24; ++I)
       CHECK_EQ(Out[I], I / 16 + Top < 12);
   }
+  for (int Top = -40; Top < 20; ++Top)
+    for (int Bound = -6; Bound <= 6; Bound += 12) {
+      int Out[16 * 24] = {0};
+      nearZero(Out, Top, Bound);
+      for (int I = 0; I < 16 * 24; ++I)
+        CHECK_EQ(Out[I], I / 16 + Top < 2 * Bound);
+    }
 
   // Only the two ends of 4 GiB are used, and what follows is not accessible.
   size_t Span = (size_t)1 << 32, End = 1 << 16;
@@ -141,6 +166,15 @@ static void checkWrapping(void) {
         Want[V] += Base[16 * I + V];
     CHECK_ARRAY_EQ(Got, Want, 16);
   }
+  for (int First = -140; First < 140; ++First)
+    for (int Stride = -3; Stride <= 3; Stride += 3) {
+      char Got[16], Want[16] = {0};
+      straddling(Base, Got, First, 40, Stride);
+      for (int V = 0; V < 16; ++V)
+        for (int I = 0; I < 40; ++I)
+          Want[V] += Base[(unsigned)(First + I * Stride + V)];
+      CHECK_ARRAY_EQ(Got, Want, 16);
+    }
 }
 
 int main(void) {

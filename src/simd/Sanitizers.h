@@ -1,0 +1,25 @@
+/// \file
+/// Sanitizers instrument code after the optimizer, and so see what we emit.
+
+#ifndef LANEWISE_SIMD_SANITIZERS_H
+#define LANEWISE_SIMD_SANITIZERS_H
+
+#include "llvm/IR/Function.h"
+
+namespace lanewise::simd {
+
+/// Whether a sanitizer will check each access of \p F, and report it by its
+/// line.
+inline bool checksAccesses(const llvm::Function &F) {
+  using llvm::Attribute;
+  return llvm::any_of(
+      std::array{Attribute::SanitizeAddress, Attribute::SanitizeHWAddress,
+                 Attribute::SanitizeMemory, Attribute::SanitizeMemTag,
+                 Attribute::SanitizeThread, Attribute::SanitizeType,
+                 Attribute::SanitizeNumericalStability},
+      [&](Attribute::AttrKind Kind) { return F.hasFnAttribute(Kind); });
+}
+
+} // namespace lanewise::simd
+
+#endif
