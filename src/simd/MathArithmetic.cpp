@@ -44,8 +44,11 @@ Num ldexp(Num X, Num Power) {
   return Result;
 }
 
-/// X mod Y, for positive numbers whose quotient fits in half a double.
-static Num smallRemainder(Num X, Num Y, Num Quotient) {
+/// The largest quotient that one division gives closely enough.
+static constexpr double Digit = 0x1p22;
+
+/// X mod Y, for positive numbers whose \p Quotient is at most a digit.
+static Num shortRemainder(Num X, Num Y, Num Quotient) {
   // The quotient may have been rounded up to the next integer.
   Num Count = floor(Quotient);
   if (!X.builder().HasFMA)
@@ -54,30 +57,36 @@ static Num smallRemainder(Num X, Num Y, Num Quotient) {
   return select(X < Y, X, select(Rest < 0, Rest + Y, Rest));
 }
 
-Num fmod(Num X, Num Y) {
-  constexpr double Digit = 0x1p22;
-  Num Rest = abs(X);
-  Num Divisor = abs(Y);
-  Num Quotient = Rest / Divisor;
-  ifAny(Quotient > Digit, {&Rest, &Quotient}, [&] {
-    // Long division, but for its last digit.
-    Num Shifted = Divisor;
-    repeatWhileAny(&Shifted, [&] {
-      Num IsShort =
-          (Rest / Shifted > Digit) & (Rest < Infinity) & (Shifted > 0);
-      Shifted = select(IsShort, Shifted * Digit, Shifted);
-      return IsShort;
-    });
-    repeatWhileAny({&Rest, &Shifted}, [&] {
-      Num GoesOn = Shifted > Divisor;
-      Rest =
-          select(GoesOn, smallRemainder(Rest, Shifted, Rest / Shifted), Rest);
-      Shifted = select(GoesOn, Shifted * (1 / Digit), Shifted);
-      return GoesOn;
-    });
-    Quotient = Rest / Divisor;
+/// The same for any quotient, by long division.
+static Num longRemainder(Num X, Num Y) {
+  Num Shifted = Y;
+  repeatWhileAny(&Shifted, [&] {
+    Num IsShort = (X / Shifted > Digit) & (X < Infinity) & (Shifted > 0);
+    Shifted = select(IsShort, Shifted * Digit, Shifted);
+    return IsShort;
   });
-  return copySign(smallRemainder(Rest, Divisor, Quotient), X);
+  repeatWhileAny({&X, &Shifted}, [&] {
+    X = shortRemainder(X, Shifted, X / Shifted);
+    Num GoesOn = Shifted > Y;
+    Shifted = select(GoesOn, Shifted * (1 / Digit), Shifted);
+    return GoesOn;
+  });
+  return X;
+}
+
+Num fmod(Num X, Num Y) {
+  Num Divisor = abs(Y);
+  Num Quotient = abs(X) / Divisor;
+  Num Rest = shortRemainder(abs(X), Divisor, Quotient);
+  // The last bits of such a divisor are denormal, and may be flushed to zero.
+  double Room = std::ldexp(1, X.fractionBits() + 1);
+  Num IsTiny = Divisor < std::ldexp(Room, 1 - X.bias());
+  ifAny((Quotient > Digit) | IsTiny, &Rest, [&] {
+    Num Scale = select(IsTiny, Num(Room).like(X), 1);
+    Num Scaled = Divisor * Scale;
+    Rest = longRemainder(longRemainder(abs(X), Scaled) * Scale, Scaled) / Scale;
+  });
+  return copySign(Rest, X);
 }
 
 Num hypot(Num X, Num Y) {

@@ -1,5 +1,6 @@
 #include "simd/Skips.h"
 
+#include "simd/Math.h"
 #include "simd/Operations.h"
 
 using namespace llvm;
@@ -26,6 +27,8 @@ unsigned costOf(const pssa::Item &Next, const Shapes &Lanes) {
                  (Call && Call->getIntrinsicID() == Intrinsic::sqrt);
   if (Divides || runsPerLane(I))
     return BranchCost;
+  if (std::optional<unsigned> Cost = vectorMathCost(I))
+    return *Cost;
   if (isa<LoadInst, StoreInst>(I))
     return AccessCost;
   // Addresses mostly end up as scalars, and casts as part of their users.

@@ -23,6 +23,17 @@ void costlyArm(float *A) {
   A[LANE] = X;
 }
 
+// CHECK-LABEL: mathArm:
+// CHECK: vtestps
+// CHECK-NEXT: je
+// CHECK: vfmadd
+void mathArm(float *A) {
+  float X = A[LANE];
+  if (X > 1)
+    X = __builtin_atanf(X);
+  A[LANE] = X;
+}
+
 // CHECK-LABEL: cheapArm:
 // CHECK-NOT: vtestps
 // CHECK: retq
