@@ -161,8 +161,8 @@ void extendPipelines(PassBuilder &Builder, const Options &Opts) {
   Builder.registerOptimizerEarlyEPCallback([](ModulePassManager &Passes,
                                               OptimizationLevel Level,
                                               ThinOrFullLTOPhase) {
-    Passes.addPass(createModuleToFunctionPassAdaptor(
-        simd::RefinePass{.Optimize = Level != OptimizationLevel::O0}));
+    Passes.addPass(createModuleToFunctionPassAdaptor(simd::RefinePass{
+        .Optimize = Level != OptimizationLevel::O0, .Pass = "ripple"}));
   });
 
   // The round trip sees the code much as a vectorizer would: inlined and

@@ -2,6 +2,7 @@
 
 #include "simd/Memory.h"
 #include "simd/Vectors.h"
+#include "simd/WideSVE.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/IR/IntrinsicsAArch64.h"
 #include "llvm/IR/IntrinsicsX86.h"
@@ -167,6 +168,11 @@ Compressed compress(Emitter &E, const Block &Value, const Block &Chosen) {
               : E.CreateBitCast(Own, E.getIntNTy(Step));
       llvm::Value *Count = E.CreateZExtOrTrunc(
           E.CreateUnaryIntrinsic(Intrinsic::ctpop, Bits), E.getInt64Ty());
+      if (How == Method::Instruction && E.target().hasSVE())
+        Count = countActive(
+            E,
+            toPredicate(E, Own, E.getIntNTy(std::max(32U, elementBits(Part))),
+                        Step));
       Part = How == Method::Instruction ? compressByInstruction(E, Part, Own)
              : How == Method::Table
                  ? compressByTable(E, Part, E.CreateZExt(Bits, E.getInt64Ty()))

@@ -8,6 +8,7 @@
 #include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/IntrinsicsAArch64.h"
 #include "llvm/IR/IntrinsicsX86.h"
 #include "llvm/IR/PatternMatch.h"
 
@@ -39,6 +40,22 @@ bool comesInPairs(Value *V) {
          });
 }
 
+/// The high halves of the products of two registers of unsigned shorts.
+Value *multiplyHigh(IRBuilderBase &B, const Target &Machine, Value *Left,
+                    Value *Right) {
+  unsigned Count = widthOf(Left);
+  if (Machine.isX86()) {
+    std::array Forms{Intrinsic::x86_sse2_pmulhu_w, Intrinsic::x86_avx2_pmulhu_w,
+                     Intrinsic::x86_avx512_pmulhu_w_512};
+    return B.CreateIntrinsic(Forms[Log2_32(Count / 8)], {Left, Right});
+  }
+  Value *High = B.CreateIntrinsic(
+      Intrinsic::aarch64_sve_umulh_u, scalableOf(B.getInt16Ty()),
+      {toPredicate(B, nullptr, B.getInt16Ty(), Count), toScalable(B, Left),
+       toScalable(B, Right)});
+  return fromScalable(B, High, Count);
+}
+
 /// Wide operations that are connected to each other, and the casts at its
 /// edges.
 struct Region {
@@ -49,7 +66,8 @@ struct Region {
 
 class Splitter {
 public:
-  Splitter(Function &F, ScalarEvolution &SE) : Known(F), SE(SE) {}
+  Splitter(Function &F, ScalarEvolution &SE, const Target &Machine)
+      : Known(F), SE(SE), Machine(Machine) {}
 
   /// The region that \p Result ends, if it is self-contained.
   std::optional<Region> regionOf(Instruction &Result) const;
@@ -63,6 +81,7 @@ private:
 
   Ranges Known;
   ScalarEvolution &SE;
+  const Target &Machine;
   DenseMap<Value *, Halves> Done;
 };
 
@@ -184,10 +203,8 @@ Value *Splitter::highProduct(Instruction &I, bool Odd) {
     return B.CreateTrunc(split(Factor, I)[Odd],
                          FixedVectorType::get(B.getInt16Ty(), Count));
   };
-  std::array Forms{Intrinsic::x86_sse2_pmulhu_w, Intrinsic::x86_avx2_pmulhu_w,
-                   Intrinsic::x86_avx512_pmulhu_w_512};
-  Value *High =
-      B.CreateIntrinsic(Forms[Log2_32(Count / 8)], {Shorts(X), Shorts(Y)});
+  Value *Left = Shorts(X);
+  Value *High = multiplyHigh(B, Machine, Left, Shorts(Y));
   Type *Ty = High->getType()->getWithNewBitWidth(elementBits(&I));
   return B.CreateLShr(B.CreateZExt(High, Ty), Shift - 16);
 }
@@ -253,16 +270,18 @@ void Splitter::rewrite(const Region &Whole) {
 
 bool splitEvenAndOdd(Function &F, FunctionAnalysisManager &AM,
                      const Target &Machine) {
+  // NEON widens as it computes, and streaming code is restated later.
+  if (!Machine.isX86() && (!Machine.hasNEON() || Machine.registerBits() == 128))
+    return false;
   SmallVector<Instruction *> Ends;
   for (Instruction &I : instructions(F))
-    if (Machine.isX86() && isa<TruncInst>(I) &&
-        isa<FixedVectorType>(I.getType()) && elementBits(&I) == 8 &&
-        8 * widthOf(&I) == Machine.byteRegisterBits())
+    if (isa<TruncInst>(I) && isa<FixedVectorType>(I.getType()) &&
+        elementBits(&I) == 8 && 8 * widthOf(&I) == Machine.byteRegisterBits())
       Ends.push_back(&I);
   if (Ends.empty())
     return false;
 
-  Splitter Lanes(F, AM.getResult<ScalarEvolutionAnalysis>(F));
+  Splitter Lanes(F, AM.getResult<ScalarEvolutionAnalysis>(F), Machine);
   SmallVector<Region> Regions;
   SmallPtrSet<Instruction *, 8> Seen;
   for (Instruction *End : Ends)

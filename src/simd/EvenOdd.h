@@ -1,5 +1,5 @@
 /// \file
-/// Widens bytes to shorts without moving them, on x86.
+/// Widens bytes to shorts without moving them, on x86 and wide SVE.
 ///
 /// A register of bytes needs two of shorts. Its first and second halves cost
 /// shuffles across the register, there and back. Its even and odd lanes are

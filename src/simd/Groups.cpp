@@ -1,6 +1,7 @@
 #include "simd/Groups.h"
 
 #include "simd/GroupPlan.h"
+#include "simd/Remarks.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/Transforms/Utils/Cloning.h"
@@ -91,8 +92,12 @@ SmallVector<Group> formGroups(Function &F, FunctionAnalysisManager &AM) {
 } // namespace
 
 bool lowerStridedAccesses(Function &F, FunctionAnalysisManager &AM,
-                          const Target &Machine) {
-  if (stridedIn(instructions(F)).empty())
+                          const Target &Machine, const char *Pass) {
+  // The copies that are made for rare cases are not worth a remark.
+  SmallPtrSet<CallInst *, 16> Written;
+  for (Strided Access : stridedIn(instructions(F)))
+    Written.insert(&Access.call());
+  if (Written.empty())
     return false;
   SmallVector<Group> Groups = formGroups(F, AM);
   SmallPtrSet<CallInst *, 16> Grouped;
@@ -116,8 +121,21 @@ bool lowerStridedAccesses(Function &F, FunctionAnalysisManager &AM,
   SmallVector<const Group *> Stores;
   for (const Group &Together : Groups)
     (Together.Pivot.Access.stored() ? Stores : Loads).push_back(&Together);
+  Reporter Remarks = Pass ? Reporter(F, Pass) : Reporter();
+  auto Report = [&](Strided Access) {
+    if (!Written.contains(&Access.call()))
+      return;
+    if (Access.stored())
+      Remarks.slow(Access.call(), "Scatter",
+                   "this store is a scatter: the rest of each record is not "
+                   "stored with it");
+    else
+      Remarks.slow(Access.call(), "Gather",
+                   "this load is a gather: the rest of each record is not "
+                   "loaded with it");
+  };
   for (const Group *Together : concat<const Group *>(Loads, Stores))
-    lowerGroup(*Together, Machine);
+    lowerGroup(*Together, Machine, Report);
   return true;
 }
 

@@ -14,8 +14,9 @@
 namespace lanewise::simd {
 
 /// Returns whether \p F had any. Leaves the analyses in \p AM out of date.
+/// Slow code is reported under the name \p Pass, unless that is null.
 bool lowerStridedAccesses(llvm::Function &F, llvm::FunctionAnalysisManager &AM,
-                          const Target &Machine);
+                          const Target &Machine, const char *Pass);
 
 } // namespace lanewise::simd
 

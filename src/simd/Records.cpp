@@ -32,7 +32,7 @@ class RecordEmitter {
 public:
   RecordEmitter(const Group &Together, const Target &Machine);
 
-  void run();
+  void run(function_ref<void(Strided)> ByLane);
 
 private:
   bool goesByLane() const;
@@ -350,10 +350,12 @@ void RecordEmitter::store() {
     storeRecords(First, Units);
 }
 
-void RecordEmitter::run() {
+void RecordEmitter::run(function_ref<void(Strided)> ByLane) {
   if (goesByLane())
-    for (const Field &F : Together.Fields)
+    for (const Field &F : Together.Fields) {
+      ByLane(F.Access);
       accessByLane(F);
+    }
   else if (Pivot.stored())
     store();
   else
@@ -364,8 +366,9 @@ void RecordEmitter::run() {
 
 } // namespace
 
-void lowerGroup(const Group &Together, const Target &Machine) {
-  RecordEmitter(Together, Machine).run();
+void lowerGroup(const Group &Together, const Target &Machine,
+                function_ref<void(Strided)> ByLane) {
+  RecordEmitter(Together, Machine).run(ByLane);
 }
 
 } // namespace lanewise::simd

@@ -29,8 +29,10 @@ struct Group {
 };
 
 /// Replaces the accesses of \p Together. Stores get better code once the loads
-/// that feed them are replaced.
-void lowerGroup(const Group &Together, const Target &Machine);
+/// that feed them are replaced. Calls \p ByLane for each one whose lanes go
+/// singly.
+void lowerGroup(const Group &Together, const Target &Machine,
+                llvm::function_ref<void(Strided)> ByLane);
 
 } // namespace lanewise::simd
 

@@ -45,7 +45,7 @@ PreservedAnalyses RefinePass::run(Function &F,
     Passes.run(F, AM);
   };
   CleanUpIf(Optimizes && relaxReloads(F));
-  CleanUpIf(lowerStridedAccesses(F, AM, Machine));
+  CleanUpIf(lowerStridedAccesses(F, AM, Machine, Pass));
   if (Optimizes && F.getDataLayout().isLittleEndian()) {
     // Sums come first, as narrowing would hide their products.
     CleanUpIf(condenseSums(F, Machine));

@@ -18,6 +18,8 @@ struct RefinePass : llvm::PassInfoMixin<RefinePass> {
 
   /// Whether to do more than the back end needs.
   bool Optimize = true;
+  /// The name under which slow code is reported, or null.
+  const char *Pass = nullptr;
 };
 
 } // namespace lanewise::simd

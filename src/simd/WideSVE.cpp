@@ -52,14 +52,17 @@ Value *countLanes(Instruction &I, const Target &Machine) {
   for (unsigned First = 0; First < widthOf(Mask); First += Lanes) {
     Value *Part =
         toPredicate(B, sliceOf(B, Mask, First, Lanes), Element, Lanes);
-    Total =
-        B.CreateAdd(Total, B.CreateIntrinsic(Intrinsic::aarch64_sve_cntp,
-                                             Part->getType(), {Part, Part}));
+    Total = B.CreateAdd(Total, countActive(B, Part));
   }
   return B.CreateZExtOrTrunc(Total, I.getType());
 }
 
 } // namespace
+
+Value *countActive(IRBuilderBase &B, Value *Predicate) {
+  return B.CreateIntrinsic(Intrinsic::aarch64_sve_cntp, Predicate->getType(),
+                           {Predicate, Predicate});
+}
 
 bool useWideSVE(Function &F, const Target &Machine) {
   // Streaming code is restated as a whole, later.

@@ -6,8 +6,12 @@
 #define LANEWISE_SIMD_WIDESVE_H
 
 #include "simd/Target.h"
+#include "llvm/IR/IRBuilder.h"
 
 namespace lanewise::simd {
+
+/// How many lanes of an SVE predicate are true, as an i64.
+llvm::Value *countActive(llvm::IRBuilderBase &B, llvm::Value *Predicate);
 
 /// Puts them in scalable form. Returns whether \p F changed.
 bool useWideSVE(llvm::Function &F, const Target &Machine);

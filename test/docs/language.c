@@ -60,6 +60,10 @@ static void integers(void) {
   CHECK_EQ(keep_positive(Mixed, Out, 19), 12);
   EXPECT(Out, 3, 4, 5, 2, 6, 3, 5, 9, 7, 3, 3, 8);
 
+  uint8_t Grey[2];
+  to_grey((const uint8_t[]){255, 255, 255, 0, 200, 0}, Grey, 2);
+  EXPECT(Grey, 255, 117);
+
   int4 Native = add_positions((int4){10, 20, 30, 40});
   EXPECT(Native, 10, 21, 32, 43);
 }
