@@ -5,11 +5,9 @@
 ///   constant count everywhere but at the edge of the matrix.
 /// - Away from that edge, the tests for it in the loop all go one way, and an
 ///   annotated loop across the tile is one block with no remainder.
-/// - An index of 32 bits does not wrap round, so its address moves in even
-/// steps.
+/// - An index of 32 bits does not wrap round, so its address moves evenly.
 ///
-/// These are guesses. A test ahead of the loop picks the copy only if they
-/// hold.
+/// These are guesses. A test ahead of the loop picks the copy if they hold.
 
 #ifndef LANEWISE_SIMD_COMMONCASE_H
 #define LANEWISE_SIMD_COMMONCASE_H
