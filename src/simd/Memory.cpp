@@ -13,9 +13,6 @@ namespace lanewise::simd {
 
 namespace {
 
-/// The widest stride, in elements, that is cheaper as whole registers and a
-/// shuffle than lane by lane.
-constexpr int MaxShuffledStride = 4;
 constexpr unsigned ShortRow = 8;
 
 /// Whether a vector of \p Element lies in memory as an array of it does.

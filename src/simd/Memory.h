@@ -12,6 +12,10 @@
 
 namespace lanewise::simd {
 
+/// The widest stride, in elements, that is cheaper as whole registers and a
+/// shuffle than lane by lane.
+inline constexpr int MaxShuffledStride = 4;
+
 /// What is loaded or stored, and where.
 struct Access {
   llvm::Type *Element;

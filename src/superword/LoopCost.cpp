@@ -1,6 +1,7 @@
 #include "superword/LoopCost.h"
 
 #include "simd/Math.h"
+#include "simd/Memory.h"
 #include "simd/Operations.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/VectorUtils.h"
@@ -32,7 +33,6 @@ constexpr double ScalarDivision = 5.0;
 constexpr double LibraryCall = 20.0;
 
 constexpr int64_t CacheLineBytes = 64;
-constexpr int64_t MaxShuffledStride = 4;
 /// The instructions that a processor overlaps, from one short loop to the next.
 constexpr double Window = 200;
 /// A loop that lanes leave apart runs until the slowest has.
@@ -166,7 +166,7 @@ double CostModel::accessCost(const Access &A, unsigned Width,
       PerLine * static_cast<double>(divideCeil(Width * A.High, CacheLineBytes));
   int64_t Bytes = Exact ? std::abs(constantStride(A.Form).value_or(0)) : 0;
   int64_t Stride = Exact && Bytes % A.High == 0 ? Bytes / A.High : 0;
-  if (Stride >= 1 && Stride <= MaxShuffledStride &&
+  if (Stride >= 1 && Stride <= simd::MaxShuffledStride &&
       (Stride == 1 || !A.writes() || Masks)) {
     if (Masked && !Masks)
       return Width * BranchPerLane;
