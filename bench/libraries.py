@@ -9,7 +9,7 @@ from rivals import chosen
 REMARKS = ["-Rpass=supervectorize|loop-vectorize", "-fno-caret-diagnostics"]
 
 print(__doc__)
-everything = []
+everything: list[float] = []
 for name in chosen(NAMES):
     ours, clang = compile_both(
         name, ["-O3", "-march=native", *REMARKS, *options().flags],
