@@ -11,6 +11,7 @@
 #include "simd/Refine.h"
 #include "simd/Scalable.h"
 #include "simd/ShortLoops.h"
+#include "simd/Spills.h"
 #include "simd/Strips.h"
 #include "simd/Unroll.h"
 #include "simd/VectorLength.h"
@@ -115,6 +116,7 @@ static void addPassesBeforeBackEnd(ModulePassManager &Passes,
   if (Level != OptimizationLevel::O0) {
     Passes.addPass(createModuleToFunctionPassAdaptor(simd::FitGathersPass()));
     Passes.addPass(createModuleToFunctionPassAdaptor(simd::WideMasksPass()));
+    Passes.addPass(createModuleToFunctionPassAdaptor(simd::AlignSpillsPass()));
   }
   Passes.addPass(createModuleToFunctionPassAdaptor(simd::ThawLoadsPass()));
   addSafeguards(Passes);

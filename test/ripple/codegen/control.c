@@ -77,3 +77,13 @@ void privateArray(float *A, int N) {
     A[I] = Powers[N - 1];
   }
 }
+
+// CHECK-LABEL: alignedSpills:
+// CHECK: andq $-32, %rsp
+void alignedSpills(float *A, const float *B) {
+  size_t V = ripple_id(ripple_set_block_shape(0, 64), 0);
+  float X = A[V];
+  while (X < 100)
+    X = X * X + B[V];
+  A[V] = X;
+}
