@@ -136,9 +136,14 @@ def main() -> None:
             report(group, machine)
         report_lines(group)
 
+    timed = [each for each in machines if not each.target.emulated]
+    for machine in timed if "ISPC" in groups else []:
+        print(f"\n{machine.title}, the largest errors in ULP")
+        print(versions.math_errors(machine), end="")
+
     written = [BUILD / "bench/spmd.json"]
     written[0].write_text(json.dumps(list(map(asdict, results)), indent=1))
-    if timed := [each for each in machines if not each.target.emulated]:
+    if timed:
         # The manual's chart is never replaced by a part of itself.
         whole = kernels == every and len(timed) == 2
         written.append((ROOT / "docs" if whole else BUILD / "bench")

@@ -28,6 +28,8 @@ SOURCES = {"scalar": "scalar.cpp", "Ripple": "ripple.cpp",
 
 CLANG: list[Argument] = ["clang++-22", "-std=c++20", "-Wall", "-Werror",
                          "-I", SUITE, "-I", BENCH]
+ISPC: list[Argument] = [PEERS / "bin/ispc", "-O3", "--pic", "--wno-perf",
+                        "--werror"]
 SHARED = ["-shared", "-fPIC", "-fuse-ld=lld"]
 # ISPC too fuses multiplications with additions, and does not set errno.
 KERNEL_FLAGS = ["-O3", "-DNDEBUG", "-ffp-contract=fast", "-fno-math-errno"]
@@ -103,11 +105,11 @@ class Version:
     def build(self) -> Path:
         """A shared library to time, or an object to count."""
         source = self.kernel / SOURCES[self.language]
-        inputs = [source, *sorted(self.kernel.glob("*.h"))]
+        inputs = [source, *sorted(self.kernel.glob("*.h")),
+                  *self.kernel.glob("*.inc")]
         if self.language == "ISPC":
             code = make(self.output(".o"),
-                        [PEERS / "bin/ispc", "-O3", "--pic", "--wno-perf",
-                         "--werror", f"--target={self.width}", source], inputs)
+                        [*ISPC, f"--target={self.width}", source], inputs)
             return make(self.output(".so"), [CLANG[0], *SHARED, code], [code])
 
         command = [*CLANG, *KERNEL_FLAGS, *self.machine.flags,
@@ -157,7 +159,7 @@ def time(libraries: dict[Version, Path]) -> dict[Version, float]:
                  [source])
     source = kernel / "workload.cpp"
     workload = make(WORK / kernel.name / "workload.so",
-                    [*CLANG, *SHARED, source], [source])
+                    [*CLANG, *SHARED, source], [source, *kernel.glob("*.h")])
     runs = json.loads(execute([
         timer, "--benchmark_format=json", "--benchmark_min_time=0.004",
         "--benchmark_repetitions=15", "--benchmark_enable_random_interleaving",
@@ -165,6 +167,20 @@ def time(libraries: dict[Version, Path]) -> dict[Version, float]:
     return {version: min(run["cpu_time"] for run in runs
                          if run["name"] == os.fspath(library))
             for version, library in libraries.items()}
+
+
+def math_errors(machine: Machine) -> str:
+    """What accuracy.cpp prints."""
+    name = f"accuracy-{machine.target.name}"
+    source = SUITE / "accuracy.ispc"
+    peer = make(WORK / f"{name}.o",
+                [*ISPC, f"--target={machine.ispc_targets[1]}", source],
+                [source])
+    source = SUITE / "accuracy.cpp"
+    return execute([make(
+        WORK / name,
+        [BUILD / "bin/lanewise-c++", *CLANG[1:], *KERNEL_FLAGS, *machine.flags,
+         source, peer], [source, peer, *lanewise_files()])])
 
 
 def count(objects: dict[Version, Path]) -> dict[Version, float]:
