@@ -11,6 +11,7 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/PatternMatch.h"
+#include "llvm/Support/CommandLine.h"
 #include "llvm/Transforms/Scalar/ScalarizeMaskedMemIntrin.h"
 
 using namespace llvm;
@@ -136,6 +137,27 @@ bool mayLackNEON(const Function &F) {
   return isStreaming(F) || F.hasFnAttribute("aarch64_pstate_sm_compatible");
 }
 
+/// A use of ZA before each return keeps the `smstop` there.
+bool keepZAOnUntilReturn(Function &F) {
+  if (!F.hasFnAttribute("aarch64_new_za"))
+    return false;
+  for (BasicBlock &Block : F)
+    if (Instruction *End = Block.getTerminator(); isa<ReturnInst>(End)) {
+      IRBuilder<> B(End);
+      B.CreateCall(InlineAsm::get(FunctionType::get(B.getVoidTy(), false), "",
+                                  "~{za}", /*hasSideEffects=*/true))
+          ->setDoesNotThrow();
+    }
+  return true;
+}
+
+/// The layout has no attribute, so this holds for the rest of the process.
+void keepFramesWhole() {
+  [[maybe_unused]] static bool Failed = cl::getRegisteredOptions()
+                                            .lookup("aarch64-split-sve-objects")
+                                            ->addOccurrence(0, "", "false");
+}
+
 /// A freeze costs no instruction, and the back end does not look through it.
 bool keepMasksOutOfLoops(Function &F, FunctionAnalysisManager &AM) {
   const TargetTransformInfo &TTI = AM.getResult<TargetIRAnalysis>(F);
@@ -194,6 +216,9 @@ PreservedAnalyses BackEndFaultsPass::run(Function &F,
   } else if (goesBeyondNEON(F, AM)) {
     Changed = hideNarrowing(F);
   }
+  Changed |= keepZAOnUntilReturn(F);
+  if (F.hasFnAttribute("aarch64_pstate_sm_body"))
+    keepFramesWhole();
   return Changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
 }
 

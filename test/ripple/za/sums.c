@@ -154,6 +154,9 @@ TEST(
       C_(Y, X) = Sum;
     })
 
+// LLVM 22 would turn ZA off just before the last test of a row, and lose it.
+TEST(unused, 4, 5, if (INSIDE) C_(Y, X) += (float)Y;)
+
 // All the lanes load before any stores, though the rows overlap.
 // CHECK: of shape 8x8 in 4 tiles of ZA
 __arm_new("za") KERNEL
