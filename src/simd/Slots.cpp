@@ -2,6 +2,7 @@
 
 #include "simd/SoftwareZA.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/CaptureTracking.h"
 #include "llvm/Analysis/MemoryBuiltins.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -27,11 +28,21 @@ bool mayTouch(const Instruction &I, const Value *Object) {
       Call && isSoftwareZA(Object) &&
       !Call->onlyAccessesInaccessibleMemOrArgMem() && !isa<IntrinsicInst>(I))
     return true;
-  SmallVector<const Value *> Objects;
-  for (const Value *Operand : I.operand_values())
-    if (Operand->getType()->isPointerTy())
-      getUnderlyingObjects(Operand, Objects, nullptr, /*MaxLookup=*/0);
-  return is_contained(Objects, Object);
+  // A call may return a pointer into its argument, and that is no escape.
+  SmallSetVector<const User *, 4> Takers;
+  Takers.insert(&I);
+  for (size_t Next = 0; Next != Takers.size(); ++Next) {
+    SmallVector<const Value *> Bases;
+    for (const Value *Operand : Takers[Next]->operand_values())
+      if (Operand->getType()->isPointerTy())
+        getUnderlyingObjects(Operand, Bases, nullptr, /*MaxLookup=*/0);
+    if (is_contained(Bases, Object))
+      return true;
+    for (const Value *Base : Bases)
+      if (const auto *Call = dyn_cast<CallBase>(Base))
+        Takers.insert(Call);
+  }
+  return false;
 }
 
 /// Fails unless each access to \p Object has a whole slot to itself.

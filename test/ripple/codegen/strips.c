@@ -73,6 +73,22 @@ KERNEL void feedback(const unsigned *From, unsigned *Values, int Steps) {
     Values[V] = X += From[639 - V];
 }
 
+__attribute__((noinline)) static const int *elementOf(const int *All, int K) {
+  return &All[K % 16];
+}
+
+/// The array is also read through a pointer that a call returns.
+KERNEL void throughCall(int *Values, int Steps) {
+  size_t V = ripple_id(ripple_set_block_shape(0, 16), 0);
+  int Sums[16];
+  Sums[V] = Values[V];
+  for (int K = 0; K < Steps; ++K) {
+    int Term = *elementOf(Sums, K);
+    Sums[V] += Term;
+  }
+  Values[V] = Sums[V];
+}
+
 // CHECK-LABEL: apart:
 // CHECK-NOT:   %rsp
 // CHECK:       retq
@@ -143,6 +159,17 @@ static void checkRecurrences(int Steps) {
   CHECK_ARRAY_EQ(Got, Want, 640);
 }
 
+static void checkThroughCall(int Steps) {
+  int Got[16], Want[16];
+  for (int I = 0; I < 16; ++I)
+    Got[I] = Want[I] = randomInt(1, 9);
+  throughCall(Got, Steps);
+  for (int K = 0; K < Steps; ++K)
+    for (int I = 0, Term = Want[K]; I < 16; ++I)
+      Want[I] += Term;
+  CHECK_ARRAY_EQ(Got, Want, 16);
+}
+
 static void checkStraightLine(void) {
   int *In = GUARDED(int, 769), *Out = GUARDED(int, 768);
   for (int I = 0; I < 768; ++I)
@@ -159,6 +186,7 @@ int main(void) {
     checkSquare(Depth);
     checkRagged(32 - 3 * Depth, 19 - 2 * Depth, 7 - Depth);
     checkRecurrences(Depth);
+    checkThroughCall(Depth);
   }
   checkStraightLine();
 }
