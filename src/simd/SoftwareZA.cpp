@@ -3,7 +3,6 @@
 #include "simd/DotProduct.h"
 #include "simd/Memory.h"
 #include "llvm/ADT/Sequence.h"
-
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/EscapeEnumerator.h"
@@ -69,6 +68,10 @@ void giveOwnZA(Function &F) {
   Value *State = addressOfState(B, *F.getParent());
   Value *WasInUse = B.CreateLoad(B.getInt1Ty(), flagOf(B, State));
 
+  // An exception that no handler matches would skip its landing pad.
+  for (BasicBlock &Block : F)
+    if (LandingPadInst *Pad = Block.getLandingPadInst())
+      Pad->setCleanup(true);
   SmallVector<Instruction *> Exits;
   for (EscapeEnumerator Ways(F); IRBuilder<> *AtExit = Ways.Next();)
     Exits.push_back(&*AtExit->GetInsertPoint());

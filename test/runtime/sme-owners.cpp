@@ -20,8 +20,8 @@
 
 namespace {
 
-__attribute__((noinline)) void add(float Value) __arm_streaming
-    __arm_inout("za") {
+__attribute__((noinline)) void
+add(float Value) __arm_streaming __arm_inout("za") {
   size_t Lane = ripple_id(ripple_set_block_shape(0, 32), 0);
   outerProductAccumulate_f32(Value, (float)Lane);
 }
@@ -57,14 +57,26 @@ void *work(void *Value) {
 }
 
 #ifndef __ARM_FEATURE_SME
+__attribute__((noinline)) void fail() { throw 1; }
+
+/// Its handler is not the one that runs.
+__arm_new("za") KERNEL void failingPastHandler() {
+  add(10);
+  try {
+    fail();
+  } catch (float) {
+    return;
+  }
+}
+
 __arm_new("za") KERNEL void failing() {
   add(100);
   throw 1;
 }
 
-__attribute__((noinline)) void tryFailing() {
+__attribute__((noinline)) void tryCalling(void (*Function)()) {
   try {
-    failing();
+    Function();
   } catch (int) {
     return;
   }
@@ -75,7 +87,8 @@ KERNEL float unmarked() {
   ripple_block_t Tile = ripple_set_block_shape(0, 32, 32);
   zeroAccumulator_f32(Tile);
   add(3);
-  tryFailing();
+  tryCalling(failing);
+  tryCalling(failingPastHandler);
   return read(Tile);
 }
 #endif
