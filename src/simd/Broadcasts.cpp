@@ -1,5 +1,6 @@
 #include "simd/Broadcasts.h"
 
+#include "simd/Vectors.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/Transforms/Utils/Local.h"
@@ -18,23 +19,21 @@ struct Origin {
 
 /// Follows the \p Size bytes at \p Offset of \p V through shuffles and casts.
 std::optional<Origin> originOf(Value *V, unsigned Offset, unsigned Size) {
-  auto *Vector = dyn_cast<FixedVectorType>(V->getType());
-  if (!Vector || Vector->getScalarSizeInBits() < 8)
+  if (!isa<FixedVectorType>(V->getType()) ||
+      !is_contained({8U, 16U, 32U, 64U}, elementBits(V)))
     return std::nullopt;
   if (auto *Load = dyn_cast<LoadInst>(V); Load && Load->isSimple())
     return Origin{.Load = Load, .Offset = Offset};
   if (auto *Cast = dyn_cast<BitCastInst>(V))
     return originOf(Cast->getOperand(0), Offset, Size);
   auto *Shuffle = dyn_cast<ShuffleVectorInst>(V);
-  unsigned Element = Vector->getScalarSizeInBits() / 8;
-  if (!Shuffle || Size % Element != 0)
+  unsigned Element = elementBits(V) / 8;
+  if (!Shuffle || Offset % Element != 0 || Size % Element != 0)
     return std::nullopt;
 
   ArrayRef<int> Lanes =
       Shuffle->getShuffleMask().slice(Offset / Element, Size / Element);
-  int Width =
-      static_cast<int>(cast<FixedVectorType>(Shuffle->getOperand(0)->getType())
-                           ->getNumElements());
+  int Width = static_cast<int>(widthOf(Shuffle->getOperand(0)));
   auto Wanted =
       seq<int>(Lanes.front(), Lanes.front() + static_cast<int>(Lanes.size()));
   if (Lanes.front() < 0 || !equal(Lanes, Wanted) ||

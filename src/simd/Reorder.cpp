@@ -1,7 +1,6 @@
 #include "simd/Reorder.h"
 
 #include "simd/Pressure.h"
-
 #include "llvm/IR/Instructions.h"
 
 using namespace llvm;
