@@ -5,6 +5,7 @@
 #include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
+#include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -106,6 +107,17 @@ unsigned sizeOf(ArrayRef<BasicBlock *> Body, const Target &Machine) {
   return Vector == 0 ? 0 : Vector + Other;
 }
 
+/// How many scalars \p L loads in order to spread each across a register.
+unsigned broadcastLoadsOf(const Loop &L) {
+  unsigned Count = 0;
+  for (const BasicBlock *Block : L.blocks())
+    Count += count_if(*Block, [](const Instruction &I) {
+      return isa<ShuffleVectorInst>(I) &&
+             isa_and_present<LoadInst>(getSplatValue(&I));
+    });
+  return Count;
+}
+
 class Unroller {
 public:
   Unroller(Function &F, FunctionAnalysisManager &AM)
@@ -172,6 +184,10 @@ bool Unroller::run(Loop &L) {
     return true;
   }
 
+  // NEON's `ld1r` can step its pointer but takes no offset, so in the copies
+  // each would cost as much as half the loop's overhead.
+  if (Machine.registerBits() == SVEGranuleBits && broadcastLoadsOf(Hot) > 1)
+    return true;
   Count = bit_floor(std::min(MaxPartialCount, MaxPartialSize / Size));
   unsigned Most = SE.getSmallConstantMaxTripCount(&Hot);
   if (Count > 1 && (Most == 0 || Most >= 2 * Count))
