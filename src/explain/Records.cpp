@@ -4,6 +4,7 @@
 #include "llvm/Remarks/Remark.h"
 #include "llvm/Remarks/RemarkParser.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Path.h"
 
 #include <map>
 
@@ -33,7 +34,7 @@ private:
   /// LLVM gives its reasons, at instructions, ahead of its verdict on their
   /// loop. This is the first; the rest tend to follow from it.
   std::string Reason;
-  unsigned ReasonLine = 0;
+  std::optional<remarks::RemarkLocation> Cause;
 };
 
 } // namespace
@@ -100,7 +101,7 @@ void Reader::readLoopVectorizer(const Remark &R) {
     StringRef Text = Message;
     Text.consume_front(Refused);
     Reason = Text.split('\n').first;
-    ReasonLine = R.Loc ? R.Loc->SourceLine : 0;
+    Cause = R.Loc;
   }
   // No verdict follows on a loop that a pragma or a vectorizer has settled.
   if (R.RemarkName != "AllDisabled" &&
@@ -108,8 +109,11 @@ void Reader::readLoopVectorizer(const Remark &R) {
                     R.RemarkType))
     return;
   if (!Reason.empty() && R.Loc) {
-    if (ReasonLine != 0 && ReasonLine != R.Loc->SourceLine)
-      Reason = formatv("line {0}: {1}", ReasonLine, Reason);
+    if (Cause && Cause->SourceFilePath != R.Loc->SourceFilePath)
+      Reason = formatv("line {0} of {1}: {2}", Cause->SourceLine,
+                       sys::path::filename(Cause->SourceFilePath), Reason);
+    else if (Cause && !is_contained({0U, R.Loc->SourceLine}, Cause->SourceLine))
+      Reason = formatv("line {0}: {1}", Cause->SourceLine, Reason);
     add(R, Role::Refusal, Kind::Scalar, (Refused + Reason).str());
   }
   Reason.clear();

@@ -155,7 +155,7 @@ void Planner::decline(const Loop &L, const Refusal &Why, bool InnerIsTaken) {
     if (Cause && Cause.getLine() != 0 &&
         Why.At != L.getHeader()->getTerminator() &&
         !StringRef(Why.Reason).contains(describe(*Why.At)))
-      Remark << "line " << ore::NV("Line", Cause.getLine()) << ": ";
+      Remark << describe(*Cause.get()) << ": ";
     return Remark << Why.Reason;
   });
 }
