@@ -126,12 +126,12 @@ unsigned widthOf(const Value *Vector) {
 
 /// Cuts each of \p Vectors into pieces of \p Width lanes. The last piece is
 /// filled up with copies of a real lane.
-Num::Registers cut(IRBuilderBase &B, ArrayRef<Value *> Vectors,
-                   unsigned Width) {
+SmallVector<Value *> cut(IRBuilderBase &B, ArrayRef<Value *> Vectors,
+                         unsigned Width) {
   unsigned Count = widthOf(Vectors[0]);
   if (Count == Width)
-    return Num::Registers(Vectors);
-  Num::Registers Pieces;
+    return to_vector(Vectors);
+  SmallVector<Value *> Pieces;
   for (Value *Vector : Vectors)
     for (unsigned First = 0; First < Count; First += Width)
       Pieces.push_back(B.CreateShuffleVector(
@@ -158,7 +158,7 @@ SmallVector<Value *> join(IRBuilderBase &B, ArrayRef<Value *> Pieces,
 }
 
 /// The registers of each argument.
-using Arguments = SmallVector<Num::Registers, 2>;
+using Arguments = SmallVector<SmallVector<Value *>, 2>;
 
 using ApplyFn = function_ref<Value *(ArrayRef<Value *>)>;
 
@@ -300,7 +300,7 @@ void expand(math::Builder &B, const Batch &Calls,
     Num X(B, Args[0]);
     Num Y = Fn.arity() == 1 ? std::get<0>(Fn.Emit)(X)
                             : std::get<1>(Fn.Emit)(X, Num(B, Args[1]));
-    Results.assign(Y.registers());
+    append_range(Results, Y.registers());
   }
   for (auto [Call, Result] : zip_equal(Calls, Results)) {
     Call->replaceAllUsesWith(Result);
@@ -366,8 +366,8 @@ Block widenMath(Emitter &E, ValueTable &Values, const Instruction &Call,
   };
   Arguments Args;
   for (unsigned Index : seq(Fn.arity()))
-    Args.push_back(
-        E.broadcast(Prepare(Call.getOperand(Index)), Whole).Registers);
+    Args.push_back(to_vector(
+        E.broadcast(Prepare(Call.getOperand(Index)), Whole).Registers));
 
   Block Result(E.layoutOf(Whole, Element), Element);
   unsigned Bits = Element->getPrimitiveSizeInBits();

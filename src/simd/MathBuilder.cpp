@@ -27,7 +27,7 @@ template <class... Nums> Builder &unify(Nums &...Operands) {
 /// Calls \p Emit with the builder and each register of the operands in turn.
 template <class Fn, class... Nums> Num each(Fn Emit, Nums... Operands) {
   Builder &IR = unify(Operands...);
-  Num::Registers Results;
+  SmallVector<Value *> Results;
   for (size_t At : seq(std::max({Operands.registers().size()...})))
     Results.push_back(Emit(IR, Operands.registers()[At]...));
   return {IR, Results};
@@ -102,13 +102,17 @@ bool isAArch64(const Function &F) {
 
 } // namespace
 
+Num::Num(Builder &B, ArrayRef<Value *> Registers)
+    : B(&B), Values(Registers.copy(B.Lists)) {}
+
 Num Num::like(Num Model) const {
   if (!isLiteral())
     return *this;
   Constant *Splat = Model.isReal()
                         ? ConstantFP::get(Model.type(), Real)
                         : ConstantInt::getSigned(Model.type(), Integer);
-  return {Model.builder(), Registers(Model.registers().size(), Splat)};
+  return {Model.builder(),
+          SmallVector<Value *>(Model.registers().size(), Splat)};
 }
 
 Builder::Builder(Function &F)

@@ -9,10 +9,11 @@
 #define LANEWISE_SIMD_MATHBUILDER_H
 
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/Allocator.h"
 
 #include <cmath>
 #include <concepts>
-#include <map>
 
 namespace lanewise::simd::math {
 
@@ -24,15 +25,13 @@ class Builder;
 /// is combined with.
 class Num {
 public:
-  using Registers = llvm::SmallVector<llvm::Value *, 4>;
-
-  Num(Builder &B, Registers Values) : B(&B), Values(std::move(Values)) {}
+  Num(Builder &B, llvm::ArrayRef<llvm::Value *> Registers);
   Num(double Literal) : Real(Literal) {}
   Num(std::integral auto Literal) : Real(Literal), Integer(Literal) {}
 
   bool isLiteral() const { return Values.empty(); }
   Builder &builder() const { return *B; }
-  const Registers &registers() const { return Values; }
+  llvm::ArrayRef<llvm::Value *> registers() const { return Values; }
   llvm::Type *type() const { return Values.front()->getType(); }
   bool isReal() const { return type()->isFPOrFPVectorTy(); }
   bool isDouble() const { return type()->getScalarSizeInBits() == 64; }
@@ -45,7 +44,7 @@ public:
 
 private:
   Builder *B = nullptr;
-  Registers Values;
+  llvm::ArrayRef<llvm::Value *> Values;
   double Real = 0;
   int64_t Integer = 0;
 };
@@ -78,7 +77,9 @@ public:
   const bool HasAVX2;
   const bool HasSVE;
   /// The angles that are reduced already, for a sine and a cosine to share.
-  std::map<Num::Registers, Angle> Angles;
+  llvm::DenseMap<llvm::ArrayRef<llvm::Value *>, Angle> Angles;
+  /// Holds the lists of registers, so that a `Num` is cheap to copy.
+  llvm::BumpPtrAllocator Lists;
 };
 
 /// Whether \p F has instructions that round a register to integers.
