@@ -77,12 +77,15 @@ private:
   void shareNeighbours(const Region &Whole);
   Value *widen(Value *Bytes, bool Odd, bool Signed, Instruction &Before);
   Halves split(Value *V, Instruction &User);
+  Halves splitSum(Instruction &Sum);
   Value *highProduct(Instruction &I, bool Odd);
 
   Ranges Known;
   ScalarEvolution &SE;
   const Target &Machine;
   DenseMap<Value *, Halves> Done;
+  /// For bytes, their even and odd lanes as unsigned and then as signed.
+  DenseMap<Instruction *, std::array<Value *, 4>> Widened;
 };
 
 std::optional<Region> Splitter::regionOf(Instruction &Result) const {
@@ -133,13 +136,18 @@ bool isWorthSplitting(const Region &Whole) {
 
 Value *Splitter::widen(Value *Bytes, bool Odd, bool Signed,
                        Instruction &Before) {
-  IRBuilder<> B(&Before);
+  // The halves of a load are made once, so that sums can see what they share.
+  auto *Load = dyn_cast<LoadInst>(Bytes);
+  Value *&Result = Widened[Load ? Load : &Before][Odd + 2 * Signed];
+  if (Result)
+    return Result;
+  IRBuilder<> B(Load ? Load->getNextNode() : &Before);
   // A lane that is poison must not spoil its neighbour.
   Value *Pairs = asIntegers(B, B.CreateFreeze(Bytes), 16);
   if (Odd && !comesInPairs(Bytes))
-    return Signed ? B.CreateAShr(Pairs, 8) : B.CreateLShr(Pairs, 8);
-  return Signed ? B.CreateAShr(B.CreateShl(Pairs, 8), 8)
-                : B.CreateAnd(Pairs, 0xFF);
+    return Result = Signed ? B.CreateAShr(Pairs, 8) : B.CreateLShr(Pairs, 8);
+  return Result = Signed ? B.CreateAShr(B.CreateShl(Pairs, 8), 8)
+                         : B.CreateAnd(Pairs, 0xFF);
 }
 
 /// In a stencil, the even lanes at p are the odd ones at p - 1, and the odd
@@ -180,8 +188,10 @@ void Splitter::shareNeighbours(const Region &Whole) {
       Kept.insert(Side);
       LoadInst *Beside = LoadOf(Side);
       hoist(Beside->getPointerOperand(), *Load, *Load);
-      if (Load->comesBefore(Beside))
+      if (Load->comesBefore(Beside)) {
         Beside->moveBefore(Load->getIterator());
+        Widened.erase(Beside);
+      }
       Done[Middle][Odd] = widen(Beside, !Odd, isa<SExtInst>(Side), *Middle);
     }
   }
@@ -209,6 +219,41 @@ Value *Splitter::highProduct(Instruction &I, bool Odd) {
   return B.CreateLShr(B.CreateZExt(High, Ty), Shift - 16);
 }
 
+/// Adds the terms that both halves have only once.
+Halves Splitter::splitSum(Instruction &Sum) {
+  std::array<SmallVector<Value *>, 2> Terms;
+  SmallVector<Value *> Pending(Sum.operand_values());
+  while (!Pending.empty()) {
+    Value *Next = Pending.pop_back_val();
+    auto *Inner = dyn_cast<Instruction>(Next);
+    if (Inner && Inner->getOpcode() == Instruction::Add && Inner->hasOneUse() &&
+        Inner->getParent() == Sum.getParent()) {
+      append_range(Pending, Inner->operand_values());
+      continue;
+    }
+    for (auto [List, Half] : zip(Terms, split(Next, Sum)))
+      List.push_back(Half);
+  }
+  IRBuilder<> B(&Sum);
+  auto Add = [&](Value *&Total, Value *Term) {
+    Total = Total ? B.CreateAdd(Total, Term) : Term;
+  };
+  Value *Shared = nullptr;
+  Halves Result{};
+  for (Value *Term : reverse(Terms[0])) {
+    auto *Twin = find(Terms[1], Term);
+    Add(Twin == Terms[1].end() ? Result[0] : Shared, Term);
+    if (Twin != Terms[1].end())
+      Terms[1].erase(Twin);
+  }
+  for (Value *Term : reverse(Terms[1]))
+    Add(Result[1], Term);
+  if (Shared)
+    for (Value *&Half : Result)
+      Add(Half, Shared);
+  return Result;
+}
+
 Halves Splitter::split(Value *V, Instruction &User) {
   if (!V->getType()->isVectorTy())
     return {V, V};
@@ -224,6 +269,10 @@ Halves Splitter::split(Value *V, Instruction &User) {
   }
 
   auto &I = *cast<Instruction>(V);
+  if (I.getOpcode() == Instruction::Add) {
+    Result = splitSum(I);
+    return Done[V] = Result;
+  }
   Type *Ty = FixedVectorType::get(I.getType()->getScalarType(), Count);
   IRBuilder<> B(&I);
   for (auto [Odd, Half] : enumerate(Result)) {
