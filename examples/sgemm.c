@@ -1,7 +1,7 @@
 /// \file
 /// SGEMM for every target, in three levels:
 ///
-/// - A block of B is packed in panels, and stays in the second-level cache.
+/// - A block of B is packed in panels, and stays in the outer caches.
 /// - A band of rows of A is transposed, and stays in the first-level cache.
 /// - A tile of C, a band times a panel, is summed in registers or in SME's ZA.
 ///
@@ -22,7 +22,7 @@ enum { BandRows = 8, AlwaysTransposes = 0 };
 
 enum {
   BlockDepth = 256,
-  BlockWidth = 512,
+  BlockWidth = 1024,
   /// A B of at most so many floats is small.
   SmallSize = 128 * 128,
 };

@@ -75,8 +75,8 @@ int main(void) {
     }
 
   // Several blocks, packed, in threads at once.
-  Case Large[] = {makeCase(9, 513, 33, 2, -1), makeCase(33, 35, 513, 1, 0),
-                  makeCase(1, 511, 255, -1, 1), makeCase(2, 512, 256, 1, 0)};
+  Case Large[] = {makeCase(9, 1025, 17, 2, -1), makeCase(33, 35, 513, 1, 0),
+                  makeCase(1, 1023, 255, -1, 1), makeCase(2, 1024, 256, 1, 0)};
   pthread_t Threads[4];
   for (int I = 0; I < 4; ++I)
     CHECK(pthread_create(&Threads[I], NULL, run, &Large[I]) == 0);
