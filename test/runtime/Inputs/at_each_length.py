@@ -22,7 +22,9 @@ options = parser.parse_args()
 name, flag = {"sve": ("SVE", "-msve-vector-bits"),
               "sme": ("streaming", "-msve-streaming-vector-bits")
               }[options.kind]
-needs = f"{options.needs.rstrip('+')} bits{' or more' * ('+' in options.needs)}"
+needs = options.needs.rstrip("+") + " bits"
+if options.needs.endswith("+"):
+    needs += " or more"
 resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 for bits in (128, 256, 512, 1024, 2048):
     cpu = f"max,sme_fa64=off,{options.kind}-default-vector-length={bits // 8}"
