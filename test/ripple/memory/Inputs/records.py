@@ -47,11 +47,13 @@ def kernel(number):
     if rng.random() < 0.15:
         text = f"if (Chosen[I]) {{ {text} }}"
     last = max(*read, *written)
-    record = f"struct Record{number}"
+    record = f"Record{number}"
     arguments = f"{record} *In, {record} *Out, char *Chosen, {index} N"
     loop = f"for ({index} I = 0; I < N; ++I) {{ {text} }}"
     print(f"""
-{record} {{ {" ".join(f"{t} F{k};" for k, t in enumerate(types))} }};
+struct {record} {{ {" ".join(f"{t} F{k};" for k, t in enumerate(types))} }};
+// An array that ends early does not start on a record's alignment.
+typedef struct {record} __attribute__((aligned(1))) {record};
 KERNEL static void kernel{number}({arguments}) {{
   ripple_block_t BS =
       ripple_set_block_shape(0, {rng.choice([4, 8, 8, 16, 16, 16, 24, 64])});
