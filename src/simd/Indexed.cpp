@@ -31,12 +31,14 @@ void IndexedAddress::add(Emitter &E, ValueTable &Values, Value *Index,
     return;
   }
 
-  if (isa<ZExtInst>(Index) || (isa<SExtInst>(Index) && Signed)) {
+  Value *Source = Values[Index].IsInput ? nullptr : Index;
+  if (isa_and_present<ZExtInst>(Source) ||
+      (isa_and_present<SExtInst>(Source) && Signed)) {
     add(E, Values, cast<CastInst>(Index)->getOperand(0),
         isa<ZExtInst>(Index) ? Extension::Zero : Extension::Sign, Scale);
     return;
   }
-  auto *Sum = dyn_cast<BinaryOperator>(Index);
+  auto *Sum = dyn_cast_if_present<BinaryOperator>(Source);
   if (Sum &&
       is_contained({Instruction::Add, Instruction::Sub}, Sum->getOpcode()) &&
       (How == Extension::None ||
@@ -59,7 +61,8 @@ std::optional<IndexedAddress> IndexedAddress::of(Emitter &E, ValueTable &Values,
   if (DL.getIndexTypeSizeInBits(Pointer->getType()) != 64)
     return std::nullopt;
   IndexedAddress Result;
-  while (auto *Address = dyn_cast<GEPOperator>(Pointer)) {
+  while (isa<GEPOperator>(Pointer) && !Values[Pointer].IsInput) {
+    auto *Address = cast<GEPOperator>(Pointer);
     for (auto Step = gep_type_begin(Address); Step != gep_type_end(Address);
          ++Step) {
       Value *Index = Step.getOperand();

@@ -274,8 +274,11 @@ void RowLoops::Slice::emit(unsigned Edge, RowFn Finish) {
     createRowLoop(E, Count, Items.empty() ? RowsPerIndex : 1,
                   [&](Value *Offset) {
                     Rewidener Row(Outer, Lanes);
-                    for (Value *V : Inputs)
-                      Row.values().define(V, inputRow(V, First, Offset));
+                    for (Value *V : Inputs) {
+                      Widened Input = inputRow(V, First, Offset);
+                      Input.IsInput = true;
+                      Row.values().define(V, std::move(Input));
+                    }
                     for (auto [Condition, Holds] : Known)
                       Row.values().define(Condition, {E.getInt1(Holds)});
                     Row.widen(Items, Root.value_or(Mask()));

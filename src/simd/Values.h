@@ -32,6 +32,8 @@ struct Widened {
   std::optional<Prefix> First = {};
   /// Likewise for one that fails there only.
   std::optional<Prefix> AllButFirst = {};
+  /// The table knows nothing of what the original was computed from.
+  bool IsInput = false;
 };
 
 class ValueTable {
