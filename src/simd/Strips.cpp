@@ -1,12 +1,15 @@
 #include "simd/Strips.h"
 
 #include "simd/Broadcasts.h"
+#include "simd/CommonCase.h"
 #include "simd/Reorder.h"
 #include "simd/Slots.h"
 #include "simd/StripPlan.h"
+#include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Transforms/Scalar/SimplifyCFG.h"
 #include "llvm/Transforms/Utils/LoopSimplify.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 #include "llvm/Transforms/Utils/ValueMapper.h"
@@ -18,6 +21,8 @@ namespace lanewise::simd {
 namespace {
 
 constexpr StringLiteral BlockCodeAttr = "lanewise-blocks";
+/// On a loop that runs only where its copy for the common case cannot.
+constexpr const char *FallbackMD = "lanewise.loop.fallback";
 /// An outer product holds two operands, streams a third, and may need a spare.
 constexpr unsigned HeldOperands = 4;
 
@@ -119,12 +124,46 @@ void replaceByStrips(Loop &L, ArrayRef<Schedule> Strips, ArrayRef<Slot> Slots) {
     moveToStrip(Copies, Joints);
 }
 
+/// Whether \p L wants strips, once its slots are in registers.
+bool isLarge(const Loop &L, const Target &Machine) {
+  return findObstacle(L, /*AllowSlots=*/false) ||
+         overflowsRegisters(L, Machine, HeldOperands);
+}
+
+/// Gives \p L a copy without the code that it seldom runs, such as the gather
+/// for an unsigned index that wraps round. Each strip would repeat that code.
+/// Returns whether it has changed anything.
+bool copyCommonCase(Loop &L, const Target &Machine,
+                    FunctionAnalysisManager &AM) {
+  Function &F = *L.getHeader()->getParent();
+  if (F.hasOptSize() || !L.isInnermost() || L.getNumBlocks() == 1 ||
+      getBooleanLoopAttribute(&L, FallbackMD) ||
+      findObstacle(L, /*AllowSlots=*/true) || !isLarge(L, Machine))
+    return false;
+  auto &Tree = AM.getResult<DominatorTreeAnalysis>(F);
+  auto &Loops = AM.getResult<LoopAnalysis>(F);
+  auto &SE = AM.getResult<ScalarEvolutionAnalysis>(F);
+  simplifyLoop(&L, &Tree, &Loops, &SE, nullptr, nullptr,
+               /*PreserveLCSSA=*/false);
+  if (!L.isLoopSimplifyForm())
+    return true;
+  formLCSSARecursively(*L.getOutermostLoop(), Tree, &Loops, &SE);
+  thawIndices(L, SE);
+  CommonCase Common(L, SE, Loops, Tree);
+  if (Common.blocks().size() < L.getNumBlocks() && &Common.specialise() != &L) {
+    addStringMetadataToLoop(&L, FallbackMD, 1);
+    L.setLoopAlreadyUnrolled();
+  }
+  return true;
+}
+
 /// Returns whether it has changed anything, which may have deleted \p L.
 bool stripLoop(Loop &L, const Target &Machine, FunctionAnalysisManager &AM) {
   Function &F = *L.getHeader()->getParent();
   auto &Remarks = AM.getResult<OptimizationRemarkEmitterAnalysis>(F);
   auto Decline = [&](StringRef Reason) {
-    if (L.isInnermost() && overflowsRegisters(L, Machine, /*Operands=*/0))
+    if (L.isInnermost() && !getBooleanLoopAttribute(&L, FallbackMD) &&
+        overflowsRegisters(L, Machine, /*Operands=*/0))
       Remarks.emit(OptimizationRemarkMissed("ripple", "Spills", L.getStartLoc(),
                                             L.getHeader())
                    << "the blocks of this loop do not fit the registers, and "
@@ -135,8 +174,7 @@ bool stripLoop(Loop &L, const Target &Machine, FunctionAnalysisManager &AM) {
     Decline("it has side effects");
     return false;
   }
-  bool HasSlots = findObstacle(L, /*AllowSlots=*/false);
-  if (!HasSlots && !overflowsRegisters(L, Machine, HeldOperands))
+  if (!isLarge(L, Machine))
     return false;
 
   auto &Tree = AM.getResult<DominatorTreeAnalysis>(F);
@@ -148,7 +186,7 @@ bool stripLoop(Loop &L, const Target &Machine, FunctionAnalysisManager &AM) {
     return Changed;
   }
   SmallVector<Slot> Slots;
-  if (HasSlots) {
+  if (findObstacle(L, /*AllowSlots=*/false)) {
     Slots = promoteSlots(L, Tree);
     if (Slots.empty())
       return Changed;
@@ -171,6 +209,23 @@ bool stripLoop(Loop &L, const Target &Machine, FunctionAnalysisManager &AM) {
   return true;
 }
 
+/// Calls \p Change on the loops that \p F has now, outermost first, unless they
+/// have been deleted since. Returns whether any call changed something.
+bool changeLoops(Function &F, FunctionAnalysisManager &AM,
+                 function_ref<bool(Loop &)> Change) {
+  SmallVector<WeakVH> Headers;
+  for (Loop *L : AM.getResult<LoopAnalysis>(F).getLoopsInPreorder())
+    Headers.emplace_back(L->getHeader());
+  bool Changed = false;
+  for (Value *Header : Headers)
+    if (Header && Change(*AM.getResult<LoopAnalysis>(F).getLoopFor(
+                      cast<BasicBlock>(Header)))) {
+      AM.invalidate(F, PreservedAnalyses::none());
+      Changed = true;
+    }
+  return Changed;
+}
+
 } // namespace
 
 void markBlockCode(Function &F) { F.addFnAttr(BlockCodeAttr); }
@@ -178,18 +233,14 @@ void markBlockCode(Function &F) { F.addFnAttr(BlockCodeAttr); }
 PreservedAnalyses StripsPass::run(Function &F, FunctionAnalysisManager &AM) {
   if (!F.hasFnAttribute(BlockCodeAttr))
     return PreservedAnalyses::all();
-  SmallVector<WeakVH> Headers;
-  for (Loop *L : AM.getResult<LoopAnalysis>(F).getLoopsInPreorder())
-    Headers.emplace_back(L->getHeader());
-
   const Target Machine(F, AM.getResult<TargetIRAnalysis>(F));
-  for (Value *Header : Headers)
-    if (Header && stripLoop(*AM.getResult<LoopAnalysis>(F).getLoopFor(
-                                cast<BasicBlock>(Header)),
-                            Machine, AM))
-      AM.invalidate(F, PreservedAnalyses::none());
-  for (BasicBlock &Block : F)
-    reorderForRegisters(Block, Machine, AM.getResult<AAManager>(F));
+  if (changeLoops(F, AM,
+                  [&](Loop &L) { return copyCommonCase(L, Machine, AM); }))
+    AM.invalidate(F, SimplifyCFGPass().run(F, AM));
+  changeLoops(F, AM, [&](Loop &L) { return stripLoop(L, Machine, AM); });
+  // Code that is never reached may be its own operand.
+  for (BasicBlock *Block : depth_first(&F))
+    reorderForRegisters(*Block, Machine, AM.getResult<AAManager>(F));
   return PreservedAnalyses::none();
 }
 

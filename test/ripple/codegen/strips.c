@@ -23,6 +23,18 @@ KERNEL void square(const float *A, const float *B, float *C, size_t Depth) {
   C[32 * Y + X] = Sum;
 }
 
+/// The indices could wrap round, which one test ahead of the strips rules out.
+KERNEL void wrapping(const float *A, float *C, unsigned First, unsigned Step,
+                     unsigned Depth) {
+  ripple_block_t Tile = ripple_set_block_shape(0, 32, 16);
+  unsigned X = ripple_id(Tile, 0), Y = ripple_id(Tile, 1);
+  float Sum = 0;
+  // REMARK: strips.c:[[@LINE+1]]:3: remark: this loop runs in 2 strips
+  for (unsigned K = 0; K < Depth; ++K)
+    Sum += A[First + K * Step + Y] * A[First + K * Step + X];
+  C[32 * Y + X] = Sum;
+}
+
 /// The loop has masks, a branch, a second way out and a scalar
 /// result. The sums are an array, since they are read by row.
 KERNEL int ragged(const int *A, const int *B, int *C, size_t Columns,
@@ -120,6 +132,21 @@ static void checkSquare(size_t Depth) {
   }
 }
 
+/// A step that is negative wraps round in each iteration.
+static void checkWrapping(int Depth, int Step) {
+  float *A = GUARDED(float, 32 + Depth), *C = GUARDED(float, 512);
+  for (int I = 0; I < 32 + Depth; ++I)
+    A[I] = randomInt(-9, 9);
+  int First = Step < 0 ? Depth : 1;
+  wrapping(A, C, First, Step, Depth);
+  for (int I = 0; I < 512; ++I) {
+    float Want = 0;
+    for (int K = 0; K < Depth; ++K)
+      Want += A[First + K * Step + I / 32] * A[First + K * Step + I % 32];
+    CHECK_EQ(C[I], Want);
+  }
+}
+
 static void checkRagged(size_t Columns, size_t Rows, int Depth) {
   int *A = GUARDED(int, 32 * Depth), *B = GUARDED(int, Columns *Depth);
   int *C = GUARDED(int, Columns *Rows);
@@ -184,6 +211,7 @@ static void checkStraightLine(void) {
 int main(void) {
   for (int Depth = 0; Depth < 8; ++Depth) {
     checkSquare(Depth);
+    checkWrapping(Depth, Depth % 2 ? 1 : -1);
     checkRagged(32 - 3 * Depth, 19 - 2 * Depth, 7 - Depth);
     checkRecurrences(Depth);
     checkThroughCall(Depth);
