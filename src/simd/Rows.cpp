@@ -2,6 +2,7 @@
 
 #include "simd/Memory.h"
 #include "llvm/ADT/SetVector.h"
+#include "llvm/Analysis/LoopInfo.h"
 
 using namespace llvm;
 
