@@ -1,5 +1,6 @@
 #include "simd/Memory.h"
 
+#include "simd/Sanitizers.h"
 #include "simd/Strided.h"
 #include "simd/Transposed.h"
 #include "llvm/ADT/Sequence.h"
@@ -62,8 +63,9 @@ std::optional<Layout> compactLayout(const Emitter &E, const Access &Where,
     bool OneRow = has_single_bit(Tile.dims());
     int64_t Limit = Lanes.lanes(0).size() - count(Lanes.lanes(0), std::nullopt);
     // The gaps between lanes may be read, but not written.
-    if (IsLoad || E.target().masksMemory(
-                      FixedVectorType::get(Where.Element, Lanes.width())))
+    if (IsLoad ? mayReadGaps(E.body().source())
+               : E.target().masksMemory(
+                     FixedVectorType::get(Where.Element, Lanes.width())))
       Limit *= OneRow ? MaxShuffledStride : 2;
     if (std::optional<int64_t> Span = spanOf(DL, Where, *Where.Form, Lanes);
         Span && *Span <= Limit)

@@ -2,6 +2,7 @@
 
 #include "simd/Block.h"
 #include "simd/InPlace.h"
+#include "simd/Sanitizers.h"
 #include "simd/Tails.h"
 #include "simd/Vectors.h"
 #include "llvm/ADT/Sequence.h"
@@ -127,6 +128,8 @@ bool RecordEmitter::goesByLane() const {
   bool Sparse = Count > MaxSparseness * Used.count();
   if (Pivot.stored() && !Used.all())
     return Sparse || !Masks;
+  if (!Used.all() && !mayReadGaps(*Pivot.call().getFunction()))
+    return true;
   // Each piece would take a branch for each of its lanes.
   if (Mask && !Length && !Masks && 2 * Used.count() <= Count)
     return true;

@@ -20,6 +20,12 @@ inline bool checksAccesses(const llvm::Function &F) {
       [&](Attribute::AttrKind Kind) { return F.hasFnAttribute(Kind); });
 }
 
+/// Whether a load may take in the elements between its lanes. ThreadSanitizer
+/// would report a race with the thread that owns them.
+inline bool mayReadGaps(const llvm::Function &F) {
+  return !F.hasFnAttribute(llvm::Attribute::SanitizeThread);
+}
+
 } // namespace lanewise::simd
 
 #endif
