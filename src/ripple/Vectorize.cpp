@@ -17,7 +17,7 @@
 #include "ripple/Tags.h"
 #include "ripple/Unwinding.h"
 #include "ripple/WidenConstructs.h"
-#include "simd/BackEndFaults.h"
+#include "simd/Marks.h"
 #include "simd/Math.h"
 #include "simd/ShortFloats.h"
 #include "simd/Unroll.h"

@@ -1,5 +1,6 @@
 #include "simd/BackEndFaults.h"
 
+#include "simd/Marks.h"
 #include "simd/Target.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -196,15 +197,9 @@ Value *asReduction(ICmpInst &Test, Value *Mask) {
   return Any == Test.isTrueWhenEqual() ? B.CreateNot(Holds) : Holds;
 }
 
-static constexpr StringLiteral VectorizedMD = "lanewise.vectorized";
-
-void markVectorized(Module &M) { M.getOrInsertNamedMetadata(VectorizedMD); }
-
-bool isVectorized(const Module &M) { return M.getNamedMetadata(VectorizedMD); }
-
 PreservedAnalyses BackEndFaultsPass::run(Function &F,
                                          FunctionAnalysisManager &AM) {
-  if (!isVectorized(*F.getParent()))
+  if (!isVectorized(F))
     return PreservedAnalyses::all();
   const Triple &Machine = F.getParent()->getTargetTriple();
   bool Changed = false;
@@ -223,7 +218,7 @@ PreservedAnalyses BackEndFaultsPass::run(Function &F,
 }
 
 PreservedAnalyses ThawLoadsPass::run(Function &F, FunctionAnalysisManager &) {
-  if (!isVectorized(*F.getParent()))
+  if (!isVectorized(F))
     return PreservedAnalyses::all();
   for (Instruction &I : make_early_inc_range(instructions(F))) {
     Value *Idle = nullptr;

@@ -21,11 +21,6 @@
 
 namespace lanewise::simd {
 
-/// Notes that \p M has vector code of ours. Other modules stay as Clang has
-/// them.
-void markVectorized(llvm::Module &M);
-bool isVectorized(const llvm::Module &M);
-
 /// \p Test without the bits of \p Mask, if it asks whether any or all are set.
 llvm::Value *asReduction(llvm::ICmpInst &Test, llvm::Value *Mask);
 

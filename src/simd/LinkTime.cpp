@@ -1,6 +1,7 @@
 #include "simd/LinkTime.h"
 
 #include "simd/BackEndFaults.h"
+#include "simd/Marks.h"
 #include "simd/Target.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/InstructionSimplify.h"
@@ -75,8 +76,10 @@ static void layTripwire(Module &M) {
 
 PreservedAnalyses TakePrecautionsPass::run(Module &M,
                                            ModuleAnalysisManager &AM) {
-  if (!isVectorized(M))
+  if (none_of(M, isVectorized))
     return PreservedAnalyses::all();
+  // The linker inlines.
+  markVectorized(M);
   auto &Analyses =
       AM.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
   if (M.getTargetTriple().isX86())
@@ -89,7 +92,7 @@ PreservedAnalyses TakePrecautionsPass::run(Module &M,
 }
 
 PreservedAnalyses LiftPrecautionsPass::run(Module &M, ModuleAnalysisManager &) {
-  if (!isVectorized(M))
+  if (none_of(M, isVectorized))
     return PreservedAnalyses::all();
   for (User *Copy : to_vector(opaqueCopy(M.getContext())->users()))
     if (auto *Call = cast<CallInst>(Copy); Call->getModule() == &M)

@@ -1,8 +1,8 @@
 #include "simd/Refine.h"
 
-#include "simd/BackEndFaults.h"
 #include "simd/EvenOdd.h"
 #include "simd/Groups.h"
+#include "simd/Marks.h"
 #include "simd/Narrow.h"
 #include "simd/Reloads.h"
 #include "simd/Sums.h"
@@ -21,8 +21,7 @@ namespace lanewise::simd {
 
 PreservedAnalyses RefinePass::run(Function &F,
                                   FunctionAnalysisManager &AM) const {
-  if (!isVectorized(*F.getParent()) ||
-      none_of(instructions(F), [](const Instruction &I) {
+  if (!isVectorized(F) || none_of(instructions(F), [](const Instruction &I) {
         return any_of(I.operand_values(), [](const Value *Operand) {
           return isa<FixedVectorType>(Operand->getType());
         });

@@ -1,6 +1,6 @@
 #include "simd/ShortLoops.h"
 
-#include "simd/BackEndFaults.h"
+#include "simd/Marks.h"
 #include "simd/Strided.h"
 #include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
@@ -26,7 +26,7 @@ PreservedAnalyses ShortLoopsPass::run(Loop &L, LoopAnalysisManager &,
                                       LoopStandardAnalysisResults &With,
                                       LPMUpdater &) {
   const Function &F = *L.getHeader()->getParent();
-  if (!isVectorized(*F.getParent()) || F.hasOptSize() || !L.isInnermost() ||
+  if (!isVectorized(F) || F.hasOptSize() || !L.isInnermost() ||
       hasUnrollTransformation(&L) != TM_Unspecified)
     return PreservedAnalyses::all();
   bool CarriesInts = any_of(L.getHeader()->phis(), [](const PHINode &Phi) {

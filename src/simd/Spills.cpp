@@ -1,6 +1,6 @@
 #include "simd/Spills.h"
 
-#include "simd/BackEndFaults.h"
+#include "simd/Marks.h"
 #include "simd/Target.h"
 #include "llvm/Analysis/LoopInfo.h"
 
@@ -31,7 +31,7 @@ static unsigned carriedVectors(const Loop &L) {
 
 PreservedAnalyses AlignSpillsPass::run(Function &F,
                                        FunctionAnalysisManager &AM) {
-  if (!isVectorized(*F.getParent()))
+  if (!isVectorized(F))
     return PreservedAnalyses::all();
   const TargetTransformInfo &TTI = AM.getResult<TargetIRAnalysis>(F);
   unsigned Registers =

@@ -1,6 +1,6 @@
 #include "simd/WideMasks.h"
 
-#include "simd/BackEndFaults.h"
+#include "simd/Marks.h"
 #include "simd/Target.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/IR/IRBuilder.h"
@@ -139,7 +139,7 @@ bool MaskWidener::run() {
 } // namespace
 
 PreservedAnalyses WideMasksPass::run(Function &F, FunctionAnalysisManager &AM) {
-  if (!isVectorized(*F.getParent()) ||
+  if (!isVectorized(F) ||
       !MaskWidener(F, Target(F, AM.getResult<TargetIRAnalysis>(F))).run())
     return PreservedAnalyses::all();
   AM.invalidate(F, PreservedAnalyses::none());

@@ -1,8 +1,9 @@
 #include "superword/SuperVectorize.h"
 
-#include "simd/BackEndFaults.h"
+#include "simd/Marks.h"
 #include "simd/Math.h"
 #include "simd/Refine.h"
+#include "simd/Sanitizers.h"
 #include "simd/VectorLength.h"
 #include "superword/LoopCommit.h"
 #include "superword/Pack.h"
@@ -22,11 +23,9 @@ namespace lanewise::superword {
 namespace {
 
 bool isOffLimits(const Function &F, const simd::Target &Machine) {
-  // ThreadSanitizer takes the gaps in a wide load for a race, and streaming
-  // mode is for code that its author has vectorized.
+  // Streaming mode is for code that its author has vectorized.
   return F.hasOptSize() || F.hasFnAttribute(Attribute::NoImplicitFloat) ||
-         F.hasFnAttribute(Attribute::StrictFP) ||
-         F.hasFnAttribute(Attribute::SanitizeThread) ||
+         F.hasFnAttribute(Attribute::StrictFP) || !simd::mayReadGaps(F) ||
          F.hasFnAttribute("aarch64_pstate_sm_compatible") ||
          simd::isStreaming(F) || Machine.registerBits() < 128 ||
          F.getDataLayout().getPointerSizeInBits() != 64 ||
@@ -53,7 +52,7 @@ bool vectorizeLoops(Function &F, FunctionAnalysisManager &AM,
 /// The emitter leaves sharing and hoisting to LLVM, whose passes for that have
 /// run already.
 void cleanUp(Function &F, FunctionAnalysisManager &AM) {
-  simd::markVectorized(*F.getParent());
+  simd::markVectorized(F);
   simd::checkLengthBeforeVectors(F);
   AM.invalidate(F, PreservedAnalyses::none());
   LoopPassManager OnLoops;
