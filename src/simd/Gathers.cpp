@@ -86,6 +86,7 @@ Align alignmentOf(const CallInst &Gather) {
 
 /// Replaces the gathers of \p Where and of the next element by one, at \p
 /// First.
+/// They stay until the end of the pass, as one may be the index of another.
 void gatherPair(CallInst &Low, CallInst &High, const Address &Where,
                 CallInst &First) {
   IRBuilder<> B(&First);
@@ -102,15 +103,13 @@ void gatherPair(CallInst &Low, CallInst &High, const Address &Where,
     Old->replaceAllUsesWith(B.CreateBitCast(
         B.CreateShuffleVector(Both, createStrideMask(Half, 2, Lanes)),
         Old->getType()));
-  Low.eraseFromParent();
-  High.eraseFromParent();
 }
 
 /// Pairs the gathers of elements of \p Bytes that no write comes between.
 void pairGathers(BasicBlock &Code, unsigned Bytes) {
   using Key = std::tuple<Value *, Value *, uint64_t, Value *, int64_t>;
   DenseMap<Key, std::pair<CallInst *, Address>> Single;
-  for (Instruction &I : make_early_inc_range(Code)) {
+  for (Instruction &I : Code) {
     if (I.mayHaveSideEffects())
       Single.clear();
     if (!isGather(I) || I.getType()->getScalarSizeInBits() != 8 * Bytes)
@@ -276,7 +275,7 @@ PreservedAnalyses FitGathersPass::run(Function &F,
   for (Instruction &I : instructions(F)) {
     if (IsScatter(I) && Machine.isX86())
       narrowIndex(I.getOperandUse(1));
-    if (!isGather(I))
+    if (!isGather(I) || I.use_empty())
       continue;
     auto &Gather = cast<CallInst>(I);
     FixedVectorType *Ty = typeOf(Gather);
