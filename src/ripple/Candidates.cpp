@@ -449,14 +449,26 @@ void Candidates::link(std::unique_ptr<Module> Library) {
 bool Candidates::finish(bool LinkBodies) {
   if (Keepers.empty())
     return false;
+  // A helper that was inlined everywhere still calls the scalar function, which
+  // may have no body. At -O0 nothing else would remove it.
+  SetVector<GlobalValue *> Suspects;
+  for (Function &F : M)
+    if (F.isDeclaration() && !F.use_empty())
+      if (auto *Call = dyn_cast<CallBase>(F.user_back());
+          Call && anyNamedFor(*Call))
+        Suspects.insert(&F);
+  for (size_t Next = 0; Next != Suspects.size(); ++Next)
+    for (User *U : Suspects[Next]->users())
+      if (auto *Call = dyn_cast<CallBase>(U))
+        Suspects.insert(Call->getFunction());
+
   ByName.clear();
-  SetVector<GlobalValue *> Kept;
   for (GlobalVariable *Keeper : std::exchange(Keepers, {})) {
     if (auto *Fn = dyn_cast<GlobalValue>(Keeper->getInitializer()))
-      Kept.insert(Fn);
+      Suspects.insert(Fn);
     Keeper->eraseFromParent();
   }
-  eraseUnused(std::move(Kept));
+  eraseUnused(std::move(Suspects));
 
   for (std::unique_ptr<Module> &Library : std::exchange(LibraryModules, {})) {
     bool IsCalled = any_of(*Library, [&](const Function &Body) {
