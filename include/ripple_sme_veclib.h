@@ -29,6 +29,10 @@
 #endif
 #endif
 
+// A call that no vector candidate fits would otherwise fail in the linker.
+#define __LANEWISE_TAKES(text) __attribute__((__error__(text)))
+#define __LANEWISE_PRODUCT __LANEWISE_TAKES("an operand must be a block value")
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -44,23 +48,28 @@ int32_t zeroAccumulator_i32(ripple_block_t) __arm_streaming __arm_out("za");
 float zeroAccumulator_f32(ripple_block_t) __arm_streaming __arm_out("za");
 
 /// `acc[r][c] += x[c]` for every row r, where x has 32 lanes.
+__LANEWISE_TAKES("the operand must have shape 32")
 void addHorizToAccumulator_i32(int32_t __x) __arm_streaming __arm_inout("za");
 
 /// `acc[r][c] += left[r] * right[c]`. Both operands have 32 lanes along the
 /// same dimension; a scalar stands for 32 copies.
+__LANEWISE_PRODUCT
 void outerProductAccumulate_f32(
     float __left, float __right) __arm_streaming __arm_inout("za");
 
 /// `acc[r][c] += left[2*r + j] * right[2*c + j]` for each j below 2, in floats.
 /// Both operands have 64 lanes along the same dimension.
+__LANEWISE_PRODUCT
 void outerProductAccumulate_f16(
     _Float16 __left, _Float16 __right) __arm_streaming __arm_inout("za");
 /// \copydoc outerProductAccumulate_f16
+__LANEWISE_PRODUCT
 void outerProductAccumulate_bf16(
     __bf16 __left, __bf16 __right) __arm_streaming __arm_inout("za");
 
 /// `acc[r][c] += left[4*r + j] * right[4*c + j]` for each j below 4. Both
 /// operands have 128 lanes along the same dimension.
+__LANEWISE_PRODUCT
 void outerProductAccumulate_i8(
     int8_t __left, int8_t __right) __arm_streaming __arm_inout("za");
 
@@ -81,6 +90,9 @@ float getAccumVertSlice_f32(ripple_block_t,
 #ifdef __cplusplus
 } // extern "C"
 #endif
+
+#undef __LANEWISE_PRODUCT
+#undef __LANEWISE_TAKES
 
 // Editors have no plugin to teach them the attribute of a candidate.
 #pragma clang diagnostic push
