@@ -1,5 +1,6 @@
 #include "ripple/MatrixLibrary.h"
 
+#include "simd/Calls.h"
 #include "simd/SoftwareZA.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -13,8 +14,7 @@ namespace {
 enum class Operation : uint8_t { None, Clear, Add, Product, Row, Column };
 
 Operation operationOf(const Candidate &Vector) {
-  // A candidate that may not be called is one of the header's.
-  if (!Vector.Fn->hasFnAttribute("dontcall-error"))
+  if (!simd::isBuiltIn(*Vector.Fn))
     return Operation::None;
   return StringSwitch<Operation>(StringRef(Vector.ScalarName).split('_').first)
       .Case("zeroAccumulator", Operation::Clear)

@@ -33,7 +33,11 @@ StringRef missingFeature(const Function &F, const Function &User) {
   return {};
 }
 
+bool isBuiltIn(const Function &F) { return F.hasFnAttribute("dontcall-error"); }
+
 std::string whyNotCallable(const Function &Caller, const Function &Callee) {
+  if (isBuiltIn(Callee))
+    return {};
   // x86 splits a vector over the widest registers that each side has.
   for (auto [Feature, Bits] : {std::pair("+avx512f", 256U), {"+avx", 128U}})
     if (widestVectorOf(Callee.getFunctionType()) > Bits &&

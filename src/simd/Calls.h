@@ -9,6 +9,9 @@
 
 namespace lanewise::simd {
 
+/// Whether \p F is never called, since we emit its code in place.
+bool isBuiltIn(const llvm::Function &F);
+
 /// A target feature that \p User has and \p F lacks; empty if there is none.
 llvm::StringRef missingFeature(const llvm::Function &F,
                                const llvm::Function &User);

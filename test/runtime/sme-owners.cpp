@@ -20,10 +20,15 @@
 
 namespace {
 
+/// Knows nothing of blocks, and could not be compiled alone.
+void multiply(float Left, float Right) __arm_streaming __arm_inout("za") {
+  outerProductAccumulate_f32(Left, Right);
+}
+
 __attribute__((noinline)) void
 add(float Value) __arm_streaming __arm_inout("za") {
   size_t Lane = ripple_id(ripple_set_block_shape(0, 32), 0);
-  outerProductAccumulate_f32(Value, (float)Lane);
+  multiply(Value, (float)Lane);
 }
 
 float read(ripple_block_t Tile) __arm_streaming __arm_in("za") {
@@ -93,6 +98,12 @@ KERNEL float unmarked() {
 }
 #endif
 
+#ifdef __x86_64__
+__attribute__((target_clones("default", "avx512f"))) float cloned() {
+  return nested(1);
+}
+#endif
+
 } // namespace
 
 int main() {
@@ -106,6 +117,9 @@ int main() {
   pthread_join(Other, nullptr);
   CHECK_INTS(Values, 10, 22);
 
+#ifdef __x86_64__
+  CHECK_EQ(cloned(), 2 + 1);
+#endif
 #ifndef __ARM_FEATURE_SME
   CHECK_EQ(unmarked(), 3);
 #endif
