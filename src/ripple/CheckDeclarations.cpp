@@ -86,10 +86,19 @@ void checkConstruct(const CallBase &Call, Construct Kind, unsigned Rank,
       Diags.error(Call, "dimension " + Twine(static_cast<int64_t>(At(1))) +
                             " is out of range: a block has dimensions 0 to " +
                             Twine(MaxRank - 1));
+    else if (Kind == Construct::LoopId && At(1) >= declaredBlock(*Block)->Rank)
+      Diags.warning(locate(Call),
+                    "the block has no dimension " + Twine(At(1)) +
+                        " to spread this loop over; dimensions are numbered "
+                        "from 0");
     break;
   case Construct::Reduce:
   case Construct::Scan:
-    if (uint64_t Beyond = At(0) >> Rank)
+    if (At(0) == 0)
+      Diags.warning(locate(Call),
+                    "this combines no lanes: its dimensions are a bit mask, in "
+                    "which 1 selects dimension 0");
+    else if (uint64_t Beyond = At(0) >> Rank)
       Diags.error(Call, spellingOf(Call) + " selects dimension " +
                             Twine(Rank + countr_zero(Beyond)) +
                             ", but the blocks of this function have at most " +

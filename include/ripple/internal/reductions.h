@@ -13,9 +13,16 @@
   __RIPPLE_OVERLOAD T function(uint64_t dims, T x)                             \
       __RIPPLE_CONSTRUCT(symbol "." suffix);
 
+// One plain error, where Clang would list every overload.
+#define __RIPPLE_COMBINE_WITHOUT_DIMS(function)                                \
+  __RIPPLE_OVERLOAD int function(long double x)                                \
+      __attribute__((__unavailable__(                                          \
+          "give the dimensions first, as in " #function "(1, x)")));
+
 // Declares `T ripple_NAME(dims, T x)`, and in C++ `T ripple_NAME<dims>(T x)`.
 #ifdef __cplusplus
 #define __RIPPLE_COMBINE(types, name)                                          \
+  __RIPPLE_COMBINE_WITHOUT_DIMS(ripple_##name)                                 \
   types(__RIPPLE_COMBINE_ONE, ripple_##name,                                   \
         #name) template <uint64_t Dims, class T>                               \
   __RIPPLE_WRAPPER auto ripple_##name(T x) __RIPPLE_ANY_MODE                   \
@@ -24,6 +31,7 @@
   }
 #else
 #define __RIPPLE_COMBINE(types, name)                                          \
+  __RIPPLE_COMBINE_WITHOUT_DIMS(ripple_##name)                                 \
   types(__RIPPLE_COMBINE_ONE, ripple_##name, #name)
 #endif
 
