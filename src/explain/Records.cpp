@@ -163,6 +163,9 @@ static void dropContradictions(std::vector<Finding> &Found) {
     Known = std::min(Known, F.Plays);
   }
   erase_if(Found, [&](const Finding &F) {
+    // What is packed in Ripple code are the compiler's own statements.
+    if (F.Pass == "slp-vectorizer")
+      return First.contains(Anywhere(F));
     return F.Plays != Role::Lanes &&
            (First.contains(Anywhere(F)) || First.at(Here(F)) < F.Plays);
   });
