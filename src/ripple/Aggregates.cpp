@@ -1,7 +1,9 @@
 #include "ripple/Aggregates.h"
 
 #include "ripple/Variance.h"
+#include "simd/Strided.h"
 #include "llvm/ADT/Sequence.h"
+#include "llvm/IR/GetElementPtrTypeIterator.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -32,6 +34,64 @@ unsigned membersOf(Type *Ty) {
 
 Type *memberType(Type *Ty, unsigned Index) {
   return GetElementPtrInst::getTypeAtIndex(Ty, Index);
+}
+
+/// The size of the array element that \p Address points into, or 0.
+uint64_t recordSizeAt(const Value *Address, const DataLayout &DL) {
+  uint64_t Size = 0;
+  while (const auto *Step = dyn_cast<GEPOperator>(Address)) {
+    for (auto At = gep_type_begin(Step); At != gep_type_end(Step); ++At)
+      if (!isa<Constant>(At.getOperand()))
+        Size = At.getSequentialElementStride(DL).getKnownMinValue();
+    if (Size != 0)
+      break;
+    Address = Step->getPointerOperand();
+  }
+  return Size;
+}
+
+/// The bytes in each piece of an integer access. A register holds only lanes
+/// whose size is a power of two, and an access is strided only if its size
+/// divides that of its record, as the first 8 bytes of three `int`s do not.
+uint64_t pieceSizeOf(const Instruction &Access, uint64_t Size) {
+  uint64_t Record =
+      recordSizeAt(getLoadStorePointerOperand(&Access), Access.getDataLayout());
+  uint64_t Field = MinAlign(Size, Record);
+  return Record >= Size && Record <= simd::MaxFields * Field
+             ? Field
+             : MinAlign(Size, 0);
+}
+
+/// Makes a load or store of an integer one for each piece, if it has several.
+bool splitInteger(Instruction &Access) {
+  auto *Ty = dyn_cast<IntegerType>(getLoadStoreType(&Access));
+  if (!Ty || Ty->getBitWidth() % 8 != 0 || Ty->getBitWidth() > 64 ||
+      Access.isVolatile() || Access.isAtomic())
+    return false;
+  uint64_t Size = Ty->getBitWidth() / 8;
+  uint64_t Piece = pieceSizeOf(Access, Size);
+  if (Piece == Size)
+    return false;
+
+  IRBuilder<> B(&Access);
+  Type *PieceTy = B.getIntNTy(8 * Piece);
+  Value *Loaded = ConstantInt::get(Ty, 0);
+  for (uint64_t At = 0; At < Size; At += Piece) {
+    Value *Address =
+        B.CreatePtrAdd(getLoadStorePointerOperand(&Access), B.getInt64(At));
+    Align Known = commonAlignment(getLoadStoreAlignment(&Access), At);
+    if (isa<StoreInst>(Access)) {
+      Value *Bits = B.CreateLShr(Access.getOperand(0), 8 * At);
+      B.CreateAlignedStore(B.CreateTrunc(Bits, PieceTy), Address, Known);
+    } else {
+      Value *Bits = B.CreateAlignedLoad(PieceTy, Address, Known);
+      Loaded = B.CreateOr(B.CreateShl(B.CreateZExt(Bits, Ty), 8 * At), Loaded);
+    }
+  }
+  if (isa<LoadInst>(Access))
+    Access.replaceAllUsesWith(Loaded);
+  Access.eraseFromParent();
+  return true;
 }
 
 class Splitter {
@@ -156,17 +216,21 @@ bool Splitter::splitCopy(MemCpyInst &Copy) {
   IRBuilder<> B(&Copy);
   Align Alignment = std::min(Copy.getDestAlign().valueOrOne(),
                              Copy.getSourceAlign().valueOrOne());
+  // With no store between them, the loads are grouped as fields of one record.
+  SmallVector<std::pair<uint64_t, LoadInst *>> Pieces;
   for (uint64_t Done = 0; Done < Length->getZExtValue();) {
     uint64_t Size =
         bit_floor(std::min<uint64_t>(8, Length->getZExtValue() - Done));
-    Align Known = commonAlignment(Alignment, Done);
-    Value *Piece = B.CreateAlignedLoad(
-        B.getIntNTy(8 * Size),
-        B.CreatePtrAdd(Copy.getRawSource(), B.getInt64(Done)), Known);
-    B.CreateAlignedStore(
-        Piece, B.CreatePtrAdd(Copy.getRawDest(), B.getInt64(Done)), Known);
+    Value *From = B.CreatePtrAdd(Copy.getRawSource(), B.getInt64(Done));
+    Pieces.emplace_back(Done,
+                        B.CreateAlignedLoad(B.getIntNTy(8 * Size), From,
+                                            commonAlignment(Alignment, Done)));
     Done += Size;
   }
+  for (auto [At, Piece] : Pieces)
+    B.CreateAlignedStore(Piece,
+                         B.CreatePtrAdd(Copy.getRawDest(), B.getInt64(At)),
+                         Piece->getAlign());
   Copy.eraseFromParent();
   return true;
 }
@@ -231,6 +295,13 @@ bool splitAggregates(Function &F) {
   bool Changed = false;
   for (Instruction *Reader : Readers)
     Changed |= Parts.split(*Reader);
+  if (Changed)
+    return true;
+  // Last, when nothing above holds on to the values that this replaces.
+  for (Instruction &I : make_early_inc_range(instructions(F)))
+    if (const Value *Address = getLoadStorePointerOperand(&I);
+        Address && Varying.varies(Address))
+      Changed |= splitInteger(I);
   return Changed;
 }
 

@@ -12,7 +12,8 @@
 namespace lanewise::ripple {
 
 /// Makes the readers of members use the members' own values, one level deep,
-/// and leaves the rest to be deleted. Returns whether it changed anything.
+/// and leaves the rest to be deleted. Once none is left, cuts the integers that
+/// stand for several members in memory. Returns whether it changed anything.
 bool splitAggregates(llvm::Function &F);
 
 } // namespace lanewise::ripple
