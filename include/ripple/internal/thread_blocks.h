@@ -185,6 +185,8 @@ __RIPPLE_THD_FUNCTION struct __ripple_thd_seat *
 __ripple_thd_leader(const struct ripple_thread_block *block,
                     struct __ripple_thd_seat *seat, unsigned dims) {
   unsigned distance = 0;
+  // There are three dimensions at most, which the compiler cannot know.
+#pragma clang loop vectorize(disable)
   for (unsigned dim = 0, stride = 1; dim < block->rank; ++dim) {
     if (dims >> dim & 1)
       distance += seat->position[dim] * stride;
