@@ -54,8 +54,13 @@ uint64_t recordSizeAt(const Value *Address, const DataLayout &DL) {
 /// whose size is a power of two, and an access is strided only if its size
 /// divides that of its record, as the first 8 bytes of three `int`s do not.
 uint64_t pieceSizeOf(const Instruction &Access, uint64_t Size) {
+  const Value *Address = getLoadStorePointerOperand(&Access);
+  // A member of a packed struct costs more to put together than to gather.
+  const auto *Step = dyn_cast<GEPOperator>(Address);
+  bool IsMember =
+      Step && Step->getResultElementType() == getLoadStoreType(&Access);
   uint64_t Record =
-      recordSizeAt(getLoadStorePointerOperand(&Access), Access.getDataLayout());
+      IsMember ? 0 : recordSizeAt(Address, Access.getDataLayout());
   uint64_t Field = MinAlign(Size, Record);
   return Record >= Size && Record <= simd::MaxFields * Field
              ? Field
