@@ -1,6 +1,7 @@
 #include "simd/BackEndFaults.h"
 
 #include "simd/Marks.h"
+#include "simd/Opaque.h"
 #include "simd/Target.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -73,9 +74,7 @@ bool avoidMaskCasts(Function &F, FunctionAnalysisManager &AM) {
 void hideOrigin(Use &Operand, unsigned Count) {
   IRBuilder<> B(cast<Instruction>(Operand.getUser()));
   Type *Half = Operand->getType()->getWithNewBitWidth(NEONBits / 2 / Count);
-  Value *Hidden = B.CreateCall(
-      InlineAsm::get(FunctionType::get(Half, Half, false), "", "=w,0", false),
-      B.CreateSExt(Operand, Half));
+  Value *Hidden = opaqueCopy(B, B.CreateSExt(Operand, Half));
   Operand.set(B.CreateTrunc(Hidden, Operand->getType()));
 }
 

@@ -2,11 +2,11 @@
 
 #include "simd/BackEndFaults.h"
 #include "simd/Marks.h"
+#include "simd/Opaque.h"
 #include "simd/Target.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/InstructionSimplify.h"
 #include "llvm/IR/IRBuilder.h"
-#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
@@ -18,13 +18,8 @@ using namespace llvm;
 namespace lanewise::simd {
 
 static constexpr StringLiteral Alarm = "lanewise.needs_plugin_at_link";
-
-/// Returns its operand, at the cost of no instruction.
-static InlineAsm *opaqueCopy(LLVMContext &Context) {
-  Type *Int = Type::getInt32Ty(Context);
-  return InlineAsm::get(FunctionType::get(Int, Int, false), "# lanewise",
-                        "=r,0", /*hasSideEffects=*/false);
-}
+/// Marks the `asm` that hides the masks.
+static constexpr StringLiteral Veil = "# lanewise";
 
 static void hideStoreMasks(Function &F) {
   IRBuilder<> B(F.getContext());
@@ -36,11 +31,7 @@ static void hideStoreMasks(Function &F) {
       continue;
     if (!True) {
       B.SetInsertPointPastAllocas(&F);
-      CallInst *One = B.CreateCall(opaqueCopy(F.getContext()), B.getInt32(1));
-      One->setDoesNotAccessMemory();
-      One->setDoesNotThrow();
-      One->addFnAttr(Attribute::WillReturn);
-      True = B.CreateIsNotNull(One);
+      True = B.CreateIsNotNull(opaqueCopy(B, B.getInt32(1), Veil));
     }
     B.SetInsertPoint(Store);
     Use &Mask = Store->getArgOperandUse(2);
@@ -94,7 +85,8 @@ PreservedAnalyses TakePrecautionsPass::run(Module &M,
 PreservedAnalyses LiftPrecautionsPass::run(Module &M, ModuleAnalysisManager &) {
   if (none_of(M, isVectorized))
     return PreservedAnalyses::all();
-  for (User *Copy : to_vector(opaqueCopy(M.getContext())->users()))
+  Value *Hiding = identityAsm(Type::getInt32Ty(M.getContext()), Veil);
+  for (User *Copy : to_vector(Hiding->users()))
     if (auto *Call = cast<CallInst>(Copy); Call->getModule() == &M)
       replaceAndRecursivelySimplify(Call, Call->getArgOperand(0));
 

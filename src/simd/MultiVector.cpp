@@ -3,6 +3,7 @@
 #include "simd/Sanitizers.h"
 #include "simd/Target.h"
 #include "simd/VectorLength.h"
+#include "simd/Vectors.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/ScalarEvolution.h"
@@ -255,8 +256,7 @@ Value *counterFor(IRBuilder<> &B, ArrayRef<Access> Group) {
 void Merger::merge(ArrayRef<Access> Group, const Access &Anchor) {
   IRBuilder<> B(Anchor.I);
   Type *Ty = Anchor.type();
-  auto *Register = ScalableVectorType::get(
-      Ty->getScalarType(), SVEGranuleBits / Ty->getScalarSizeInBits());
+  Type *Register = scalableOf(Ty->getScalarType());
   bool IsPair = Group.size() == 2;
 
   SmallVector<Value *> Operands;
@@ -264,11 +264,7 @@ void Merger::merge(ArrayRef<Access> Group, const Access &Anchor) {
     for (const Access &Each : Group) {
       // Read afresh: the value may have been that of a load since merged.
       Value *Stored = Each.I->getOperand(0);
-      Operands.push_back(Ty == Register
-                             ? Stored
-                             : B.CreateInsertVector(Register,
-                                                    PoisonValue::get(Register),
-                                                    Stored, uint64_t{0}));
+      Operands.push_back(Ty == Register ? Stored : toScalable(B, Stored));
     }
   Operands.push_back(counterFor(B, Group));
   Operands.push_back(B.CreatePtrAdd(
@@ -289,7 +285,7 @@ void Merger::merge(ArrayRef<Access> Group, const Access &Anchor) {
     for (auto [Index, Each] : enumerate(Group)) {
       Value *Part = B.CreateExtractValue(Loaded, Index);
       Each.I->replaceAllUsesWith(
-          Ty == Register ? Part : B.CreateExtractVector(Ty, Part, uint64_t{0}));
+          Ty == Register ? Part : fromScalable(B, Part, widthOf(Each.I)));
     }
   }
   Merged.append(Group.begin(), Group.end());

@@ -2,6 +2,7 @@
 
 #include "simd/Memory.h"
 #include "simd/Reduce.h"
+#include "simd/Vectors.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/IntrinsicsAArch64.h"
@@ -35,16 +36,10 @@ Block flatten(Emitter &E, const Block &Value, Type *WidthOf) {
 
 /// SVE looks up whole elements. These are integers, as wide as their indices.
 Value *lookUpElements(Emitter &E, Value *Source, Value *Indices) {
-  Type *Element = Source->getType()->getScalarType();
-  auto *Whole =
-      ScalableVectorType::get(Element, 128 / Element->getIntegerBitWidth());
-  auto Insert = [&](Value *Fixed) {
-    return E.CreateInsertVector(Whole, PoisonValue::get(Whole), Fixed,
-                                uint64_t{0});
-  };
-  Value *Found = E.CreateIntrinsic(Whole, Intrinsic::aarch64_sve_tbl,
-                                   {Insert(Source), Insert(Indices)});
-  return E.CreateExtractVector(Source->getType(), Found, uint64_t{0});
+  Value *Table = toScalable(E, Source);
+  Value *Found = E.CreateIntrinsic(Table->getType(), Intrinsic::aarch64_sve_tbl,
+                                   {Table, toScalable(E, Indices)});
+  return fromScalable(E, Found, widthOf(Source));
 }
 
 /// Likewise for NEON, which looks up the sixteen bytes of a register.

@@ -1,16 +1,17 @@
 #include "simd/Scalable.h"
 
 #include "simd/BackEndFaults.h"
+#include "simd/Opaque.h"
 #include "simd/Sanitizers.h"
 #include "simd/Target.h"
 #include "simd/VectorLength.h"
+#include "simd/Vectors.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/IRBuilder.h"
-#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Utils/Local.h"
@@ -238,44 +239,30 @@ Value *Restater::scalable(Value *V) {
   // Anything but one register at a time would pass through the stack.
   assert(fillsRegisters(V->getType()));
   unsigned Lanes = SVEGranuleBits / Ty->getScalarSizeInBits();
-  auto *Register = ScalableVectorType::get(Ty->getElementType(), Lanes);
-  auto Insert = [&](Value *Part) {
-    return B.CreateInsertVector(Register, PoisonValue::get(Register), Part,
-                                uint64_t{0});
-  };
-  if (Register == Ty)
-    return Insert(V);
+  if (Ty->getMinNumElements() == Lanes)
+    return toScalable(B, V);
   Value *Whole = PoisonValue::get(Ty);
   for (unsigned At = 0; At != Ty->getMinNumElements(); At += Lanes)
     Whole = B.CreateInsertVector(
-        Ty, Whole,
-        Insert(B.CreateShuffleVector(
-            V, createSequentialMask(At * VScale, Lanes * VScale, 0))),
+        Ty, Whole, toScalable(B, sliceOf(B, V, At * VScale, Lanes * VScale)),
         At);
   return Whole;
 }
 
 Value *Restater::fixed(Value *Scalable, FixedVectorType *Ty) {
-  unsigned Lanes = SVEGranuleBits / Ty->getScalarSizeInBits();
-  auto *Register = ScalableVectorType::get(Ty->getElementType(), Lanes);
-  auto *Part = FixedVectorType::get(Ty->getElementType(), Lanes * VScale);
-  if (Part == Ty)
-    return B.CreateExtractVector(Part, Scalable, uint64_t{0});
+  ScalableVectorType *Register = scalableOf(Ty->getElementType());
+  unsigned Lanes = Register->getMinNumElements();
+  if (Scalable->getType() == Register)
+    return fromScalable(B, Scalable, Lanes * VScale);
 
   // LLVM 22 can merge two extractions and forget that the first has a scaled
   // index. An empty `asm` keeps them apart.
-  auto *Barrier = InlineAsm::get(FunctionType::get(Register, Register, false),
-                                 "", "=w,0", /*hasSideEffects=*/false);
   SmallVector<Value *> Parts;
-  for (unsigned At = 0; At * VScale != Ty->getNumElements(); At += Lanes) {
-    CallInst *Hidden =
-        B.CreateCall(Barrier, B.CreateExtractVector(Register, Scalable, At));
-    Hidden->setDoesNotAccessMemory();
-    Hidden->setDoesNotThrow();
-    Hidden->addFnAttr(Attribute::WillReturn);
-    Parts.push_back(B.CreateExtractVector(Part, Hidden, uint64_t{0}));
-  }
-  return concatenateVectors(B, Parts);
+  for (unsigned At = 0; At * VScale != Ty->getNumElements(); At += Lanes)
+    Parts.push_back(fromScalable(
+        B, opaqueCopy(B, B.CreateExtractVector(Register, Scalable, At)),
+        Lanes * VScale));
+  return join(B, Parts);
 }
 
 Value *Restater::restateShuffle(ShuffleVectorInst &Shuffle) {

@@ -7,6 +7,9 @@
 ///                                      for k:  s[22..43] += ...
 ///                                      for k:  s[44..63] += ...
 ///
+/// If the loop has code that seldom runs, its common case gets a copy first
+/// (CommonCase.h).
+///
 /// Code with no loop is widened one operation at a time. It is put in an order
 /// that finishes one register at a time.
 ///

@@ -1,8 +1,9 @@
 #include "simd/Tiles.h"
 
+#include "simd/Opaque.h"
+#include "simd/Vectors.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SmallVectorExtras.h"
-#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/IntrinsicsAArch64.h"
 
 using namespace llvm;
@@ -53,13 +54,9 @@ ArrayRef<unsigned> Tiles::tilesOf(unsigned Row) const {
   return ArrayRef(Numbers).slice(Row / Edge * Across, Across);
 }
 
-VectorType *Tiles::scalableType(Type *Of) const {
-  return ScalableVectorType::get(Of, SVEGranuleBits /
-                                         Element->getScalarSizeInBits());
-}
-
 Value *Tiles::allLanes(Emitter &E) const {
-  return ConstantInt::getTrue(scalableType(E.getInt1Ty()));
+  return ConstantInt::getTrue(
+      scalableOf(Element)->getWithNewType(E.getInt1Ty()));
 }
 
 SmallVector<Value *, 4> Tiles::cut(Emitter &E, const Block &Value,
@@ -71,12 +68,9 @@ SmallVector<Value *, 4> Tiles::cut(Emitter &E, const Block &Value,
       E.rearrange({Padded, Edge}, Value.Element, [&](const Coord &At) {
         return At[Dim] < Whole[Dim] ? laneAt(Value, At) : LaneRef();
       });
-  Type *Ty = scalableType(Value.Element);
-  return map_to_vector<4>(Pieces.Registers,
-                          [&](llvm::Value *Piece) -> llvm::Value * {
-                            return E.CreateInsertVector(
-                                Ty, PoisonValue::get(Ty), Piece, uint64_t{0});
-                          });
+  return map_to_vector<4>(Pieces.Registers, [&](llvm::Value *Piece) {
+    return toScalable(E, Piece);
+  });
 }
 
 SmallVector<Value *, 4> Tiles::predicates(Emitter &E, const Mask &Active,
@@ -94,14 +88,8 @@ SmallVector<Value *, 4> Tiles::predicates(Emitter &E, const Mask &Active,
 
 Value *Tiles::sliceIndex(Emitter &E, unsigned First, Value *Offset) const {
   // Given a small constant, LLVM 22 may leave the index register unset.
-  Type *Ty = E.getInt32Ty();
-  CallInst *Zero = E.CreateCall(
-      InlineAsm::get(FunctionType::get(Ty, Ty, false), "", "=r,0", false),
-      E.getInt32(0));
-  Zero->setDoesNotAccessMemory();
-  Zero->setDoesNotThrow();
-  Zero->addFnAttr(Attribute::WillReturn);
-  return E.CreateAdd(E.CreateAdd(Zero, E.CreateTrunc(Offset, Ty)),
+  Value *Zero = opaqueCopy(E, E.getInt32(0));
+  return E.CreateAdd(E.CreateAdd(Zero, E.CreateTrunc(Offset, E.getInt32Ty())),
                      E.getInt32(First % Edge));
 }
 
@@ -143,15 +131,15 @@ Block Tiles::readRow(Emitter &E, unsigned First, Value *Offset) const {
   Shape Padded;
   Padded[columnDim()] = alignTo(Whole[columnDim()], Edge);
   Block Row(Layout(Padded, Edge), Element);
-  Type *Ty = scalableType(Element);
+  Type *Ty = scalableOf(Element);
   Value *Index = sliceIndex(E, First, Offset);
   for (unsigned Tile : tilesOf(First))
-    Row.Registers.push_back(E.CreateExtractVector(
-        FixedVectorType::get(Element, Edge),
-        E.CreateIntrinsic(
-            Intrinsic::aarch64_sme_read_horiz, Ty,
-            {PoisonValue::get(Ty), allLanes(E), E.getInt32(Tile), Index}),
-        uint64_t{0}));
+    Row.Registers.push_back(
+        fromScalable(E,
+                     E.CreateIntrinsic(Intrinsic::aarch64_sme_read_horiz, Ty,
+                                       {PoisonValue::get(Ty), allLanes(E),
+                                        E.getInt32(Tile), Index}),
+                     Edge));
   return E.broadcast(Row, Whole.only(1U << columnDim()));
 }
 

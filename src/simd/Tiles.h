@@ -66,7 +66,6 @@ private:
   /// The tiles that hold \p Row, from left to right.
   llvm::ArrayRef<unsigned> tilesOf(unsigned Row) const;
 
-  llvm::VectorType *scalableType(llvm::Type *Of) const;
   llvm::Value *allLanes(Emitter &E) const;
   /// One scalable register for each tile along \p Dim.
   llvm::SmallVector<llvm::Value *, 4> cut(Emitter &E, const Block &Value,

@@ -6,10 +6,10 @@
 #include "pssa/Lower.h"
 #include "pssa/Verify.h"
 #include "simd/Memory.h"
+#include "simd/Opaque.h"
 #include "simd/Permute.h"
 #include "simd/Widen.h"
 #include "llvm/IR/Dominators.h"
-#include "llvm/IR/InlineAsm.h"
 #include "llvm/Transforms/Utils/PromoteMemToReg.h"
 
 using namespace llvm;
@@ -54,11 +54,7 @@ Block StageWidener::loadWithinPage(LoadInst &Load) {
   const Affine &Form = Values[Load.getPointerOperand()].Form.value();
   bool Falls = Form.constantStride(0) < 0;
   Value *Lowest = Form.at(E, {Falls ? Copy.Width - 1 : 0});
-  auto *Same = FunctionType::get(Lowest->getType(), Lowest->getType(), false);
-  CallInst *Untraced = E.CreateCall(
-      InlineAsm::get(Same, "", "=r,0", /*hasSideEffects=*/false), Lowest);
-  Untraced->setDoesNotAccessMemory();
-  Untraced->setDoesNotThrow();
+  Value *Untraced = simd::opaqueCopy(E, Lowest);
   Value *Loaded = E.CreateFreeze(
       E.CreateAlignedLoad(FixedVectorType::get(Load.getType(), Copy.Width),
                           Untraced, Load.getAlign(), /*isVolatile=*/true));

@@ -1,0 +1,33 @@
+/// \file
+/// Hides where a value comes from, from the optimizer and the back end alike.
+
+#ifndef LANEWISE_SIMD_OPAQUE_H
+#define LANEWISE_SIMD_OPAQUE_H
+
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InlineAsm.h"
+
+namespace lanewise::simd {
+
+/// An `asm` that returns its operand, at the cost of no instruction. A
+/// \p Comment tells it apart from others.
+/// Requires: if \p Ty is a vector, the target is AArch64.
+inline llvm::InlineAsm *identityAsm(llvm::Type *Ty, llvm::StringRef Comment) {
+  return llvm::InlineAsm::get(llvm::FunctionType::get(Ty, Ty, false), Comment,
+                              Ty->isVectorTy() ? "=w,0" : "=r,0",
+                              /*hasSideEffects=*/false);
+}
+
+/// \p V, passed through that `asm`.
+inline llvm::Value *opaqueCopy(llvm::IRBuilderBase &B, llvm::Value *V,
+                               llvm::StringRef Comment = "") {
+  llvm::CallInst *Copy = B.CreateCall(identityAsm(V->getType(), Comment), V);
+  Copy->setDoesNotAccessMemory();
+  Copy->setDoesNotThrow();
+  Copy->addFnAttr(llvm::Attribute::WillReturn);
+  return Copy;
+}
+
+} // namespace lanewise::simd
+
+#endif
