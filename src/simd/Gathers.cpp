@@ -1,6 +1,7 @@
 #include "simd/Gathers.h"
 
 #include "simd/Marks.h"
+#include "simd/Sanitizers.h"
 #include "simd/Target.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -259,7 +260,7 @@ PreservedAnalyses FitGathersPass::run(Function &F,
     return match(&I, m_Intrinsic<Intrinsic::masked_scatter>());
   };
   const DataLayout &DL = F.getDataLayout();
-  if (!isVectorized(F) || DL.isBigEndian() ||
+  if (!isVectorized(F) || checksAccesses(F) || DL.isBigEndian() ||
       none_of(instructions(F), [&](const Instruction &I) {
         return isGather(I) || IsScatter(I);
       }))

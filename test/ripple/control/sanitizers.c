@@ -7,6 +7,8 @@
 // RUN: not %t gather 2>&1 | FileCheck %s --check-prefixes=HEAP,READ
 // RUN: not %t full 2>&1 | FileCheck %s --check-prefixes=HEAP,READ
 // RUN: not %t overflow 2>&1 | FileCheck %s --check-prefix=OVERFLOW
+// RUN: %cc %{avx2} -O2 -fsanitize=memory %s -o %t
+// RUN: %t none
 
 // HEAP: AddressSanitizer: {{heap-buffer-overflow|unknown-crash}}
 // READ: READ of size
@@ -31,6 +33,14 @@ KERNEL void gather(const int *In, int *Out, int N, int Offset) {
     Out[I] = Offset + I + In[I ^ In[0]];
 }
 
+KERNEL void slope(const int *In, int *Out, int N) {
+  ripple_block_t BS = ripple_set_block_shape(0, 8);
+  ripple_parallel(BS, 0);
+  for (int I = 0; I < N; ++I)
+    if (In[I] > 0)
+      Out[I] = In[In[I] + 1] - In[In[I]];
+}
+
 int main(int Count, char **Args) {
   int *Short = calloc(11, sizeof(int)), *Long = calloc(32, sizeof(int));
   copy(Short, Long, !strcmp(Args[1], "load") ? 12 : 11);
@@ -39,6 +49,7 @@ int main(int Count, char **Args) {
   gather(Short, Long + 16, !strcmp(Args[1], "gather") ? 12 : 11, 0);
   gather(Long, Long + 16, !strcmp(Args[1], "overflow") ? 12 : 11,
          INT32_MAX - 10);
+  slope(Short, Long, 11);
   free(Short);
   free(Long);
 }
