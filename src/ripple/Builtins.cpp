@@ -4,6 +4,7 @@
 #include "ripple/Tags.h"
 #include "ripple/Variance.h"
 #include "simd/Math.h"
+#include "llvm/ADT/StringSwitch.h"
 #include "llvm/Analysis/MemoryBuiltins.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
@@ -113,6 +114,34 @@ void splitSinCos(CallInst &Call) {
   Call.eraseFromParent();
 }
 
+/// How \p Call rounds, if it is to `lrint`, `lround` or one of their kin.
+Intrinsic::ID roundingOf(const CallInst &Call) {
+  if (is_contained({Intrinsic::lrint, Intrinsic::llrint},
+                   Call.getIntrinsicID()))
+    return Intrinsic::rint;
+  if (is_contained({Intrinsic::lround, Intrinsic::llround},
+                   Call.getIntrinsicID()))
+    return Intrinsic::round;
+  // LLVM's table of library functions lacks these.
+  const Function *Callee = Call.getCalledFunction();
+  if (!Callee || !Callee->isDeclaration() || Call.isNoBuiltin() ||
+      Call.isStrictFP() || Call.arg_size() != 1 ||
+      !Call.getArgOperand(0)->getType()->isFloatingPointTy() ||
+      !Call.getType()->isIntegerTy())
+    return Intrinsic::not_intrinsic;
+  return StringSwitch<Intrinsic::ID>(Callee->getName())
+      .Cases({"lrint", "lrintf", "llrint", "llrintf"}, Intrinsic::rint)
+      .Cases({"lround", "lroundf", "llround", "llroundf"}, Intrinsic::round)
+      .Default(Intrinsic::not_intrinsic);
+}
+
+/// Out of range, the C library's result is some number and not poison.
+Value *roundToInteger(CallInst &Call, Intrinsic::ID Rounding) {
+  IRBuilder<> B(&Call);
+  return B.CreateFreeze(B.CreateFPToSI(
+      B.CreateUnaryIntrinsic(Rounding, Call.getArgOperand(0)), Call.getType()));
+}
+
 /// Whether \p Call is to the runtime's complex product or quotient. Clang takes
 /// the product there only for the lanes that came out as NaN.
 bool isComplexArithmetic(const CallInst &Call) {
@@ -158,6 +187,8 @@ void lowerBuiltins(Function &F, const TargetLibraryInfo &Library) {
       splitSinCos(*Call);
     } else if (isComplexArithmetic(*Call)) {
       Call->setDoesNotAccessMemory();
+    } else if (Intrinsic::ID Rounding = roundingOf(*Call)) {
+      replace(*Call, roundToInteger(*Call, Rounding));
     } else if (isMath(*Call, Library)) {
       Call->setDoesNotAccessMemory();
       if (Intrinsic::ID ID = getIntrinsicForCallSite(*Call, &Library))

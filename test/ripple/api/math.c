@@ -56,6 +56,8 @@ KERNEL static void checkOthers(void) {
   CHECK_CALL(double, 0, fmax(X, Y));
   CHECK_CALL(float, 0, fmaf(X, Y, X));
   CHECK_CALL(float, 0, fmodf(X, Y));
+  CHECK_CALL(float, 0, lrintf(4 * X) + 100 * lroundf(4 * Y));
+  CHECK_CALL(double, 0, llrint(4 * X) + 100 * llround(4 * Y));
   CHECK_CALL(float, 5e-7, erff(X));
 
   const float Kinds[] = {NAN, INFINITY, -INFINITY, 1};

@@ -43,6 +43,7 @@ template <class T> void standard(T *P, const int *Powers) MODE {
   Put(asin(X), acos(X), atan(X), atan2(X, Y));
   Put(sinh(X), cosh(X), tanh(X), asinh(X), acosh(X), atanh(X));
   Put(floor(X), ceil(X), trunc(X), round(X), rint(X), nearbyint(X));
+  Put(int(lrint(X)), int(llrint(X)), int(lround(X)), int(llround(X)));
   Put(fabs(X), copysign(X, Y), fmin(X, Y), fmod(X, Y));
   Put(ldexp(X, Powers[V]), scalbn(X, Powers[V]));
 #ifndef NO_ANGLES
