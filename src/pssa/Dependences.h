@@ -43,10 +43,6 @@ public:
   Footprint() = default;
   explicit Footprint(const Item &I);
 
-  /// The values that it uses or tests, in no particular order.
-  auto inputs() const {
-    return llvm::concat<const llvm::Value *const>(Operands, Conditions);
-  }
   llvm::ArrayRef<Access> accesses() const { return Accesses; }
   bool writes() const { return Writes; }
   bool mayStop() const { return MayStop; }

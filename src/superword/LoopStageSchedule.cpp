@@ -4,9 +4,8 @@
 #include "superword/LoopStage.h"
 
 #include "pssa/Build.h"
-#include "pssa/Dependences.h"
+#include "pssa/Items.h"
 #include "superword/Wording.h"
-#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/ValueTracking.h"
 
 using namespace llvm;
@@ -80,18 +79,13 @@ private:
 };
 
 void Scheduler::addMembers(Item &I, unsigned Owner) {
-  if (Instruction *Inst = instructionOf(I)) {
-    Owners[Inst] = Owner;
-    if (const Instruction *Original = Copy.Originals.lookup(Inst))
-      Holders[Original].push_back(Owner);
-  } else if (auto *Phi = dyn_cast<pssa::GatedPhi>(&I)) {
-    Owners[Phi->Node] = Owner;
-  } else {
-    for (pssa::Output Out : cast<pssa::Loop>(I).Outputs)
-      Owners[Out.Node] = Owner;
-    for (Item &Inner : cast<pssa::Loop>(I).Items)
+  for (const Instruction *Result : resultsOf(I))
+    Owners[Result] = Owner;
+  if (const Instruction *Original = Copy.Originals.lookup(instructionOf(I)))
+    Holders[Original].push_back(Owner);
+  if (auto *L = dyn_cast<pssa::Loop>(&I))
+    for (Item &Inner : L->Items)
       addMembers(Inner, Owner);
-  }
 }
 
 Scheduler::Scheduler(Stage &Copy, pssa::ItemList &List)
@@ -102,10 +96,10 @@ Scheduler::Scheduler(Stage &Copy, pssa::ItemList &List)
   }
   std::optional<unsigned> LastStop;
   for (auto [Index, N] : enumerate(Nodes)) {
-    pssa::Footprint Uses(*N.Itself);
-    for (const Value *Input : Uses.inputs())
+    pssa::UseWalker().walk(*N.Itself, [&](const Value *Input) {
       if (unsigned Owner = Owners.lookup_or(Input, Index); Owner != Index)
         N.Needs.push_back(Owner);
+    });
     // Most loads are safe only because their first lane is sure to run.
     Instruction *Inst = instructionOf(*N.Itself);
     bool Loads =
@@ -216,31 +210,17 @@ std::optional<Refusal> Scheduler::run() {
 
 void Scheduler::guardByStops(pssa::Loop &Blocks) {
   pssa::PredicatePool &Pool = Copy.Body->Predicates;
-  const Predicate *Old = Blocks.Continue;
-  DenseMap<const Predicate *, const Predicate *> Moved{{Old, Old}};
-  auto Move = [&](const Predicate *P, auto &Self) -> const Predicate * {
-    if (!P->isWithin(Old))
-      return P;
-    if (const Predicate *Known = Moved.lookup(P))
-      return Known;
-    const Predicate *Result =
-        P->kind() == Predicate::Kind::And
-            ? Pool.getAnd(Self(P->parent(), Self), P->literal())
-            : Pool.getOr(map_to_vector(P->terms(), [&](const Predicate *Term) {
-                return Self(Term, Self);
-              }));
-    return Moved[P] = Result;
-  };
+  const Predicate *Runs = Blocks.Continue;
+  std::optional<pssa::Rebaser> PastStops;
   for (Item &I : List) {
-    I.Pred = Move(I.Pred, Move);
-    if (auto *Phi = dyn_cast<pssa::GatedPhi>(&I))
-      for (const Predicate *&Gate : Phi->Gates)
-        Gate = Move(Gate, Move);
+    for (const Predicate **P : predicatesOf(I))
+      if (PastStops && (*P)->isWithin(Runs))
+        *P = PastStops->rebased(*P);
     if (!isStop(I))
       continue;
     Blocks.Continue = Pool.getAnd(
         Blocks.Continue, {.Condition = instructionOf(I), .Negated = true});
-    Moved = {{Old, Blocks.Continue}};
+    PastStops.emplace(Pool, Runs, Blocks.Continue);
   }
 }
 

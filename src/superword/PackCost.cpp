@@ -155,7 +155,7 @@ double Estimator::loopVectorizerGain(const pssa::Loop &L) const {
 static SmallPtrSet<const pssa::Item *, 32> findRepeated(const pssa::Loop &L) {
   SmallPtrSet<const Value *, 32> Varying, Needed;
   auto Need = [&](Value *V) { Needed.insert(V); };
-  UseWalker Uses;
+  pssa::UseWalker Uses;
   Uses.walk(L.Continue, Need);
   for (pssa::Mu Carried : L.Mus) {
     Varying.insert(Carried.Node);

@@ -70,10 +70,10 @@ std::optional<Refusal> Attempt::findDead() {
   auto IsSettled = [&](const Predicate *P) {
     return List.readyAt(P) <= Statements.Start;
   };
-  UseWalker LiveUses(IsSettled);
-  UseWalker DeadUses(IsSettled);
+  pssa::UseWalker LiveUses(IsSettled);
+  pssa::UseWalker DeadUses(IsSettled);
   LiveUses.walk(Statements.Guard, Need);
-  UseWalker VectorUses;
+  pssa::UseWalker VectorUses;
   for (const pssa::Item &I : Rerolled.Items)
     VectorUses.walk(I, Need);
 
@@ -181,7 +181,7 @@ void Attempt::commit() {
   pssa::PredicatePool &Pool = Body.Predicates;
   auto Insert = [&](pssa::ItemList &New, const Predicate *Under,
                     pssa::ItemList::iterator Before) {
-    Rebaser Move(Pool, Pool.getTrue(), Under);
+    pssa::Rebaser Move(Pool, Pool.getTrue(), Under);
     for (pssa::Item &I : New)
       Move.rebase(I);
     List.items().splice(Before, New);
@@ -200,7 +200,7 @@ void Attempt::commit() {
   Insert(Check, Guard, List[CheckAt].getIterator());
   Insert(Rerolled.Items, Pool.getAnd(Guard, {Overlaps, /*Negated=*/true}),
          After);
-  Rebaser Slow(Pool, Guard, Pool.getAnd(Guard, {Overlaps}));
+  pssa::Rebaser Slow(Pool, Guard, Pool.getAnd(Guard, {Overlaps}));
   for (unsigned Position : Dead)
     Slow.rebase(List[Position]);
 }

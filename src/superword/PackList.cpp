@@ -1,6 +1,5 @@
 #include "superword/PackList.h"
 
-#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
@@ -9,86 +8,17 @@ namespace lanewise::superword::pack {
 
 using pssa::Predicate;
 
-void UseWalker::walk(const Predicate *Root, Visitor Visit) {
-  for (SmallVector<const Predicate *> Pending = {Root}; !Pending.empty();) {
-    const Predicate *P = Pending.pop_back_val();
-    if ((Skips && Skips(P)) || !Seen.insert(P).second)
-      continue;
-    if (P->kind() == Predicate::Kind::And) {
-      Visit(P->literal().Condition);
-      Pending.push_back(P->parent());
-    }
-    append_range(Pending, P->terms());
-  }
-}
-
-void UseWalker::walk(const pssa::Item &I, Visitor Visit) {
-  walk(I.Pred, Visit);
-  if (const auto *Op = dyn_cast<pssa::Operation>(&I)) {
-    for_each(Op->Inst->operand_values(), Visit);
-    return;
-  }
-  if (const auto *Phi = dyn_cast<pssa::GatedPhi>(&I)) {
-    for_each(Phi->Node->operand_values(), Visit);
-    for (const Predicate *Gate : Phi->Gates)
-      walk(Gate, Visit);
-    return;
-  }
-  const auto &L = cast<pssa::Loop>(I);
-  UseWalker Inside;
-  for (pssa::Mu Carried : L.Mus)
-    for_each(Carried.Node->operand_values(), Visit);
-  for (const pssa::Item &Inner : L.Items)
-    Inside.walk(Inner, Visit);
-  Inside.walk(L.Continue, Visit);
-  for (pssa::Output Out : L.Outputs)
-    Visit(Out.inner());
-}
-
-SmallVector<Instruction *, 2> resultsOf(const pssa::Item &I) {
-  if (const auto *Op = dyn_cast<pssa::Operation>(&I))
-    return {Op->Inst};
-  if (const auto *Phi = dyn_cast<pssa::GatedPhi>(&I))
-    return {Phi->Node};
-  return map_to_vector<2>(
-      cast<pssa::Loop>(I).Outputs,
-      [](pssa::Output Out) -> Instruction * { return Out.Node; });
-}
-
-const Predicate *Rebaser::rebased(const Predicate *P) {
-  if (From->isWithin(P))
-    return To;
-  if (const Predicate *Found = Known.lookup(P))
-    return Found;
-  const Predicate *Result =
-      P->kind() == Predicate::Kind::And
-          ? Pool.getAnd(rebased(P->parent()), P->literal())
-          : Pool.getOr(map_to_vector(P->terms(), [&](const Predicate *Term) {
-              return rebased(Term);
-            }));
-  return Known[P] = Result;
-}
-
-void Rebaser::rebase(pssa::Item &I) {
-  I.Pred = rebased(I.Pred);
-  if (auto *Phi = dyn_cast<pssa::GatedPhi>(&I))
-    for (const Predicate *&Gate : Phi->Gates)
-      Gate = rebased(Gate);
-}
-
 ListIndex::ListIndex(pssa::Function &Body, pssa::ItemList &List,
                      const pssa::Loop *Owner)
     : Body(Body), List(List), Owner(Owner) {
   for (pssa::Item &I : List) {
     addItem(I, nullptr);
-    addPredicate(I.Pred);
-    if (const auto *Phi = dyn_cast<pssa::GatedPhi>(&I))
-      for (const Predicate *Gate : Phi->Gates)
-        addPredicate(Gate);
+    for (const Predicate **P : predicatesOf(I))
+      addPredicate(*P);
     Items.push_back(&I);
   }
   Effects.resize(Items.size());
-  UseWalker Uses;
+  pssa::UseWalker Uses;
   for (unsigned Position : reverse(seq<unsigned>(Items.size())))
     Uses.walk(*Items[Position],
               [&](Value *V) { LastUse.try_emplace(V, Position); });
@@ -103,7 +33,7 @@ void ListIndex::keepForOwner() {
     Keep(Carried.next());
   for (pssa::Output Out : Owner->Outputs)
     Keep(Out.inner());
-  UseWalker().walk(Owner->Continue, [&](Value *Condition) {
+  pssa::UseWalker().walk(Owner->Continue, [&](Value *Condition) {
     Keep(Condition);
     Tested.insert(Condition);
   });
@@ -121,14 +51,12 @@ void ListIndex::addItem(pssa::Item &I, pssa::Loop *Scope) {
     for (pssa::Mu Carried : L->Mus)
       Add(Carried.Node, L);
     auto Test = [&](Value *Condition) { Tested.insert(Condition); };
-    UseWalker Conditions;
+    pssa::UseWalker Conditions;
     Conditions.walk(L->Continue, Test);
     for (pssa::Item &Inner : L->Items) {
       addItem(Inner, L);
-      Conditions.walk(Inner.Pred, Test);
-      if (const auto *Phi = dyn_cast<pssa::GatedPhi>(&Inner))
-        for (const Predicate *Gate : Phi->Gates)
-          Conditions.walk(Gate, Test);
+      for (const Predicate **P : predicatesOf(Inner))
+        Conditions.walk(*P, Test);
     }
   }
   for (const Value *Result : resultsOf(I))

@@ -6,50 +6,13 @@
 #define LANEWISE_SUPERWORD_PACKLIST_H
 
 #include "pssa/Dependences.h"
+#include "pssa/Items.h"
 #include "superword/PackAddress.h"
 
 namespace lanewise::superword::pack {
 
 /// Why a group of statements stays scalar. It ends the sentence of a remark.
 using Refusal = std::string;
-
-/// Visits the values that items use, as operands or as conditions, with all
-/// that their loops use. A predicate is read once.
-class UseWalker {
-public:
-  using Filter = std::function<bool(const pssa::Predicate *)>;
-  /// Does not read the predicates that \p Skips.
-  explicit UseWalker(Filter Skips = nullptr) : Skips(std::move(Skips)) {}
-
-  using Visitor = llvm::function_ref<void(llvm::Value *)>;
-  void walk(const pssa::Item &I, Visitor Visit);
-  void walk(const pssa::Predicate *Root, Visitor Visit);
-
-private:
-  Filter Skips;
-  llvm::SmallPtrSet<const pssa::Predicate *, 16> Seen;
-};
-
-/// The values that later items of the same list may use.
-llvm::SmallVector<llvm::Instruction *, 2> resultsOf(const pssa::Item &I);
-
-/// Moves items from one predicate to another.
-class Rebaser {
-public:
-  /// \p From and its ancestors become \p To.
-  Rebaser(pssa::PredicatePool &Pool, const pssa::Predicate *From,
-          const pssa::Predicate *To)
-      : Pool(Pool), From(From), To(To) {}
-
-  void rebase(pssa::Item &I);
-
-private:
-  const pssa::Predicate *rebased(const pssa::Predicate *P);
-
-  pssa::PredicatePool &Pool;
-  const pssa::Predicate *From, *To;
-  llvm::DenseMap<const pssa::Predicate *, const pssa::Predicate *> Known;
-};
 
 /// Where an instruction of the list, or of a loop in it, stands.
 struct Place {

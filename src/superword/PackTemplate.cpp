@@ -271,7 +271,7 @@ void Reroller::schedule(Scope &S) {
         refuse("their loops depend on each other");
       return;
     }
-    UseWalker().walk(*I, [&](Value *V) {
+    pssa::UseWalker().walk(*I, [&](Value *V) {
       if (pssa::Item *Definer = Definers.lookup(V))
         Self(Self, Definer);
     });

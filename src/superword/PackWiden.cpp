@@ -59,7 +59,7 @@ private:
   SmallPtrSet<const Value *, 32> Needed;
   SmallPtrSet<const pssa::Item *, 32> Kept;
   SmallVector<Instruction *> Pending;
-  UseWalker Conditions;
+  pssa::UseWalker Conditions;
 };
 
 } // namespace
