@@ -2,11 +2,11 @@
 /// Summarizes items and compares the summaries.
 
 #include "pssa/Dependences.h"
-#include "llvm/ADT/MapVector.h"
+
+#include "pssa/Sum.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IntrinsicInst.h"
-#include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
 
@@ -121,46 +121,6 @@ void Footprint::addAccesses(const Instruction &Inst) {
   }
 }
 
-namespace {
-
-/// A pointer as Base + Offset + the sum of each index times its scale.
-struct Address {
-  Address(const Value *Pointer, const DataLayout &Layout);
-
-  const Value *Base;
-  APInt Offset;
-  SmallDenseMap<const Value *, APInt, 2> Scales;
-};
-
-} // namespace
-
-Address::Address(const Value *Pointer, const DataLayout &Layout)
-    : Base(Pointer),
-      Offset(Layout.getIndexTypeSizeInBits(Pointer->getType()), 0) {
-  using namespace PatternMatch;
-  unsigned Width = Offset.getBitWidth();
-  for (unsigned Steps = MaxLookupSearchDepth; Steps; --Steps) {
-    const auto *Step = dyn_cast<GEPOperator>(Base);
-    SmallMapVector<Value *, APInt, 4> Indices;
-    APInt Constant(Width, 0);
-    if (!Step || !Step->collectOffset(Layout, Width, Indices, Constant))
-      return;
-    Base = Step->getPointerOperand();
-    Offset += Constant;
-    for (const auto &[Index, Scale] : Indices) {
-      // An index as wide as the offset wraps as the offset does.
-      Value *Rest = nullptr;
-      const APInt *Added = nullptr;
-      if (match(Index, m_AddLike(m_Value(Rest), m_APInt(Added))) &&
-          Added->getBitWidth() == Width)
-        Offset += *Added * Scale;
-      else
-        Rest = Index;
-      Scales.try_emplace(Rest, Width, 0).first->second += Scale;
-    }
-  }
-}
-
 static bool areDistinctObjects(const Value *A, const Value *B) {
   auto IsLocalAndArgument = [](const Value *Local, const Value *Other) {
     return isIdentifiedFunctionLocal(Local) && isa<Argument>(Other);
@@ -179,10 +139,11 @@ static bool areDistinctRanges(const MemoryLocation &A, const MemoryLocation &B,
                               const DataLayout &Layout) {
   if (!hasFixedSize(A) || !hasFixedSize(B))
     return false;
-  Address First(A.Ptr, Layout), Second(B.Ptr, Layout);
-  return First.Base == Second.Base && First.Scales == Second.Scales &&
-         (Second.Offset - First.Offset).uge(A.Size.getValue()) &&
-         (First.Offset - Second.Offset).uge(B.Size.getValue());
+  Sum First(const_cast<Value *>(A.Ptr), Layout);
+  Sum Second(const_cast<Value *>(B.Ptr), Layout);
+  return First.sharesVariables(Second) &&
+         Second.Offset - First.Offset >= A.Size.getValue() &&
+         First.Offset - Second.Offset >= B.Size.getValue();
 }
 
 Dependences::Dependences(const DataLayout &Layout,

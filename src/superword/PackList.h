@@ -7,9 +7,11 @@
 
 #include "pssa/Dependences.h"
 #include "pssa/Items.h"
-#include "superword/PackAddress.h"
+#include "pssa/Sum.h"
 
 namespace lanewise::superword::pack {
+
+using pssa::Sum;
 
 /// Why a group of statements stays scalar. It ends the sentence of a remark.
 using Refusal = std::string;

@@ -157,4 +157,18 @@ std::optional<Match> matchOperation(const Tuple &Values,
   return Match{.Operation = Operation, .Operands = std::move(Tuples)};
 }
 
+std::optional<Line> lineThrough(ArrayRef<std::optional<uint64_t>> Lanes) {
+  const auto *First = find_if(Lanes, std::identity());
+  const auto *Second = std::find_if(First + 1, Lanes.end(), std::identity());
+  uint64_t Stride = 0;
+  if (Second != Lanes.end())
+    Stride = static_cast<int64_t>(**Second - **First) / (Second - First);
+  Line Result{.First = **First - Stride * (First - Lanes.begin()),
+              .Stride = Stride};
+  for (auto [Lane, Value] : enumerate(Lanes))
+    if (Value && *Value != Result.First + Stride * Lane)
+      return std::nullopt;
+  return Result;
+}
+
 } // namespace lanewise::superword::pack

@@ -26,6 +26,14 @@ std::optional<Match> matchOperation(const Tuple &Values,
 unsigned likeness(const llvm::Value *A, const llvm::Value *B,
                   unsigned Depth = 2);
 
+/// `First + Stride * lane`, modulo 2^64.
+struct Line {
+  uint64_t First, Stride;
+};
+
+/// The line through the lanes that have a value. Requires: one has.
+std::optional<Line> lineThrough(llvm::ArrayRef<std::optional<uint64_t>> Lanes);
+
 /// The first lane that matters. Requires: there is one.
 template <typename T> T firstOf(const PerLane<T> &Lanes) {
   return *llvm::find_if(Lanes, [](T Lane) { return Lane != nullptr; });

@@ -1,6 +1,6 @@
 #include "superword/PackSeeds.h"
 
-#include "superword/PackAddress.h"
+#include "pssa/Sum.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -12,6 +12,8 @@
 using namespace llvm;
 
 namespace lanewise::superword::pack {
+
+using pssa::Sum;
 
 bool isLaneType(const Type *Ty) {
   if (Ty->isIntegerTy())

@@ -1,12 +1,11 @@
-#include "superword/PackAddress.h"
+#include "pssa/Sum.h"
 
 #include "llvm/ADT/MapVector.h"
-#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
 
-namespace lanewise::superword::pack {
+namespace lanewise::pssa {
 
 using namespace PatternMatch;
 
@@ -121,18 +120,4 @@ bool Sum::sharesVariables(const Sum &Other) const {
   return Base == Other.Base && std::ranges::is_permutation(Terms, Other.Terms);
 }
 
-std::optional<Line> lineThrough(ArrayRef<std::optional<uint64_t>> Lanes) {
-  const auto *First = find_if(Lanes, std::identity());
-  const auto *Second = std::find_if(First + 1, Lanes.end(), std::identity());
-  uint64_t Stride = 0;
-  if (Second != Lanes.end())
-    Stride = static_cast<int64_t>(**Second - **First) / (Second - First);
-  Line Result{.First = **First - Stride * (First - Lanes.begin()),
-              .Stride = Stride};
-  for (auto [Lane, Value] : enumerate(Lanes))
-    if (Value && *Value != Result.First + Stride * Lane)
-      return std::nullopt;
-  return Result;
-}
-
-} // namespace lanewise::superword::pack
+} // namespace lanewise::pssa

@@ -4,12 +4,12 @@
 /// This reads operands only. It serves LLVM IR and Predicated SSA alike, and
 /// unlike scalar evolution it leaves no cache that could sway a later pass.
 
-#ifndef LANEWISE_SUPERWORD_PACKADDRESS_H
-#define LANEWISE_SUPERWORD_PACKADDRESS_H
+#ifndef LANEWISE_PSSA_SUM_H
+#define LANEWISE_PSSA_SUM_H
 
 #include "llvm/IR/Instructions.h"
 
-namespace lanewise::superword::pack {
+namespace lanewise::pssa {
 
 /// `Base + Offset + Step * iteration + the sum of the terms`, modulo 2^64.
 struct Sum {
@@ -50,14 +50,6 @@ private:
   void addPointer(llvm::Value *Pointer, const llvm::DataLayout &DL);
 };
 
-/// `First + Stride * lane`, modulo 2^64.
-struct Line {
-  uint64_t First, Stride;
-};
-
-/// The line through the lanes that have a value. Requires: one has.
-std::optional<Line> lineThrough(llvm::ArrayRef<std::optional<uint64_t>> Lanes);
-
-} // namespace lanewise::superword::pack
+} // namespace lanewise::pssa
 
 #endif
