@@ -1,5 +1,8 @@
 #include "superword/LoopAnalysis.h"
 
+#include "simd/Sanitizers.h"
+#include "superword/Instructions.h"
+
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/CFG.h"
@@ -26,15 +29,6 @@ bool isNumberOrPointer(const Type *Ty) {
   return Ty->isFloatTy() || Ty->isDoubleTy() ||
          (Ty->isPointerTy() && Ty->getPointerAddressSpace() == 0) ||
          (Ty->isIntegerTy() && Ty->getIntegerBitWidth() <= 64);
-}
-
-/// Whether a sanitizer would object to a load that the program does not make.
-bool isSanitized(const Function &F) {
-  return any_of(
-      std::array{Attribute::SanitizeAddress, Attribute::SanitizeHWAddress,
-                 Attribute::SanitizeMemory, Attribute::SanitizeMemTag,
-                 Attribute::SanitizeType},
-      [&](Attribute::AttrKind Kind) { return F.hasFnAttribute(Kind); });
 }
 
 class Analyzer {
@@ -196,7 +190,7 @@ SetVector<Instruction *> Analyzer::inputsOfExits() const {
 }
 
 std::optional<Refusal> Analyzer::findSafeLoads() {
-  bool Sanitized = isSanitized(*L.getHeader()->getParent());
+  bool Sanitized = simd::checksAccesses(*L.getHeader()->getParent());
   SetVector<Instruction *> Early = inputsOfExits();
   for (const Access &A : Facts.Where.Accesses) {
     auto *Load = dyn_cast<LoadInst>(A.Inst);
@@ -362,10 +356,6 @@ bool LoopFacts::onlySearches() const {
              return I.mayHaveSideEffects() && !isHint(I);
            });
          });
-}
-
-bool isHint(const Instruction &I) {
-  return isa<AssumeInst, NoAliasScopeDeclInst>(I);
 }
 
 std::optional<Refusal> analyzeLoop(LoopFacts &Facts, const Analyses &With) {

@@ -79,9 +79,6 @@ std::optional<Refusal> analyzeLoop(LoopFacts &Facts, const Analyses &With);
 bool isComputableAhead(const llvm::SCEV *S, const llvm::Loop &L,
                        llvm::ScalarEvolution &Evolution);
 
-/// Whether \p I only tells the optimizer something, and may be dropped.
-bool isHint(const llvm::Instruction &I);
-
 } // namespace lanewise::superword
 
 #endif

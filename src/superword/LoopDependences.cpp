@@ -1,6 +1,6 @@
 #include "superword/LoopDependences.h"
 
-#include "superword/Wording.h"
+#include "superword/Instructions.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/IR/CFG.h"
 

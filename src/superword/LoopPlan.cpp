@@ -1,10 +1,10 @@
 #include "superword/LoopPlan.h"
 
 #include "simd/Math.h"
+#include "superword/Instructions.h"
 #include "superword/LinkTime.h"
 #include "superword/LoopCost.h"
 #include "superword/LoopID.h"
-#include "superword/Wording.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 

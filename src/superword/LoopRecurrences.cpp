@@ -1,12 +1,13 @@
 #include "superword/LoopRecurrences.h"
 
+#include "superword/Instructions.h"
+
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/PatternMatch.h"
-#include "llvm/Transforms/Utils/LoopUtils.h"
 
 using namespace llvm;
 
@@ -26,16 +27,8 @@ Intrinsic::ID operatorOf(const Instruction &I, unsigned Position) {
     return Position == 0 ? vector_reduce_add : not_intrinsic;
   case Instruction::FSub:
     return Position == 0 ? vector_reduce_fadd : not_intrinsic;
-  case Instruction::FAdd:
-    return vector_reduce_fadd;
   case Instruction::FMul:
     return vector_reduce_fmul;
-  case Instruction::Add:
-  case Instruction::Mul:
-  case Instruction::And:
-  case Instruction::Or:
-  case Instruction::Xor:
-    return getReductionForBinop(cast<BinaryOperator>(I).getOpcode());
   default:
     break;
   }
@@ -47,13 +40,8 @@ Intrinsic::ID operatorOf(const Instruction &I, unsigned Position) {
     return vector_reduce_fmin;
   case Intrinsic::maxnum:
     return vector_reduce_fmax;
-  case smin:
-  case smax:
-  case umin:
-  case umax:
-    return getMinMaxReductionIntrinsicID(Call->getIntrinsicID());
   default:
-    return not_intrinsic;
+    return reductionOf(&I);
   }
 }
 

@@ -12,6 +12,7 @@
 #include "superword/LoopStageRecurrences.h"
 
 #include "pssa/DeadCode.h"
+#include "superword/Instructions.h"
 #include "superword/LoopID.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SmallVectorExtras.h"

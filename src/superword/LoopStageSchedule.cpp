@@ -5,7 +5,7 @@
 
 #include "pssa/Build.h"
 #include "pssa/Items.h"
-#include "superword/Wording.h"
+#include "superword/Instructions.h"
 #include "llvm/Analysis/ValueTracking.h"
 
 using namespace llvm;

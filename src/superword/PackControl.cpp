@@ -3,8 +3,8 @@
 
 #include "superword/PackReroller.h"
 
+#include "superword/Instructions.h"
 #include "superword/LoopID.h"
-#include "superword/PackSeeds.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 
 using namespace llvm;

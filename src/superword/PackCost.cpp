@@ -1,6 +1,7 @@
 #include "superword/PackCost.h"
 
 #include "simd/Math.h"
+#include "superword/Instructions.h"
 #include "llvm/IR/IntrinsicInst.h"
 
 #include <limits>
@@ -282,7 +283,7 @@ bool suitsLoopVectorizer(const pssa::Loop &L, const DataLayout &DL) {
            const auto *Op = dyn_cast<pssa::Operation>(&I);
            return Op ? !Op->Inst->mayReadOrWriteMemory() ||
                            isa<LoadInst, StoreInst>(Op->Inst) ||
-                           isa<AssumeInst, NoAliasScopeDeclInst>(Op->Inst)
+                           isHint(*Op->Inst)
                      : isa<pssa::GatedPhi>(I);
          });
 }

@@ -1,7 +1,6 @@
 #include "superword/PackDependences.h"
 
-#include "superword/PackSeeds.h"
-#include "superword/Wording.h"
+#include "superword/Instructions.h"
 #include "llvm/Analysis/ValueTracking.h"
 
 #include <numeric>

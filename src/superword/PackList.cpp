@@ -1,6 +1,6 @@
 #include "superword/PackList.h"
 
-#include "llvm/IR/IntrinsicInst.h"
+#include "superword/Instructions.h"
 
 using namespace llvm;
 
@@ -94,7 +94,7 @@ const pssa::Footprint &ListIndex::effectsAt(unsigned Position) const {
     const Predicate *Guard = std::exchange(L->Pred, True);
     Known = std::make_unique<pssa::Footprint>(*L);
     L->Pred = Guard;
-  } else if (Op && !isa<AssumeInst, NoAliasScopeDeclInst>(Op->Inst)) {
+  } else if (Op && !isHint(*Op->Inst)) {
     Known = std::make_unique<pssa::Footprint>(pssa::Operation(True, Op->Inst));
   } else {
     Known = std::make_unique<pssa::Footprint>();

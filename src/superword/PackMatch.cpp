@@ -1,7 +1,7 @@
 #include "superword/PackMatch.h"
 
 #include "simd/Operations.h"
-#include "superword/PackSeeds.h"
+#include "superword/Instructions.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/PatternMatch.h"
 

@@ -26,11 +26,6 @@ struct Seed {
 /// Requires: LLVM IR. Ensures: \p F is only read.
 std::vector<Seed> findSeeds(llvm::Function &F, const llvm::LoopInfo &Loops);
 
-/// Whether a lane can hold a value of type \p Ty.
-bool isLaneType(const llvm::Type *Ty);
-/// Whether \p I is a plain load or store of something that a lane can hold.
-bool isLaneAccess(const llvm::Instruction &I);
-
 /// One step of a chain: `Rest op term`, or a phi each of whose values is that
 /// or just Rest.
 struct Link {

@@ -3,7 +3,7 @@
 
 #include "superword/PackReroller.h"
 
-#include "superword/PackSeeds.h"
+#include "superword/Instructions.h"
 
 #include "llvm/Analysis/Loads.h"
 #include "llvm/Analysis/ValueTracking.h"
