@@ -5,6 +5,7 @@
 #include "pssa/Verify.h"
 #include "simd/Sanitizers.h"
 #include "superword/LoopID.h"
+#include "superword/PackChain.h"
 #include "superword/PackGroup.h"
 #include "superword/PackSeeds.h"
 #include "llvm/ADT/SmallSet.h"

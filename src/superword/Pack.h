@@ -5,6 +5,7 @@
 /// | File            | Step                                                   |
 /// |-----------------|--------------------------------------------------------|
 /// | PackSeeds       | finds adjacent stores and chains, in LLVM IR           |
+/// | PackChain       | reads a chain, link by link                            |
 /// | Pack            | converts a copy of the function, and forms groups      |
 /// | PackTemplate    | rerolls a group into one scalar statement              |
 /// | PackWiden       | widens that                                            |

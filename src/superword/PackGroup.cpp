@@ -10,8 +10,6 @@
 
 #include "superword/LoopID.h"
 #include "superword/PackCost.h"
-#include "superword/PackMatch.h"
-#include "superword/PackSeeds.h"
 #include "superword/PackWiden.h"
 #include "llvm/ADT/SetOperations.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -28,7 +26,6 @@ namespace {
 
 /// The share of the scalar cost that the vector code must stay under.
 constexpr double Margin = 0.8;
-constexpr unsigned MaxLinks = 4 * MaxLanes;
 
 class Attempt {
 public:
@@ -228,95 +225,6 @@ Verdict Attempt::run(bool MergeLoops) {
 Verdict packGroup(const Group &Statements, ListIndex &List, const Context &Ctx,
                   bool MergeLoops) {
   return Attempt(Statements, List, Ctx).run(MergeLoops);
-}
-
-std::optional<Reduction> flattenChain(Instruction &Total, const ListIndex &List,
-                                      unsigned Start) {
-  auto PlaceOf = [&](const Value *V) {
-    const Place *At = List.find(V);
-    return At && At->Position >= Start ? At : nullptr;
-  };
-  auto PositionOf = [&](const Value *V) {
-    return PlaceOf(V) ? PlaceOf(V)->Position + 1 : 0;
-  };
-  auto LinkAt = [&](Value *V) {
-    const Place *At = PlaceOf(V);
-    return At && !isa<pssa::Loop>(At->Own) ? matchLink(V) : std::nullopt;
-  };
-  std::optional<Link> Last = LinkAt(&Total);
-  if (!Last || List.isTested(&Total))
-    return std::nullopt;
-  auto Continues = [&](Value *V) {
-    std::optional<Link> Step = LinkAt(V);
-    return Step && Step->Reduction == Last->Reduction;
-  };
-
-  struct Term {
-    Arms Choices;
-    /// The phi or output that it comes from, if any.
-    const Value *Source;
-  };
-  const Predicate *True = List.body().Predicates.getTrue();
-  auto Plain = [&](Value *V) {
-    return Term{.Choices = {{.Value = V, .Gate = True}},
-                .Source = findSource(V, [&](const Instruction &I) {
-                  return isa<PHINode>(I) && PlaceOf(&I);
-                })};
-  };
-  Reduction Chain{.Total = &Total,
-                  .At = firstOf(Last->Operations)->getDebugLoc(),
-                  .Operator = {.Reduction = Last->Reduction},
-                  .Ordered = false};
-  SmallVector<Term> Terms;
-  auto Packable = [&] {
-    return count_if(Terms,
-                    [&](const Term &T) { return Chain.Ordered || T.Source; });
-  };
-  Value *Rest = &Total;
-  while (Continues(Rest) && Packable() < MaxLanes && Terms.size() < MaxLinks) {
-    Link Step = *LinkAt(Rest);
-    for (const Instruction *Op : Step.Operations)
-      Chain.Ordered |=
-          isa_and_present<FPMathOperator>(Op) && !Op->hasAllowReassoc();
-    if (!Step.Rest) {
-      Value *Term = Step.Operations.front()->getOperand(1);
-      Rest = Step.Operations.front()->getOperand(0);
-      // The chain goes on in a link, or else starts with the earlier operand.
-      if (Continues(Term)
-              ? !Continues(Rest) || PositionOf(Term) > PositionOf(Rest)
-              : !Continues(Rest) && PositionOf(Term) < PositionOf(Rest))
-        std::swap(Term, Rest);
-      Terms.push_back(Plain(Term));
-      continue;
-    }
-    Term &Guarded = Terms.emplace_back(Term{.Choices = {}, .Source = Rest});
-    for (auto [Op, Gate] :
-         zip(Step.Operations, cast<pssa::GatedPhi>(PlaceOf(Rest)->Own)->Gates))
-      Guarded.Choices.push_back(
-          {.Value = Op ? Op->getOperand(Op->getOperand(0) == Step.Rest)
-                       : Chain.Operator.neutral(Total.getType()),
-           .Gate = Gate});
-    Rest = Step.Rest;
-  }
-  if (Term First = Plain(Rest); First.Source && Packable() < MaxLanes)
-    Terms.push_back(First);
-  else
-    Chain.Scalars.push_back(Rest);
-
-  std::ranges::reverse(Terms);
-  if (!Chain.Ordered)
-    sort(Terms, [&](const Term &A, const Term &B) {
-      return PositionOf(A.Source) < PositionOf(B.Source);
-    });
-  for (const Term &T : Terms) {
-    if (Chain.Ordered || T.Source)
-      Chain.Terms.push_back(T.Choices);
-    else
-      Chain.Scalars.push_back(T.Choices.front().Value);
-  }
-  if (Chain.Terms.size() < 2 || Chain.Terms.size() > MaxLanes)
-    return std::nullopt;
-  return Chain;
 }
 
 } // namespace lanewise::superword::pack

@@ -25,10 +25,6 @@ struct Verdict {
   bool MergedLoops = false;
 };
 
-/// The chain that ends in \p Total, back to position \p Start.
-std::optional<Reduction> flattenChain(llvm::Instruction &Total,
-                                      const ListIndex &List, unsigned Start);
-
 /// Ensures: unless the group is packed, the list is as it was.
 Verdict packGroup(const Group &Statements, ListIndex &List, const Context &Ctx,
                   bool MergeLoops);

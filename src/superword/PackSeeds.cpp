@@ -1,7 +1,7 @@
 #include "superword/PackSeeds.h"
 
-#include "pssa/Sum.h"
 #include "superword/Instructions.h"
+#include "superword/PackChain.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -11,64 +11,6 @@
 using namespace llvm;
 
 namespace lanewise::superword::pack {
-
-using pssa::Sum;
-
-/// \p Phi as a link that passes on \p Rest.
-static std::optional<Link> matchGuardedLink(PHINode &Phi, Value *Rest) {
-  Link Result{.Reduction = Intrinsic::not_intrinsic, .Rest = Rest};
-  for (Value *Incoming : Phi.incoming_values()) {
-    auto *Op = Incoming == Rest ? nullptr : dyn_cast<Instruction>(Incoming);
-    Result.Operations.push_back(Op);
-    if (Incoming == Rest)
-      continue;
-    Intrinsic::ID Own = reductionOf(Incoming);
-    if (!Own || (Result.Reduction && Result.Reduction != Own) ||
-        !is_contained(Op->operand_values(), Rest))
-      return std::nullopt;
-    Result.Reduction = Own;
-  }
-  return Result.Reduction ? std::optional(Result) : std::nullopt;
-}
-
-std::optional<Link> matchLink(Value *V) {
-  if (!isLaneType(V->getType()) || V->getType()->isIntegerTy(1))
-    return std::nullopt;
-  if (Intrinsic::ID Own = reductionOf(V))
-    return Link{.Reduction = Own, .Operations = {cast<Instruction>(V)}};
-  auto *Phi = dyn_cast<PHINode>(V);
-  if (!Phi || Phi->getNumIncomingValues() < 2)
-    return std::nullopt;
-  Value *First = Phi->getIncomingValue(0);
-  SmallVector<Value *, 3> Candidates = {First};
-  if (reductionOf(First))
-    append_range(Candidates,
-                 make_range(cast<User>(First)->value_op_begin(),
-                            cast<User>(First)->value_op_begin() + 2));
-  for (Value *Rest : Candidates)
-    if (std::optional<Link> Found = matchGuardedLink(*Phi, Rest))
-      return Found;
-  return std::nullopt;
-}
-
-static Instruction *findSource(Value *V,
-                               function_ref<bool(const Instruction &)> Accepts,
-                               unsigned Depth) {
-  auto *I = dyn_cast<Instruction>(V);
-  if (!I || Accepts(*I))
-    return I;
-  if (Depth == 0 || isa<PHINode>(I) || I->mayReadOrWriteMemory())
-    return nullptr;
-  for (Value *Operand : I->operand_values())
-    if (Instruction *Found = findSource(Operand, Accepts, Depth - 1))
-      return Found;
-  return nullptr;
-}
-
-Instruction *findSource(Value *V,
-                        function_ref<bool(const Instruction &)> Accepts) {
-  return findSource(V, Accepts, 3);
-}
 
 namespace {
 

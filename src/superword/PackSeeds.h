@@ -26,26 +26,6 @@ struct Seed {
 /// Requires: LLVM IR. Ensures: \p F is only read.
 std::vector<Seed> findSeeds(llvm::Function &F, const llvm::LoopInfo &Loops);
 
-/// One step of a chain: `Rest op term`, or a phi each of whose values is that
-/// or just Rest.
-struct Link {
-  /// The `llvm.vector.reduce` intrinsic for the operator.
-  llvm::Intrinsic::ID Reduction;
-  /// For a phi, the value so far. For an operation, null: it may be either
-  /// operand.
-  llvm::Value *Rest = nullptr;
-  /// The operation, or one for each value of the phi; null where that is Rest.
-  llvm::SmallVector<llvm::Instruction *, 4> Operations = {};
-};
-
-/// Requires: if \p V is a phi, it merges branches.
-std::optional<Link> matchLink(llvm::Value *V);
-
-/// The first value that \p Accepts among \p V and its nearer operands.
-llvm::Instruction *
-findSource(llvm::Value *V,
-           llvm::function_ref<bool(const llvm::Instruction &)> Accepts);
-
 } // namespace lanewise::superword::pack
 
 #endif
