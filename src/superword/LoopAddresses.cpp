@@ -386,9 +386,8 @@ std::optional<int64_t> constantStride(const Linear &Form) {
 }
 
 Addresses findAddresses(const Loop &L, ArrayRef<BasicBlock *> Order,
-                        const Recurrences &Carried, ScalarEvolution &Evolution,
-                        const LoopInfo &Loops) {
-  AddressFinder Finder(L, Carried, Evolution, Loops);
+                        const Recurrences &Carried, const Analyses &With) {
+  AddressFinder Finder(L, Carried, With.Evolution, With.Loops);
   Finder.addBounds();
   for (BasicBlock *Block : Order)
     for (Instruction &I : *Block)

@@ -80,9 +80,7 @@ struct Addresses {
 /// \p Order has the blocks of \p L in reverse post-order.
 Addresses findAddresses(const llvm::Loop &L,
                         llvm::ArrayRef<llvm::BasicBlock *> Order,
-                        const Recurrences &Carried,
-                        llvm::ScalarEvolution &Evolution,
-                        const llvm::LoopInfo &Loops);
+                        const Recurrences &Carried, const Analyses &With);
 
 /// The values that \p V chooses among, one level deep: it is a select, a merge
 /// in the body of \p L, or a load from a short constant table. Otherwise none.

@@ -4,12 +4,11 @@
 #include "superword/Instructions.h"
 
 #include "llvm/ADT/SmallVectorExtras.h"
-#include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/CFG.h"
 #include "llvm/Analysis/Loads.h"
 #include "llvm/Analysis/LoopIterator.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
-#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
@@ -48,8 +47,7 @@ private:
   SetVector<Instruction *> inputsOfExits() const;
 
   bool runsAlways(const BasicBlock *Block) const {
-    return With.Loops.getLoopFor(Block) == &L &&
-           With.Dominators.dominates(Block, L.getLoopLatch());
+    return With.runsAlways(Block, L);
   }
   /// Whether \p A is to an `int` that is no element of an array.
   bool mayBeErrno(const Access &A) const {
@@ -57,9 +55,6 @@ private:
            (A.Is == Access::Kind::Exact
                 ? A.Form.Stride->isZero() && A.Form.Terms.empty()
                 : !SE.isLoopInvariant(A.Object, &L));
-  }
-  Refusal refuseLoop(std::string Reason) const {
-    return {.At = L.getHeader()->getTerminator(), .Reason = std::move(Reason)};
   }
 
   LoopFacts &Facts;
@@ -106,34 +101,33 @@ std::optional<Refusal> Analyzer::checkShape() {
   BasicBlock *Before = L.getLoopPredecessor();
   if (!Before || !isa<BranchInst, SwitchInst>(Before->getTerminator()) ||
       !L.getLoopLatch() || With.Loops.getLoopFor(L.getLoopLatch()) != &L)
-    return refuseLoop("it has several entries or back edges");
+    return refuse(L, "it has several entries or back edges");
   unsigned Instructions = 0;
   unsigned Accesses = 0;
   for (BasicBlock *Block : L.blocks()) {
     if (Block->hasAddressTaken())
-      return refuseLoop("the address of one of its labels is taken");
+      return refuse(L, "the address of one of its labels is taken");
     for (Instruction &I : *Block) {
       if (std::optional<Refusal> Why = checkInstruction(I))
         return Why;
       Accesses += isa<LoadInst, StoreInst>(I);
       if (++Instructions > MaxInstructions || Accesses > MaxAccesses)
-        return refuseLoop("its body is too large");
+        return refuse(L, "its body is too large");
     }
   }
   if (hasNItemsOrMore(L.getHeader()->phis(), MaxCarried + 1))
-    return refuseLoop("it carries too many values");
+    return refuse(L, "it carries too many values");
 
   LoopBlocksRPO Order(&L);
   Order.perform(&With.Loops);
   if (containsIrreducibleCFG<const BasicBlock *>(Order, With.Loops))
-    return refuseLoop("it has a cycle with several entries");
+    return refuse(L, "it has a cycle with several entries");
   Facts.Order.assign(Order.begin(), Order.end());
   // A lane must not get to do anything that an endless loop before it prevents.
   for (const Loop *Inner : loopsInside(L))
     if (!isMustProgress(Inner) &&
         isa<SCEVCouldNotCompute>(SE.getConstantMaxBackedgeTakenCount(Inner)))
-      return Refusal{.At = Inner->getHeader()->getTerminator(),
-                     .Reason = "this inner loop may never end"};
+      return refuse(*Inner, "this inner loop may never end");
   return std::nullopt;
 }
 
@@ -157,7 +151,7 @@ std::optional<Refusal> Analyzer::findExits() {
           SE.getNoopOrZeroExtend(Count, Type::getInt64Ty(SE.getContext())));
   }
   if (Exiting.empty())
-    return refuseLoop("it never ends");
+    return refuse(L, "it never ends");
   // A later count may be poison where an earlier exit is taken at once.
   if (!Counts.empty())
     Facts.BackEdges = SE.getUMinExpr(Counts, /*Sequential=*/true);
@@ -269,7 +263,7 @@ std::optional<Refusal> Analyzer::checkInvariants() const {
   if (all_of(Needed,
              [&](const SCEV *S) { return !S || isComputableAhead(S, L, SE); }))
     return std::nullopt;
-  return refuseLoop("its bounds or addresses cannot be computed ahead of it");
+  return refuse(L, "its bounds or addresses cannot be computed ahead of it");
 }
 
 std::optional<Refusal> Analyzer::run() {
@@ -277,8 +271,8 @@ std::optional<Refusal> Analyzer::run() {
     return Why;
   if (std::optional<Refusal> Why = findExits())
     return Why;
-  if (std::optional<Refusal> Why = findRecurrences(
-          L, Facts.RunsThrough, SE, With.Loops, With.Dominators, Facts.Carried))
+  if (std::optional<Refusal> Why =
+          findRecurrences(L, Facts.RunsThrough, With, Facts.Carried))
     return Why;
 
   Facts.Hoisted.insert_range(Facts.Carried.Overwritten);
@@ -298,15 +292,14 @@ std::optional<Refusal> Analyzer::run() {
     Facts.NaNSensitive.push_back(Candidate);
   }
 
-  Facts.Where = findAddresses(L, Facts.Order, Facts.Carried, SE, With.Loops);
+  Facts.Where = findAddresses(L, Facts.Order, Facts.Carried, With);
   for (const Access &A : Facts.Where.Accesses)
     if (!Facts.SquareRoots.empty() && mayBeErrno(A))
       return Refusal{.At = A.Inst,
                      .Reason = "this may be 'errno', which 'sqrt' sets unless "
                                "-fno-math-errno is given"};
-  if (std::optional<Refusal> Why =
-          findDependences(L, Facts.Where, Facts.Hoisted, Facts.ScopesHold, SE,
-                          With.Aliases, Facts.Memory))
+  if (std::optional<Refusal> Why = findDependences(
+          L, Facts.Where, Facts.Hoisted, Facts.ScopesHold, With, Facts.Memory))
     return Why;
   if (std::optional<Refusal> Why = findSafeLoads())
     return Why;
@@ -315,14 +308,6 @@ std::optional<Refusal> Analyzer::run() {
 }
 
 } // namespace
-
-Analyses::Analyses(Function &F, FunctionAnalysisManager &AM)
-    : Loops(AM.getResult<LoopAnalysis>(F)),
-      Dominators(AM.getResult<DominatorTreeAnalysis>(F)),
-      Evolution(AM.getResult<ScalarEvolutionAnalysis>(F)),
-      Aliases(AM.getResult<AAManager>(F)),
-      Library(AM.getResult<TargetLibraryAnalysis>(F)),
-      Assumptions(AM.getResult<AssumptionAnalysis>(F)) {}
 
 ArrayRef<Access> LoopFacts::accessesOf(const Instruction &I) const {
   auto IsOwn = [&](const Access &A) { return A.Inst == &I; };

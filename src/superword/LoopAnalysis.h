@@ -5,21 +5,8 @@
 #define LANEWISE_SUPERWORD_LOOPANALYSIS_H
 
 #include "superword/LoopDependences.h"
-#include "llvm/Analysis/TargetLibraryInfo.h"
-#include "llvm/IR/PassManager.h"
 
 namespace lanewise::superword {
-
-struct Analyses {
-  Analyses(llvm::Function &F, llvm::FunctionAnalysisManager &AM);
-
-  llvm::LoopInfo &Loops;
-  llvm::DominatorTree &Dominators;
-  llvm::ScalarEvolution &Evolution;
-  llvm::AAResults &Aliases;
-  llvm::TargetLibraryInfo &Library;
-  llvm::AssumptionCache &Assumptions;
-};
 
 struct LoopFacts {
   explicit LoopFacts(llvm::Loop &L) : L(L) {}

@@ -316,10 +316,9 @@ std::optional<Refusal> DependenceFinder::run() {
 std::optional<Refusal>
 findDependences(const Loop &L, const Addresses &Where,
                 const SmallPtrSetImpl<const Instruction *> &Hoisted,
-                bool ScopesHold, ScalarEvolution &Evolution, AAResults &Aliases,
-                Dependences &Found) {
-  return DependenceFinder(L, Where, Hoisted, ScopesHold, Evolution, Aliases,
-                          Found)
+                bool ScopesHold, const Analyses &With, Dependences &Found) {
+  return DependenceFinder(L, Where, Hoisted, ScopesHold, With.Evolution,
+                          With.Aliases, Found)
       .run();
 }
 

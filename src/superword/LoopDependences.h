@@ -65,8 +65,7 @@ struct Dependences {
 std::optional<Refusal>
 findDependences(const llvm::Loop &L, const Addresses &Where,
                 const llvm::SmallPtrSetImpl<const llvm::Instruction *> &Hoisted,
-                bool ScopesHold, llvm::ScalarEvolution &Evolution,
-                llvm::AAResults &Aliases, Dependences &Found);
+                bool ScopesHold, const Analyses &With, Dependences &Found);
 
 } // namespace lanewise::superword
 

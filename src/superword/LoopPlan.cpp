@@ -141,10 +141,6 @@ private:
   LoopCosts Best;
 };
 
-Refusal refuse(const Loop &L, std::string Reason) {
-  return {.At = L.getHeader()->getTerminator(), .Reason = std::move(Reason)};
-}
-
 void Planner::decline(const Loop &L, const Refusal &Why, bool InnerIsTaken) {
   Remarks.emit([&] {
     OptimizationRemarkMissed Remark(
@@ -167,8 +163,7 @@ std::optional<Refusal> Planner::analyze(LoopFacts &Facts) const {
     return refuse(Facts.L, "the loops in it are nested too deeply");
   for (const Loop *Some : Facts.L.getLoopsInPreorder())
     if (isSpokenFor(Some->getLoopID()))
-      return Refusal{.At = Some->getHeader()->getTerminator(),
-                     .Reason = "a pragma says how it is to be vectorized"};
+      return refuse(*Some, "a pragma says how it is to be vectorized");
   return analyzeLoop(Facts, With);
 }
 

@@ -115,21 +115,18 @@ const SCEV *elementAt(GetElementPtrInst &Element, Value *Position,
 
 class Classifier {
 public:
-  Classifier(const Loop &L, const LoopInfo &Loops,
-             const DominatorTree &Dominators, Recurrences &Found)
-      : L(L), Loops(Loops), Dominators(Dominators), Found(Found) {}
+  Classifier(const Loop &L, const Analyses &With, Recurrences &Found)
+      : L(L), With(With), Found(Found) {}
 
-  void findInMemory(ScalarEvolution &Evolution);
+  void findInMemory();
   void findChain(Recurrence &R) const;
   bool classify(Recurrence &R) const;
   bool classifyBest(Recurrence &Key) const;
-  std::optional<Recurrence> findReloadedBest(Recurrence &Position,
-                                             ScalarEvolution &Evolution) const;
+  std::optional<Recurrence> findReloadedBest(Recurrence &Position) const;
 
 private:
   bool runsAlways(const Instruction &I) const {
-    return Loops.getLoopFor(I.getParent()) == &L &&
-           Dominators.dominates(I.getParent(), L.getLoopLatch());
+    return With.runsAlways(I.getParent(), L);
   }
   bool isReadInLoop(const Recurrence &R,
                     const Instruction *Except = nullptr) const;
@@ -137,25 +134,24 @@ private:
   bool follows(Recurrence &R, const Recurrence &Key) const;
 
   const Loop &L;
-  const LoopInfo &Loops;
-  const DominatorTree &Dominators;
+  const Analyses &With;
   Recurrences &Found;
 };
 
 /// What LLVM could not move into a register, for fear of aliasing.
-void Classifier::findInMemory(ScalarEvolution &Evolution) {
+void Classifier::findInMemory() {
   MapVector<const SCEV *, SmallVector<Instruction *, 2>> Accesses;
   for (BasicBlock *Block : L.blocks())
     for (Instruction &I : *Block)
       if (Value *Address = getLoadStorePointerOperand(&I);
           Address && L.isLoopInvariant(Address))
-        Accesses[Evolution.getSCEV(Address)].push_back(&I);
+        Accesses[With.Evolution.getSCEV(Address)].push_back(&I);
 
   for (auto &Group : make_second_range(Accesses)) {
     if (Group.size() > 2 ||
         !all_of(Group, [&](Instruction *I) { return runsAlways(*I); }))
       continue;
-    if (Dominators.dominates(Group.back(), Group.front()))
+    if (With.Dominators.dominates(Group.back(), Group.front()))
       std::swap(Group.front(), Group.back());
     auto *Store = dyn_cast<StoreInst>(Group.back());
     if (Store && Group.size() == 1)
@@ -215,7 +211,7 @@ bool Classifier::classify(Recurrence &R) const {
   bool InInnerLoop = false;
   R.Flags = FastMathFlags::getFast();
   for (Instruction *Link : drop_begin(R.Chain)) {
-    InInnerLoop |= Loops.getLoopFor(Link->getParent()) != &L;
+    InInnerLoop |= With.Loops.getLoopFor(Link->getParent()) != &L;
     if (isa<SelectInst>(Link) && InChain(Link->getOperand(0)))
       return false;
     if (isa<PHINode, SelectInst>(Link)) {
@@ -267,7 +263,7 @@ Instruction *Classifier::updateOf(const Recurrence &R) const {
     Update = Incoming.size() == 1 ? *Incoming.begin() : nullptr;
   }
   auto *I = dyn_cast_or_null<Instruction>(Update);
-  return I && Loops.getLoopFor(I->getParent()) == &L ? I : nullptr;
+  return I && With.Loops.getLoopFor(I->getParent()) == &L ? I : nullptr;
 }
 
 /// Whether \p R is assigned exactly when \p Key is updated.
@@ -330,7 +326,8 @@ bool Classifier::classifyBest(Recurrence &Key) const {
       (Best.Test != Compare && !Guarded) ||
       (isa<MinMaxIntrinsic>(Update) &&
        Best.Operator != operatorOf(*Update, 0)) ||
-      !Dominators.dominates(Best.Test, Update->getParent()->getTerminator()))
+      !With.Dominators.dominates(Best.Test,
+                                 Update->getParent()->getTerminator()))
     return false;
 
   auto *Test = cast<Instruction>(Best.Test);
@@ -360,8 +357,8 @@ bool Classifier::classifyBest(Recurrence &Key) const {
 
 /// If \p Position is where the best element so far lies, that element.
 std::optional<Recurrence>
-Classifier::findReloadedBest(Recurrence &Position,
-                             ScalarEvolution &Evolution) const {
+Classifier::findReloadedBest(Recurrence &Position) const {
+  ScalarEvolution &Evolution = With.Evolution;
   auto *Update = dyn_cast<SelectInst>(Position.Next);
   auto *Compare = Update ? dyn_cast<CmpInst>(Update->getCondition()) : nullptr;
   if (!Compare || !Compare->hasOneUse() || Position.isInMemory() ||
@@ -418,10 +415,9 @@ Classifier::findReloadedBest(Recurrence &Position,
 } // namespace
 
 std::optional<Refusal> findRecurrences(const Loop &L, bool RunsThrough,
-                                       ScalarEvolution &Evolution,
-                                       const LoopInfo &Loops,
-                                       const DominatorTree &Dominators,
+                                       const Analyses &With,
                                        Recurrences &Found) {
+  ScalarEvolution &Evolution = With.Evolution;
   for (PHINode &Phi : L.getHeader()->phis()) {
     const auto *Even = Evolution.isSCEVable(Phi.getType())
                            ? dyn_cast<SCEVAddRecExpr>(Evolution.getSCEV(&Phi))
@@ -434,9 +430,9 @@ std::optional<Refusal> findRecurrences(const Loop &L, bool RunsThrough,
           {.Current = &Phi,
            .Next = Phi.getIncomingValueForBlock(L.getLoopLatch())});
   }
-  Classifier Sorter(L, Loops, Dominators, Found);
+  Classifier Sorter(L, With, Found);
   if (RunsThrough)
-    Sorter.findInMemory(Evolution);
+    Sorter.findInMemory();
 
   for (Recurrence &R : Found.Carried)
     Sorter.findChain(R);
@@ -444,7 +440,7 @@ std::optional<Refusal> findRecurrences(const Loop &L, bool RunsThrough,
     Sorter.classifyBest(R);
   for (unsigned Index = 0; RunsThrough && Index < Found.Carried.size(); ++Index)
     if (std::optional<Recurrence> Best =
-            Sorter.findReloadedBest(Found.Carried[Index], Evolution))
+            Sorter.findReloadedBest(Found.Carried[Index]))
       Found.Carried.insert(Found.Carried.begin() + ++Index, *Best);
   for (Recurrence &R : Found.Carried) {
     if (R.Is == Kind::Best || R.Is == Kind::Follower || Sorter.classify(R))

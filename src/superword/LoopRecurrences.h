@@ -5,15 +5,11 @@
 #ifndef LANEWISE_SUPERWORD_LOOPRECURRENCES_H
 #define LANEWISE_SUPERWORD_LOOPRECURRENCES_H
 
-#include "pssa/Obstacles.h"
+#include "superword/LoopContext.h"
 #include "llvm/ADT/SetVector.h"
-#include "llvm/Analysis/LoopInfo.h"
-#include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/IR/Intrinsics.h"
 
 namespace lanewise::superword {
-
-using pssa::Refusal;
 
 struct Induction {
   llvm::PHINode *Phi;
@@ -80,9 +76,7 @@ struct Recurrences {
 
 /// \p RunsThrough tells that the loop is left only at its latch.
 std::optional<Refusal> findRecurrences(const llvm::Loop &L, bool RunsThrough,
-                                       llvm::ScalarEvolution &Evolution,
-                                       const llvm::LoopInfo &Loops,
-                                       const llvm::DominatorTree &Dominators,
+                                       const Analyses &With,
                                        Recurrences &Found);
 
 } // namespace lanewise::superword

@@ -211,10 +211,8 @@ void StageBuilder::removeExits() {
 
     ArrayRef<BasicBlock *> Later =
         ArrayRef(Facts.Order).drop_front(Position + 1);
-    const auto *Meeting = find_if(Later, [&](BasicBlock *Next) {
-      return With.Loops.getLoopFor(Next) == &L &&
-             With.Dominators.dominates(Next, L.getLoopLatch());
-    });
+    const auto *Meeting = find_if(
+        Later, [&](BasicBlock *Next) { return With.runsAlways(Next, L); });
     B.SetInsertPoint((Meeting == Later.end() ? Blocks.Bottom : copyOf(*Meeting))
                          ->getFirstInsertionPt());
     stopIf(B.CreateLoad(B.getInt1Ty(), Leaves));

@@ -158,9 +158,8 @@ Refusal Scheduler::refuseCycle() const {
               .Reason = describe(*To) + " depends on " + describe(*From) +
                         " in an earlier iteration, and no order of the "
                         "statements puts that first"};
-  return {.At = Copy.Facts.L.getHeader()->getTerminator(),
-          .Reason = "each iteration needs a value that the one before computes "
-                    "from such a value"};
+  return refuse(Copy.Facts.L, "each iteration needs a value that the one "
+                              "before computes from such a value");
 }
 
 /// Whether \p I does no harm in a block that is then left to scalar code.
