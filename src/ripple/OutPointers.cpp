@@ -1,9 +1,7 @@
 #include "ripple/OutPointers.h"
 
 #include "ripple/Origins.h"
-#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
-#include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
 
@@ -57,8 +55,9 @@ void UsageFinder::followCall(const CallBase &Call, unsigned Position,
 }
 
 /// Whether \p Load may see what was there before its function ran.
-bool readsOld(const LoadInst &Load) {
-  DominatorTree Dominators(const_cast<Function &>(*Load.getFunction()));
+bool readsOld(const LoadInst &Load, FunctionAnalysisManager &Analyses) {
+  const DominatorTree &Dominators = Analyses.getResult<DominatorTreeAnalysis>(
+      const_cast<Function &>(*Load.getFunction()));
   const Value *Address = Load.getPointerOperand();
   return none_of(Address->users(), [&](const User *U) {
     return isa<StoreInst>(U) && getLoadStorePointerOperand(U) == Address &&
@@ -85,7 +84,8 @@ void UsageFinder::follow(const Value &Address, std::optional<int64_t> Field,
     } else if (const auto *Load = dyn_cast<LoadInst>(I)) {
       if (Field == 0)
         follow(*I, std::nullopt, Depth);
-      Found.ReadsOld = Found.ReadsOld || (!Field && readsOld(*Load));
+      Found.ReadsOld =
+          Found.ReadsOld || (!Field && readsOld(*Load, Functions.analyses()));
     } else if (!Field && I->mayWriteToMemory()) {
       Found.Writes = true;
       Found.ReadsOld |= !isa<StoreInst>(I);

@@ -8,7 +8,6 @@
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
-#include "llvm/Transforms/Utils/LoopUtils.h"
 
 using namespace llvm;
 
@@ -84,6 +83,7 @@ CostModel::CostModel(const Stage &Trial, const Analyses &With,
   for (const Recurrence &R : Facts.Carried.Carried)
     if (!R.isInMemory() && !R.Counter)
       Roles[R.Current].Varies = true;
+  LanesPerRegister = findLanesPerRegister();
 }
 
 double CostModel::iterationsOf(const Loop &Some) const {
@@ -100,11 +100,11 @@ double CostModel::iterationsOf(const Loop &Some) const {
 
 double CostModel::registers(Type *Element, unsigned Width) const {
   if (Element->isIntegerTy(1))
-    return static_cast<double>(divideCeil(Width, lanesPerRegister().second));
+    return static_cast<double>(divideCeil(Width, LanesPerRegister.second));
   return static_cast<double>(divideCeil(Width, Machine.lanesOf(Element)));
 }
 
-std::pair<unsigned, unsigned> CostModel::lanesPerRegister() const {
+std::pair<unsigned, unsigned> CostModel::findLanesPerRegister() const {
   unsigned Fewest = 0;
   unsigned Most = 0;
   for (auto [I, Is] : Roles) {
@@ -294,15 +294,12 @@ double CostModel::latency(const Loop &Some) const {
 
 /// What it costs that the values carried round \p Some do not fit in registers.
 double CostModel::spills(const Loop &Some, unsigned Width) const {
-  const TTI &Costs = Machine.costs();
   double Needed = 4;
   for (const PHINode &Carried : Some.getHeader()->phis())
     if (Roles.lookup(&Carried).Varies)
       Needed +=
           registers(Carried.getType(), Width) * (diverges(Some) ? 2.5 : 1.5);
-  return 2 * VectorAccess *
-         std::max(0.0, Needed - Costs.getNumberOfRegisters(
-                                    Costs.getRegisterClassForType(true)));
+  return 2 * VectorAccess * std::max(0.0, Needed - Machine.registers());
 }
 
 /// How often \p Block runs in an iteration of its loop, if branches are fair.

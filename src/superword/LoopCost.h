@@ -31,7 +31,9 @@ public:
   double iterationsOf(const llvm::Loop &Some) const;
 
   /// The lanes of the widest data that a register holds, and of the narrowest.
-  std::pair<unsigned, unsigned> lanesPerRegister() const;
+  std::pair<unsigned, unsigned> lanesPerRegister() const {
+    return LanesPerRegister;
+  }
   /// Whether a last, partial block can be masked without a branch per lane.
   bool masksCheaply() const;
 
@@ -46,6 +48,7 @@ private:
     const LoopCosts *Inner;
   };
 
+  std::pair<unsigned, unsigned> findLanesPerRegister() const;
   double iteration(const llvm::Loop &Some, const Mode &In) const;
   double frequency(const llvm::BasicBlock &Block) const;
   double latency(const llvm::Loop &Some) const;
@@ -62,6 +65,7 @@ private:
   const simd::Target &Machine;
   /// The instructions that do more than compute addresses.
   llvm::DenseMap<const llvm::Instruction *, Role> Roles;
+  std::pair<unsigned, unsigned> LanesPerRegister;
 };
 
 } // namespace lanewise::superword
