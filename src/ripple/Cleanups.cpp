@@ -1,11 +1,11 @@
 #include "ripple/Cleanups.h"
 
+#include "pssa/Copy.h"
 #include "ripple/Constructs.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/CFG.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/IntrinsicInst.h"
-#include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
 
@@ -109,9 +109,9 @@ void thread(StoreInst &Choice, const AllocaInst &Slot,
 
   for (BasicBlock *Block : Shared) {
     ValueToValueMapTy Copies;
-    BasicBlock *Copy = CloneBasicBlock(Block, Copies);
-    Copy->insertInto(From->getParent(), From->getNextNode());
-    remapInstructionsInBlocks(Copy, Copies);
+    BasicBlock *Copy =
+        pssa::copyBlocks(Block, *From->getParent(), From->getNextNode(), Copies)
+            .front();
     From->getTerminator()->setSuccessor(0, Copy);
     if (dispatchOf(*Block, Slot)) {
       Copy->getTerminator()->eraseFromParent();

@@ -1,11 +1,11 @@
 #include "ripple/DeadEnds.h"
 
+#include "pssa/Copy.h"
 #include "ripple/Constructs.h"
 #include "ripple/Tags.h"
 #include "ripple/Variance.h"
 #include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
-#include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
 
@@ -33,6 +33,13 @@ void pickInputs(ArrayRef<BasicBlock *> Blocks, IRBuilderBase &B,
       }
 }
 
+bool hasConstruct(const BasicBlock *Block) {
+  return any_of(*Block, [](const Instruction &I) {
+    std::optional<Construct> Kind = constructOf(&I);
+    return Kind && Kind != Construct::Arguments;
+  });
+}
+
 /// Gives the edge from \p From to \p Dead its own copy of the dead end, which
 /// then continues at \p Live.
 void rejoin(BasicBlock &From, BasicBlock &Dead, BasicBlock &Live,
@@ -43,18 +50,9 @@ void rejoin(BasicBlock &From, BasicBlock &Dead, BasicBlock &Live,
   BasicBlock *Entry = BasicBlock::Create(F.getContext(), "", &F, Exit);
   ValueToValueMapTy Copies;
   Copies[&From] = Entry;
-  SmallVector<BasicBlock *> Blocks;
-  bool HasConstruct = false;
-  for (BasicBlock *Block : depth_first(&Dead)) {
-    Blocks.push_back(CloneBasicBlock(Block, Copies));
-    Blocks.back()->insertInto(&F, Exit);
-    Copies[Block] = Blocks.back();
-    HasConstruct |= any_of(*Block, [](Instruction &I) {
-      std::optional<Construct> Kind = constructOf(&I);
-      return Kind && Kind != Construct::Arguments;
-    });
-  }
-  remapInstructionsInBlocks(Blocks, Copies);
+  SmallVector<BasicBlock *> Blocks =
+      pssa::copyBlocks(to_vector(depth_first(&Dead)), F, Exit, Copies);
+
   IRBuilder<> B(Entry);
   B.SetCurrentDebugLocation(From.getTerminator()->getDebugLoc());
   B.SetInsertPoint(B.CreateBr(Blocks.front()));
@@ -73,7 +71,7 @@ void rejoin(BasicBlock &From, BasicBlock &Dead, BasicBlock &Live,
       ReplaceInstWithInst(Block->getTerminator(), BranchInst::Create(Exit));
   }
   // With a construct in it, the path means to look at all its lanes.
-  if (!HasConstruct)
+  if (none_of(Blocks, hasConstruct))
     pickInputs(Blocks, B, Varying);
 
   for (BasicBlock *Next : successors(&From))

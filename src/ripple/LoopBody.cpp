@@ -1,12 +1,12 @@
 #include "ripple/LoopBody.h"
 
+#include "pssa/Copy.h"
 #include "ripple/Origins.h"
 #include "ripple/Tags.h"
 #include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/ADT/SCCIterator.h"
 #include "llvm/IR/CFG.h"
 #include "llvm/IR/IntrinsicInst.h"
-#include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
@@ -348,19 +348,14 @@ Value *LoopBody::emitCopy(IRBuilderBase &B, Value *Lane, Value *Count) {
       B.CreateStore(PoisonValue::get(Local->getAllocatedType()), Copy);
   }
 
-  ValueToValueMapTy Copies;
-  SmallVector<BasicBlock *> Blocks;
-  BasicBlock *Previous = B.GetInsertBlock();
+  SmallVector<BasicBlock *> Template;
   for (BasicBlock *Block = Core.front(); Block != End->getNextNode();
-       Block = Block->getNextNode()) {
-    if (!Core.contains(Block) && !DeadEnds.contains(Block))
-      continue;
-    BasicBlock *Copy = CloneBasicBlock(Block, Copies);
-    Copy->insertInto(End->getParent(), Previous->getNextNode());
-    Copies[Block] = Previous = Copy;
-    Blocks.push_back(Copy);
-  }
-  remapInstructionsInBlocks(Blocks, Copies);
+       Block = Block->getNextNode())
+    if (Core.contains(Block) || DeadEnds.contains(Block))
+      Template.push_back(Block);
+  ValueToValueMapTy Copies;
+  SmallVector<BasicBlock *> Blocks = pssa::copyBlocks(
+      Template, *End->getParent(), B.GetInsertBlock()->getNextNode(), Copies);
   B.CreateBr(Blocks.front());
   Blocks.back()->getTerminator()->eraseFromParent();
   B.SetInsertPoint(Blocks.back());

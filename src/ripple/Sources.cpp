@@ -1,5 +1,6 @@
 #include "ripple/Sources.h"
 
+#include "pssa/Copy.h"
 #include "ripple/AnnotatedLoops.h"
 #include "ripple/Cleanups.h"
 #include "ripple/Constructs.h"
@@ -12,7 +13,6 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
 
@@ -56,25 +56,8 @@ Function *definedCallee(const CallBase &Call) {
              : nullptr;
 }
 
-void copyBody(const Function &From, Function &To) {
-  for (BasicBlock &Block : To)
-    Block.dropAllReferences();
-  To.erase(To.begin(), To.end());
-
-  ValueToValueMapTy Copies;
-  for (auto [Old, New] : zip(From.args(), To.args()))
-    Copies[&Old] = &New;
-  SmallVector<BasicBlock *> Blocks;
-  for (const BasicBlock &Block : From)
-    Copies[&Block] =
-        Blocks.emplace_back(CloneBasicBlock(&Block, Copies, "", &To));
-  remapInstructionsInBlocks(Blocks, Copies);
-}
-
 void replaceByTrap(Function &F) {
-  for (BasicBlock &Block : F)
-    Block.dropAllReferences();
-  F.erase(F.begin(), F.end());
+  pssa::eraseBlocks(F);
   IRBuilder<> B(BasicBlock::Create(F.getContext(), "", &F));
   B.CreateIntrinsic(Intrinsic::trap, {});
   B.CreateUnreachable();
@@ -145,7 +128,7 @@ Function *Sources::bodyOf(Function &F) {
   Body->copyAttributesFrom(&F);
   Body->setSubprogram(F.getSubprogram());
   untrackAssignments(F);
-  copyBody(F, *Body);
+  pssa::copyBody(F, *Body);
   // A lifetime would be one lane's, and an annotation keeps its local in
   // memory.
   removeMarkers(*Body, {Intrinsic::lifetime_start, Intrinsic::lifetime_end});

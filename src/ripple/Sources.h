@@ -53,9 +53,6 @@ private:
 /// The function that \p Call is sure to run, if its body is in the module.
 llvm::Function *definedCallee(const llvm::CallBase &Call);
 
-/// Replaces the body of \p To by that of \p From, which has the same type.
-void copyBody(const llvm::Function &From, llvm::Function &To);
-
 /// Leaves valid IR in place of a body that has an error.
 void replaceByTrap(llvm::Function &F);
 

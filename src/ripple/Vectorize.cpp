@@ -8,6 +8,7 @@
 #include "ripple/Builtins.h"
 #include "ripple/Check.h"
 
+#include "pssa/Copy.h"
 #include "ripple/DeadEnds.h"
 #include "ripple/DebugVariables.h"
 #include "ripple/Interleave.h"
@@ -168,7 +169,7 @@ bool Vectorizer::run(Function &F, Diagnostics &Diags,
   bool WantsHomes = F.hasOptNone();
   Diagnostics Found;
   while (Result == Outcome::Retry) {
-    copyBody(*Source, F);
+    pssa::copyBody(*Source, F);
     Context.Functions.analyses().clear(F, F.getName());
     StandsIn = giveCallersBlocksOneLane(F);
     Found = {};

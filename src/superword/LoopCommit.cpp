@@ -1,5 +1,6 @@
 #include "superword/LoopCommit.h"
 
+#include "pssa/Copy.h"
 #include "superword/LoopChecks.h"
 #include "superword/LoopID.h"
 #include "llvm/IR/Dominators.h"
@@ -215,13 +216,8 @@ Committer::State Committer::initialState() {
 /// Runs a copy of the loop, and advances \p Entering past its iterations.
 void Committer::warmUp(State &Entering) {
   ValueToValueMapTy Copies;
-  SmallVector<BasicBlock *> Blocks;
-  for (BasicBlock *Block : Facts.Order) {
-    Blocks.push_back(CloneBasicBlock(Block, Copies));
-    Blocks.back()->insertInto(Block->getParent(), L.getHeader());
-    Copies[Block] = Blocks.back();
-  }
-  remapInstructionsInBlocks(Blocks, Copies);
+  SmallVector<BasicBlock *> Blocks =
+      pssa::copyBlocks(Facts.Order, *Latch->getParent(), L.getHeader(), Copies);
   SmallVector<MDNode *> Scopes;
   identifyNoAliasScopesToClone(Blocks, Scopes);
   cloneAndAdaptNoAliasScopes(Scopes, Blocks, B.getContext(), "");

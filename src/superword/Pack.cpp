@@ -1,6 +1,7 @@
 #include "superword/Pack.h"
 
 #include "pssa/Build.h"
+#include "pssa/Copy.h"
 #include "pssa/Lower.h"
 #include "pssa/Verify.h"
 #include "simd/Sanitizers.h"
@@ -15,7 +16,6 @@
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Transforms/Utils/Cloning.h"
 
 #include <map>
 
@@ -296,23 +296,8 @@ static Function &copyOf(Function &F, ValueToValueMapTy &Copies) {
   Function *Copy = Function::Create(F.getFunctionType(), F.getLinkage(),
                                     F.getAddressSpace(), "", F.getParent());
   Copy->copyAttributesFrom(&F);
-  for (auto [Old, New] : zip(F.args(), Copy->args()))
-    Copies[&Old] = &New;
-  SmallVector<BasicBlock *> Blocks;
-  for (const BasicBlock &Block : F)
-    Copies[&Block] = Blocks.emplace_back(
-        CloneBasicBlock(&Block, Copies, "", Copy, nullptr, /*MapAtoms=*/false));
-  remapInstructionsInBlocks(Blocks, Copies);
+  pssa::copyBody(F, *Copy, Copies);
   return *Copy;
-}
-
-static void moveBody(Function &From, Function &To) {
-  for (BasicBlock &Block : To)
-    Block.dropAllReferences();
-  To.erase(To.begin(), To.end());
-  To.splice(To.end(), &From);
-  for (auto [Old, New] : zip(From.args(), To.args()))
-    Old.replaceAllUsesWith(&New);
 }
 
 bool packStatements(Function &F, FunctionAnalysisManager &AM,
@@ -360,7 +345,7 @@ bool packStatements(Function &F, FunctionAnalysisManager &AM,
     if (Opts.Verify && pssa::verify(*Body, &errs()))
       reportFatalInternalError("packing broke '" + F.getName() + "'");
     pssa::lower(std::move(Body));
-    moveBody(Copy, F);
+    pssa::moveBody(Copy, F);
     Machine.reserveRegisters(F);
     AM.getResult<AssumptionAnalysis>(F).clear();
     if (Opts.Verify && verifyFunction(F, &errs()))

@@ -1,0 +1,29 @@
+/// \file
+/// Copies and moves basic blocks, for the stages that work on plain LLVM IR.
+
+#ifndef LANEWISE_PSSA_COPY_H
+#define LANEWISE_PSSA_COPY_H
+
+#include "llvm/IR/Function.h"
+#include "llvm/Transforms/Utils/ValueMapper.h"
+
+namespace lanewise::pssa {
+
+/// Copies \p Blocks into \p To, ahead of \p Before or else at its end. The
+/// copies refer to each other, and to whatever else \p Copies maps to.
+llvm::SmallVector<llvm::BasicBlock *>
+copyBlocks(llvm::ArrayRef<llvm::BasicBlock *> Blocks, llvm::Function &To,
+           llvm::BasicBlock *Before, llvm::ValueToValueMapTy &Copies);
+
+/// Unlike Function::deleteBody, it leaves the linkage and the metadata.
+void eraseBlocks(llvm::Function &F);
+
+/// These replace the body of \p To by that of \p From, which has the same type.
+void copyBody(const llvm::Function &From, llvm::Function &To,
+              llvm::ValueToValueMapTy &Copies);
+void copyBody(const llvm::Function &From, llvm::Function &To);
+void moveBody(llvm::Function &From, llvm::Function &To);
+
+} // namespace lanewise::pssa
+
+#endif
