@@ -12,7 +12,6 @@
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/Module.h"
-#include "llvm/IR/Verifier.h"
 
 using namespace llvm;
 
@@ -63,15 +62,15 @@ PreservedAnalyses RoundTripPass::run(Module &M,
                           Analyses.getResult<TargetLibraryAnalysis>(F));
         shuffle(Body.Items, Query, *ShuffleSeed);
       }
-      if (Verify && verify(Body, &errs()))
-        reportFatalInternalError("broken Predicated SSA in " + F.getName());
+      if (Verify)
+        verifyAfter("building", Body);
       if (Listing) {
         print(Body, *Listing);
         *Listing << '\n';
       }
     });
-    if (Verify && verifyFunction(F, &errs()))
-      reportFatalInternalError("broken LLVM IR after lowering " + F.getName());
+    if (Verify)
+      verifyAfter("lowering", F);
   }
   return PreservedAnalyses::none();
 }

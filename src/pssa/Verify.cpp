@@ -2,6 +2,7 @@
 /// Checks the invariants listed in Verify.h, in one walk over the items.
 
 #include "pssa/Verify.h"
+#include "llvm/IR/Verifier.h"
 #include "llvm/Support/raw_ostream.h"
 
 using namespace llvm;
@@ -167,6 +168,18 @@ bool verify(const Function &Body, raw_ostream *OS) {
   Verifier V(Body, OS);
   V.checkList(Body.Items);
   return V.isBroken();
+}
+
+void verifyAfter(StringRef Stage, const Function &Body) {
+  if (verify(Body, &errs()))
+    reportFatalInternalError("broken Predicated SSA in '" +
+                             Body.source().getName() + "' after " + Stage);
+}
+
+void verifyAfter(StringRef Stage, const llvm::Function &F) {
+  if (verifyFunction(F, &errs()))
+    reportFatalInternalError("broken LLVM IR in '" + F.getName() + "' after " +
+                             Stage);
 }
 
 } // namespace lanewise::pssa

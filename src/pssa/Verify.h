@@ -25,6 +25,10 @@ namespace lanewise::pssa {
 /// Returns true if \p Body is broken, and says how on \p OS.
 bool verify(const Function &Body, llvm::raw_ostream *OS = nullptr);
 
+/// These stop the compiler if \p Stage has left broken IR.
+void verifyAfter(llvm::StringRef Stage, const Function &Body);
+void verifyAfter(llvm::StringRef Stage, const llvm::Function &F);
+
 } // namespace lanewise::pssa
 
 #endif

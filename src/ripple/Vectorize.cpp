@@ -25,7 +25,6 @@
 #include "simd/VectorLength.h"
 
 #include "llvm/IR/InstIterator.h"
-#include "llvm/IR/Verifier.h"
 #include "llvm/Transforms/Scalar/ADCE.h"
 #include "llvm/Transforms/Scalar/EarlyCSE.h"
 
@@ -51,7 +50,10 @@ public:
 private:
   bool prepare();
   void tidy();
-  void verify(StringRef Stage, const pssa::Function *Body = nullptr) const;
+  void verify(StringRef Stage, const auto &Code) const {
+    if (Owner.Verify)
+      pssa::verifyAfter(Stage, Code);
+  }
 
   const Vectorizer &Owner;
   Function &F;
@@ -63,13 +65,6 @@ private:
   DenseMap<const Value *, uint64_t> Interleaved;
 };
 
-void Attempt::verify(StringRef Stage, const pssa::Function *Body) const {
-  if (Owner.Verify &&
-      (Body ? pssa::verify(*Body, &errs()) : verifyFunction(F, &errs())))
-    reportFatalInternalError("broken IR in '" + F.getName() + "' after " +
-                             Stage);
-}
-
 /// From inlined code to code whose shapes can be inferred.
 bool Attempt::prepare() {
   lowerBuiltins(F, Analyses.getResult<TargetLibraryAnalysis>(F));
@@ -78,7 +73,7 @@ bool Attempt::prepare() {
     simplify(F, Analyses);
   } while (splitAggregates(F));
   spreadPlainCallTags(F);
-  verify("inlining");
+  verify("inlining", F);
 
   checkDeclarations(F, Diags);
   if (std::optional<pssa::Refusal> Obstacle = pssa::findObstacle(F))
@@ -95,7 +90,7 @@ bool Attempt::prepare() {
   markReducedUpdates(F);
   Interleaved = interleaveLocals(F);
   spreadPlainCallTags(F);
-  verify("preparation");
+  verify("preparation", F);
   return true;
 }
 
@@ -123,7 +118,7 @@ Outcome Attempt::run(function_ref<void(const Inferred &)> Inspect) {
   bool HasHomes = WantsHomes && giveVariablesHomes(F);
 
   std::unique_ptr<pssa::Function> Body = pssa::build(F);
-  verify("building", Body.get());
+  verify("building", *Body);
   Inferred Facts = inferShapes(*Body, Owner.Context);
   Facts.Lanes.Interleaved = std::move(Interleaved);
   if (reviseCalls(F, Facts, Owner.Context.Vectors, Choices))
@@ -145,7 +140,7 @@ Outcome Attempt::run(function_ref<void(const Inferred &)> Inspect) {
   describeCopies(F, Facts.Lanes);
   RegisterVariables InRegisters(F);
   widen(*Body, Facts, simd::Target(F, Analyses.getResult<TargetIRAnalysis>(F)));
-  verify("widening", Body.get());
+  verify("widening", *Body);
   simd::markVectorized(*F.getParent());
   pssa::lower(std::move(Body));
   Handlers.restore(F);
@@ -153,7 +148,7 @@ Outcome Attempt::run(function_ref<void(const Inferred &)> Inspect) {
   simd::lowerShortFloats(F);
   simd::checkLengthOnEntry(F);
   simd::offerLoopsForUnrolling(F);
-  verify("lowering");
+  verify("lowering", F);
   tidy();
   return Outcome::Done;
 }

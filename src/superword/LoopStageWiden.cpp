@@ -201,8 +201,8 @@ void vectorizeStage(Stage &Copy, const Target &Machine, const Reporter &Remarks,
                     bool Verify) {
   // Lowering deletes the slot if no lane can leave.
   WeakVH Skipped = widenStage(Copy, Machine, Remarks);
-  if (Verify && pssa::verify(*Copy.Body, &errs()))
-    reportFatalInternalError("broken Predicated SSA after widening a loop");
+  if (Verify)
+    pssa::verifyAfter("widening", *Copy.Body);
   pssa::lower(std::move(Copy.Body));
   if (Skipped)
     skipToExit(Copy, *cast<AllocaInst>(Skipped));

@@ -14,7 +14,6 @@
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
-#include "llvm/IR/Verifier.h"
 #include "llvm/Support/FormatVariadic.h"
 
 #include <map>
@@ -342,15 +341,14 @@ bool packStatements(Function &F, FunctionAnalysisManager &AM,
 
   bool Changed = any_of(Planner.Remarks, std::mem_fn(&Remark::Packed));
   if (Changed) {
-    if (Opts.Verify && pssa::verify(*Body, &errs()))
-      reportFatalInternalError("packing broke '" + F.getName() + "'");
+    if (Opts.Verify)
+      pssa::verifyAfter("packing", *Body);
     pssa::lower(std::move(Body));
     pssa::moveBody(Copy, F);
     Machine.reserveRegisters(F);
     AM.getResult<AssumptionAnalysis>(F).clear();
-    if (Opts.Verify && verifyFunction(F, &errs()))
-      reportFatalInternalError("broken IR in '" + F.getName() +
-                               "' after packing");
+    if (Opts.Verify)
+      pssa::verifyAfter("packing", F);
   }
   Copy.eraseFromParent();
   return Changed;

@@ -1,5 +1,6 @@
 #include "superword/SuperVectorize.h"
 
+#include "pssa/Verify.h"
 #include "simd/Marks.h"
 #include "simd/Math.h"
 #include "simd/Refine.h"
@@ -7,7 +8,6 @@
 #include "simd/VectorLength.h"
 #include "superword/LoopCommit.h"
 #include "superword/Pack.h"
-#include "llvm/IR/Verifier.h"
 #include "llvm/Transforms/InstCombine/InstCombine.h"
 #include "llvm/Transforms/Scalar/ADCE.h"
 #include "llvm/Transforms/Scalar/EarlyCSE.h"
@@ -43,9 +43,8 @@ bool vectorizeLoops(Function &F, FunctionAnalysisManager &AM,
     return false;
   commitPlans(Plans, With, Machine, Opts.Verify);
   Machine.reserveRegisters(F);
-  if (Opts.Verify && verifyFunction(F, &errs()))
-    reportFatalInternalError("broken IR after vectorizing the loops of '" +
-                             F.getName() + "'");
+  if (Opts.Verify)
+    pssa::verifyAfter("vectorizing loops", F);
   return true;
 }
 
