@@ -47,6 +47,9 @@ struct Signature {
 /// text that makes the name unique.
 inline constexpr llvm::StringLiteral KeeperPrefix = "lanewise.candidate ";
 
+/// Holds the signature of a candidate that may become part of a library.
+inline constexpr llvm::StringLiteral SignatureAttribute = "lanewise-candidate";
+
 struct CandidateName {
   /// Fails, with a sentence saying why, if \p Name is malformed.
   static llvm::Expected<CandidateName> parse(llvm::StringRef Name);

@@ -71,14 +71,15 @@ public:
 
   /// Links in the library candidates that are now called, if \p LinkBodies,
   /// and removes what was in the module only to be found here. Every module
-  /// needs this, with or without constructs. Returns whether it has changed.
-  bool finish(bool LinkBodies);
+  /// needs this, with or without constructs.
+  void finish(bool LinkBodies);
 
 private:
   void readLibrary(const std::string &Path);
   /// \p Body is \p Fn, or its definition in a library.
   void add(llvm::Function &Fn, const llvm::Function &Body,
            const Signature &Declared);
+  void linkCalledLibraries();
   void link(std::unique_ptr<llvm::Module> Library);
 
   llvm::Module &M;
