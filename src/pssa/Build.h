@@ -5,7 +5,6 @@
 #define LANEWISE_PSSA_BUILD_H
 
 #include "pssa/IR.h"
-#include "pssa/Obstacles.h"
 
 namespace llvm {
 class LoopInfo;

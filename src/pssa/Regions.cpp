@@ -8,6 +8,7 @@
 #include "pssa/Build.h"
 #include "pssa/Canonicalize.h"
 #include "pssa/Lower.h"
+#include "pssa/Obstacles.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/IteratedDominanceFrontier.h"

@@ -36,10 +36,7 @@ private:
   void emitRange(Value *From, Value *To);
   void emitIf(Value *Condition, function_ref<void()> EmitThen);
   void leaveIfExited(Value *Base);
-  BasicBlock *createBlock() {
-    return BasicBlock::Create(F.getContext(), "", &F,
-                              B.GetInsertBlock()->getNextNode());
-  }
+  BasicBlock *createBlock() { return createBlockAfter(B.GetInsertBlock()); }
   Value *read(AllocaInst *Variable) {
     return B.CreateLoad(B.getInt64Ty(), Variable);
   }

@@ -33,12 +33,6 @@ bool readsObject(const Instruction &I) {
   return Load && (!Local || Local->getAllocatedType()->isAggregateType());
 }
 
-/// A block that runs after \p Previous in the source, as far as order goes.
-BasicBlock *createBlockAfter(BasicBlock *Previous) {
-  return BasicBlock::Create(Previous->getContext(), "", Previous->getParent(),
-                            Previous->getNextNode());
-}
-
 } // namespace
 
 bool LoopBody::neverReturns(BasicBlock *Block) const {

@@ -342,4 +342,9 @@ void LoopHeader::setCounter(IRBuilderBase &B, Value *Base, Value *Lane,
   B.CreateStore(Result, Counter);
 }
 
+BasicBlock *createBlockAfter(BasicBlock *Previous) {
+  return BasicBlock::Create(Previous->getContext(), "", Previous->getParent(),
+                            Previous->getNextNode());
+}
+
 } // namespace lanewise::ripple

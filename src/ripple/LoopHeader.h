@@ -72,6 +72,10 @@ private:
   llvm::Value *Step = nullptr;
 };
 
+/// A block that follows \p Previous. Until all annotated loops are expanded,
+/// the order of blocks stands for that of the source.
+llvm::BasicBlock *createBlockAfter(llvm::BasicBlock *Previous);
+
 } // namespace lanewise::ripple
 
 #endif

@@ -38,19 +38,13 @@ auto bodyOf(const LoopHeader &Header) {
                     Header.Increment->getIterator());
 }
 
-BasicBlock *createBlock(IRBuilderBase &B) {
-  BasicBlock *Current = B.GetInsertBlock();
-  return BasicBlock::Create(B.getContext(), "", Current->getParent(),
-                            Current->getNextNode());
-}
-
 /// Counts from \p First while below \p End. \p Iterate emits the body, and
 /// returns the next number. Returns the branch that goes round again.
 BranchInst *emitLoop(IRBuilderBase &B, Value *First, Value *End,
                      function_ref<Value *(Value *Number)> Iterate) {
   BasicBlock *Before = B.GetInsertBlock();
-  BasicBlock *After = createBlock(B);
-  BasicBlock *Top = createBlock(B);
+  BasicBlock *After = createBlockAfter(Before);
+  BasicBlock *Top = createBlockAfter(Before);
   B.CreateCondBr(B.CreateICmpULT(First, End), Top, After);
   B.SetInsertPoint(Top);
   PHINode *Number = B.CreatePHI(B.getInt64Ty(), 2);

@@ -4,7 +4,6 @@
 #include "ripple/Constructs.h"
 #include "ripple/Origins.h"
 #include "ripple/Tags.h"
-#include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/PostDominators.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -169,8 +168,7 @@ void Variance::visit(const Instruction &I) {
 
   if (constructOf(&I)) {
     Result = ofConstruct(cast<CallBase>(I), Result);
-  } else if (isa<StoreInst, MemIntrinsic>(I)) {
-    const Value *Address = I.getOperand(isa<StoreInst>(I) ? 1 : 0);
+  } else if (const Value *Address = storedAddress(I)) {
     raiseLocals(Address, (Result | Own) & ~Dims.lookup(Address), Result);
   } else if (const auto *Call = dyn_cast<CallBase>(&I)) {
     // Any argument may be written, and a number probably is a result.

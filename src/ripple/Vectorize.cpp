@@ -9,6 +9,7 @@
 #include "ripple/Check.h"
 
 #include "pssa/Copy.h"
+#include "pssa/Obstacles.h"
 #include "ripple/DeadEnds.h"
 #include "ripple/DebugVariables.h"
 #include "ripple/Interleave.h"
@@ -132,8 +133,7 @@ Outcome Attempt::run(function_ref<void(const Inferred &)> Inspect) {
   for (Instruction &I : instructions(F))
     if (!Facts.Lanes[&I].isScalar())
       simd::allowVectorMath(I);
-  if (Inspect)
-    Inspect(Facts);
+  Inspect(Facts);
   if (Diags.hasErrors())
     return Outcome::Failed;
 

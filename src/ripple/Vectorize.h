@@ -13,7 +13,7 @@ struct Vectorizer {
   /// Replaces the body of \p F by vector code. After an error it returns false,
   /// and the body only traps. \p Inspect sees the shapes before they are used.
   bool run(llvm::Function &F, Diagnostics &Diags,
-           llvm::function_ref<void(const Inferred &)> Inspect = {}) const;
+           llvm::function_ref<void(const Inferred &)> Inspect) const;
 
   const Inliner &Calls;
   const InferenceContext &Context;

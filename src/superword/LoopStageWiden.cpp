@@ -5,7 +5,6 @@
 
 #include "pssa/Lower.h"
 #include "pssa/Verify.h"
-#include "simd/Memory.h"
 #include "simd/Opaque.h"
 #include "simd/Permute.h"
 #include "simd/Widen.h"

@@ -3,6 +3,7 @@
 #include "pssa/Build.h"
 #include "pssa/Copy.h"
 #include "pssa/Lower.h"
+#include "pssa/Obstacles.h"
 #include "pssa/Verify.h"
 #include "simd/Sanitizers.h"
 #include "superword/LoopID.h"
