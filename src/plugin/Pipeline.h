@@ -13,7 +13,8 @@ class PassBuilder;
 namespace lanewise::plugin {
 
 /// Set once the front end has taken on calling extendPipelines. Until then,
-/// loading the library as a pass plugin does so, with the default options.
+/// loading the library as a pass plugin does so, with the options that the
+/// driver has left in the environment.
 extern bool FrontEndExtendsPipelines;
 
 /// Adds our passes to the standard pipelines that \p Builder makes.

@@ -16,8 +16,7 @@ namespace lanewise::pssa {
 ///
 /// Requires: findObstacle(F) finds nothing.
 /// Ensures:  the use lists of the instructions are intact. The blocks only
-/// store
-///           them: \p F is not valid LLVM IR again until it is lowered.
+///           store them: \p F is not valid LLVM IR again until it is lowered.
 std::unique_ptr<Function> build(llvm::Function &F);
 
 /// Converts the blocks of \p Region, which is entered only at the first.

@@ -1,6 +1,6 @@
 /// \file
-/// Every pass but the first stage is a round trip, since a function that has
-/// been built is not LLVM IR again until it is lowered.
+/// A function that has been built is not LLVM IR again until it is lowered, so
+/// printing, verifying and shuffling it are all round trips.
 
 #include "pssa/Passes.h"
 #include "pssa/Canonicalize.h"

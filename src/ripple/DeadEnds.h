@@ -4,10 +4,9 @@
 /// No lane goes on if any lane takes such a path, so it may as well appear to
 /// rejoin the others. It runs for its first lane, as a sequential loop would:
 ///
-///     if (a[v] < 0) { fail(a[v]); unreachable }
-///     rest                                       =>  if (a[v] < 0)
-///     fail(pick(a[v]))
-///                                                    rest
+///     if (a[v] < 0)                     if (a[v] < 0)
+///       fail(a[v]), unreachable    =>     fail(pick(a[v]))
+///     rest                              rest
 
 #ifndef LANEWISE_RIPPLE_DEADENDS_H
 #define LANEWISE_RIPPLE_DEADENDS_H

@@ -298,8 +298,7 @@ Value *StageBuilder::addressOf(const Linear &Form) {
   return Address;
 }
 
-/// The number of the option that \p Choice has taken, counting on from \p
-/// Options.
+/// Which option \p Choice has taken, numbered on from \p Options.
 Value *StageBuilder::selectorOf(Value *Choice, unsigned &Options) {
   SmallVector<Value *, 4> Nested = optionsOf(Choice, L, With.Loops);
   unsigned First = Options;
