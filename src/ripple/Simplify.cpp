@@ -68,6 +68,31 @@ bool foldConstants(Function &F) {
   return EliminateUnreachableBlocks(F) || Changed;
 }
 
+bool mayFree(const Instruction &I) {
+  const auto *Call = dyn_cast<CallBase>(&I);
+  return Call && !isa<IntrinsicInst>(Call) && !constructOf(Call) &&
+         !Call->onlyReadsMemory() && !Call->hasFnAttr(Attribute::NoFree);
+}
+
+/// Whether memory may be freed on a way from \p From to \p To, which it
+/// dominates.
+bool mayFreeBetween(const Instruction &From, const Instruction &To) {
+  SmallPtrSet<const BasicBlock *, 8> Seen;
+  for (SmallVector<const Instruction *> Pending{&To}; !Pending.empty();) {
+    const Instruction *I = Pending.pop_back_val();
+    if (I == &From)
+      continue;
+    if (mayFree(*I))
+      return true;
+    if (I->getPrevNode())
+      Pending.push_back(I->getPrevNode());
+    else if (Seen.insert(I->getParent()).second)
+      for (const BasicBlock *Before : predecessors(I->getParent()))
+        Pending.push_back(Before->getTerminator());
+  }
+  return false;
+}
+
 /// Turns a load from one of two addresses into a choice between two loads.
 /// That is what `std::min` is, and the addresses would keep it in memory.
 class ChoiceLoader {
@@ -134,7 +159,8 @@ private:
              auto *Earlier = dyn_cast<LoadInst>(U);
              return Earlier && Earlier->getFunction() == Load.getFunction() &&
                     Earlier->getType() == Load.getType() &&
-                    Dominators.dominates(Earlier, &Load);
+                    Dominators.dominates(Earlier, &Load) &&
+                    !mayFreeBetween(*Earlier, Load);
            });
   }
 
