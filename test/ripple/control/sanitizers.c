@@ -36,9 +36,11 @@ KERNEL void gather(const int *In, int *Out, int N, int Offset) {
 KERNEL void slope(const int *In, int *Out, int N) {
   ripple_block_t BS = ripple_set_block_shape(0, 8);
   ripple_parallel(BS, 0);
-  for (int I = 0; I < N; ++I)
-    if (In[I] > 0)
-      Out[I] = In[In[I] + 1] - In[In[I]];
+  for (int I = 0; I < N; ++I) {
+    int At = In[I];
+    if (At > 0)
+      Out[I] = In[At + 1] - In[At];
+  }
 }
 
 int main(int Count, char **Args) {
