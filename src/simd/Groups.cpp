@@ -2,8 +2,10 @@
 
 #include "simd/GroupPlan.h"
 #include "simd/Remarks.h"
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/MDBuilder.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
@@ -11,6 +13,10 @@ using namespace llvm;
 namespace lanewise::simd {
 
 namespace {
+
+/// A fallback mostly stores lane by lane, and the back end's time grows faster
+/// than the number of such stores. Past this it is made of loops.
+constexpr unsigned MaxUnrolledStores = 512;
 
 template <typename Range> SmallVector<Strided> stridedIn(Range &&Code) {
   SmallVector<Strided> Found;
@@ -61,6 +67,76 @@ void replaceByGather(Strided Access) {
   Access.call().eraseFromParent();
 }
 
+enum class Role { Data, Mask, Addresses };
+/// Stack memory for the operands of an access, which all accesses share.
+using Buffers = DenseMap<std::pair<Role, Type *>, AllocaInst *>;
+
+void replaceByLoop(Strided Access, Buffers &Shared) {
+  CallInst &Call = Access.call();
+  IRBuilder<> B(&Call);
+  auto Stash = [&](Role As, Value *Vector) {
+    AllocaInst *&Buffer = Shared[{As, Vector->getType()}];
+    if (!Buffer)
+      Buffer = IRBuilder<>(&Call.getFunction()->front().front())
+                   .CreateAlloca(Vector->getType());
+    B.CreateStore(Vector, Buffer);
+    return Buffer;
+  };
+  FixedVectorType *Ty = Access.type();
+  Value *Stored = Access.stored();
+  Value *Data = Stash(Role::Data, Stored ? Stored : Constant::getNullValue(Ty));
+  Value *Active =
+      Stash(Role::Mask,
+            B.CreateZExt(Access.mask(), Ty->getWithNewType(B.getInt8Ty())));
+  Value *Addresses =
+      Access.isGuarded() ? Stash(Role::Addresses, Access.addresses()) : nullptr;
+
+  auto [Body, Lane] = SplitBlockAndInsertSimpleForLoop(
+      B.getInt64(Access.width()), Call.getIterator());
+  LLVMContext &Context = B.getContext();
+  Body->getParent()->getTerminator()->setMetadata(
+      LLVMContext::MD_loop,
+      makePostTransformationMetadata(
+          Context, nullptr, {},
+          MDNode::get(Context,
+                      MDString::get(Context, "llvm.loop.disable_nonforced"))));
+  auto Read = [&](Type *Element, Value *Array) {
+    return B.CreateLoad(Element, B.CreateGEP(Element, Array, Lane));
+  };
+  B.SetInsertPoint(Body);
+  B.SetInsertPoint(SplitBlockAndInsertIfThen(
+      B.CreateIsNotNull(Read(B.getInt8Ty(), Active)), Body, false));
+  Type *Element = Ty->getElementType();
+  Value *At =
+      Addresses
+          ? Read(B.getPtrTy(), Addresses)
+          : B.CreatePtrAdd(Access.base(),
+                           B.CreateMul(Lane, B.getInt64(Access.stride())));
+  if (Stored) {
+    B.CreateAlignedStore(Read(Element, Data), At, Access.alignment())
+        ->copyMetadata(Call);
+  } else {
+    LoadInst *Loaded = B.CreateAlignedLoad(Element, At, Access.alignment());
+    Loaded->copyMetadata(Call);
+    B.CreateStore(Loaded, B.CreateGEP(Element, Data, Lane));
+    B.SetInsertPoint(&Call);
+    Call.replaceAllUsesWith(B.CreateLoad(Ty, Data));
+  }
+  Call.eraseFromParent();
+}
+
+/// Leaves those of a fallback's \p Copies that are to run as groups of one.
+void lowerFallback(ArrayRef<Strided> Copies, Buffers &Shared) {
+  unsigned Stores = 0;
+  for (Strided Copy : Copies)
+    Stores += Copy.stored() ? Copy.width() : 0;
+  for (Strided Copy : Copies)
+    if (Stores > MaxUnrolledStores)
+      replaceByLoop(Copy, Shared);
+    else if (Copy.isGuarded())
+      replaceByGather(Copy);
+}
+
 SmallVector<Group> formGroups(Function &F, FunctionAnalysisManager &AM) {
   SmallVector<SmallVector<Strided>> Runs;
   for (BasicBlock &Block : F)
@@ -76,12 +152,12 @@ SmallVector<Group> formGroups(Function &F, FunctionAnalysisManager &AM) {
                                AM.getResult<AAManager>(F)));
 
   SmallVector<Group> Groups;
+  Buffers Shared;
   for (auto [Run, Plan] : zip(Runs, Plans)) {
     if (Plan.Condition)
-      for (Strided Copy : stridedIn(*addFallback(
-               Plan.Condition, Run.front().call(), Run.back().call())))
-        if (Copy.isGuarded())
-          replaceByGather(Copy);
+      lowerFallback(stridedIn(*addFallback(Plan.Condition, Run.front().call(),
+                                           Run.back().call())),
+                    Shared);
     for (Strided Access : Plan.Unguarded)
       Access.assumeGuard();
     append_range(Groups, Plan.Groups);
