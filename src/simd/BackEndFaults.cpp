@@ -133,6 +133,18 @@ bool storeSingleLanes(Function &F) {
   return Changed;
 }
 
+bool dropTemporalHints(Function &F) {
+  bool Changed = false;
+  for (Instruction &I : instructions(F))
+    if (isa<CallInst>(I) && I.hasMetadata(LLVMContext::MD_nontemporal) &&
+        (I.getType()->isFPOrFPVectorTy() ||
+         I.getOperand(0)->getType()->isFPOrFPVectorTy())) {
+      I.setMetadata(LLVMContext::MD_nontemporal, nullptr);
+      Changed = true;
+    }
+  return Changed;
+}
+
 bool mayLackNEON(const Function &F) {
   return isStreaming(F) || F.hasFnAttribute("aarch64_pstate_sm_compatible");
 }
@@ -210,6 +222,8 @@ PreservedAnalyses BackEndFaultsPass::run(Function &F,
   } else if (goesBeyondNEON(F, AM)) {
     Changed = hideNarrowing(F);
   }
+  if (Machine.isAArch64())
+    Changed |= dropTemporalHints(F);
   Changed |= keepZAOnUntilReturn(F);
   if (F.hasFnAttribute("aarch64_pstate_sm_body"))
     keepFramesWhole();

@@ -5,6 +5,8 @@
 ///   upper eight lanes.
 /// - With SVE registers wider than 128 bits, the zero extension of a short
 ///   vector that was narrowed in one of them cannot be selected.
+/// - With SVE, a masked access to floats that is non-temporal cannot be
+///   selected.
 /// - With AVX-512, a masked store of one known lane forgets that its value was
 ///   truncated, and overwrites what follows.
 /// - With AVX-512, a comparison is moved into a loop that uses its mask.

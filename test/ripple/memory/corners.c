@@ -9,11 +9,15 @@
   ripple_block_t BS = ripple_set_block_shape(0, Lanes);                        \
   ripple_parallel(BS, 0)
 
-#define TAIL(Name, T, Lanes)                                                   \
+#define ADD(A, B, Out) Out = A + B
+#define ADD_UNCACHED(A, B, Out)                                                \
+  __builtin_nontemporal_store(__builtin_nontemporal_load(&A) + B, &Out)
+
+#define TAIL(Name, T, Lanes, Add)                                              \
   KERNEL static void Name(const T *A, const T *B, T *Out, int N) {             \
     OVER(Lanes);                                                               \
     for (int I = 0; I < N; ++I)                                                \
-      Out[I] = A[I] + B[I];                                                    \
+      Add(A[I], B[I], Out[I]);                                                 \
   }                                                                            \
   __attribute__((optnone)) static void Name##Test(void) {                      \
     for (int N = 0; N <= Lanes; ++N) {                                         \
@@ -26,11 +30,12 @@
     }                                                                          \
   }
 
-TAIL(bytes, uint8_t, 64)
-TAIL(fewBytes, uint8_t, 3)
-TAIL(shorts, int16_t, 21)
-TAIL(floats, float, 8)
-TAIL(doubles, double, 4)
+TAIL(bytes, uint8_t, 64, ADD)
+TAIL(fewBytes, uint8_t, 3, ADD)
+TAIL(shorts, int16_t, 21, ADD)
+TAIL(floats, float, 8, ADD)
+TAIL(doubles, double, 4, ADD)
+TAIL(uncached, float, 16, ADD_UNCACHED)
 
 KERNEL static void fields(const uint8_t *In, uint8_t *Out) {
   size_t V = ripple_id(ripple_set_block_shape(0, 16), 0);
@@ -105,6 +110,7 @@ int main(void) {
   shortsTest();
   floatsTest();
   doublesTest();
+  uncachedTest();
   for (int Distance = -52; Distance <= 52; ++Distance)
     overlapTest(Distance);
   wrapTest();
