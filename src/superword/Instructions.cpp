@@ -52,7 +52,7 @@ std::string describe(const Instruction &I) {
           : isa<ReturnInst>(I) ? "return"
                                : I.getOpcodeName();
   if (const DebugLoc &At = I.getDebugLoc(); At && At.getLine() != 0)
-    Text += " on " + describe(*At.get());
+    Text += " on " + describe(*At);
   return Text;
 }
 

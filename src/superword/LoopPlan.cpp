@@ -151,7 +151,7 @@ void Planner::decline(const Loop &L, const Refusal &Why, bool InnerIsTaken) {
     if (Cause && Cause.getLine() != 0 &&
         Why.At != L.getHeader()->getTerminator() &&
         !StringRef(Why.Reason).contains(describe(*Why.At)))
-      Remark << describe(*Cause.get()) << ": ";
+      Remark << describe(*Cause) << ": ";
     return Remark << Why.Reason;
   });
 }
