@@ -2,6 +2,7 @@
 
 #include "simd/GroupPlan.h"
 #include "simd/Remarks.h"
+#include "llvm/ADT/MapVector.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/MDBuilder.h"
@@ -14,9 +15,10 @@ namespace lanewise::simd {
 
 namespace {
 
-/// A fallback mostly stores lane by lane, and the back end's time grows faster
-/// than the number of such stores. Past this it is made of loops.
-constexpr unsigned MaxUnrolledStores = 512;
+/// The back end's time grows faster than the number of scalar stores in a basic
+/// block. Past these many they are made by loops, which are slower.
+constexpr unsigned MaxUnrolledStores = 1024;
+constexpr unsigned MaxStoresInFallback = 512;
 
 template <typename Range> SmallVector<Strided> stridedIn(Range &&Code) {
   SmallVector<Strided> Found;
@@ -125,19 +127,28 @@ void replaceByLoop(Strided Access, Buffers &Shared) {
   Call.eraseFromParent();
 }
 
+void storeByLoops(const Group &Together, Buffers &Shared) {
+  Instruction *Place = Together.Pivot.Access.call().getNextNode();
+  for (const Field &Member : Together.Fields)
+    Member.Access.call().moveBefore(Place->getIterator());
+  for (const Field &Member : Together.Fields)
+    replaceByLoop(Member.Access, Shared);
+}
+
 /// Leaves those of a fallback's \p Copies that are to run as groups of one.
 void lowerFallback(ArrayRef<Strided> Copies, Buffers &Shared) {
   unsigned Stores = 0;
   for (Strided Copy : Copies)
     Stores += Copy.stored() ? Copy.width() : 0;
   for (Strided Copy : Copies)
-    if (Stores > MaxUnrolledStores)
+    if (Stores > MaxStoresInFallback)
       replaceByLoop(Copy, Shared);
     else if (Copy.isGuarded())
       replaceByGather(Copy);
 }
 
-SmallVector<Group> formGroups(Function &F, FunctionAnalysisManager &AM) {
+SmallVector<Group> formGroups(Function &F, FunctionAnalysisManager &AM,
+                              Buffers &Shared) {
   SmallVector<SmallVector<Strided>> Runs;
   for (BasicBlock &Block : F)
     if (SmallVector<Strided> Found = stridedIn(Block); Found.size() > 1)
@@ -152,7 +163,6 @@ SmallVector<Group> formGroups(Function &F, FunctionAnalysisManager &AM) {
                                AM.getResult<AAManager>(F)));
 
   SmallVector<Group> Groups;
-  Buffers Shared;
   for (auto [Run, Plan] : zip(Runs, Plans)) {
     if (Plan.Condition)
       lowerFallback(stridedIn(*addFallback(Plan.Condition, Run.front().call(),
@@ -165,6 +175,44 @@ SmallVector<Group> formGroups(Function &F, FunctionAnalysisManager &AM) {
   return Groups;
 }
 
+void reportByLane(Strided Access, Reporter &Remarks) {
+  if (Access.stored())
+    Remarks.slow(Access.call(), "Scatter",
+                 "this store is a scatter: the rest of each record is not "
+                 "stored with it");
+  else
+    Remarks.slow(Access.call(), "Gather",
+                 "this load is a gather: the rest of each record is not "
+                 "loaded with it");
+}
+
+void lowerGroups(ArrayRef<Group> Groups, const Target &Machine,
+                 Buffers &Shared) {
+  SmallVector<const Group *> Stores;
+  for (const Group &Together : Groups)
+    if (Together.Pivot.Access.stored())
+      Stores.push_back(&Together);
+    else
+      lowerGroup(Together, Machine);
+
+  MapVector<BasicBlock *, SmallVector<const Group *>> ByLane;
+  for (const Group *Together : Stores)
+    if (goesByLane(*Together, Machine))
+      ByLane[Together->Pivot.Access.call().getParent()].push_back(Together);
+    else
+      lowerGroup(*Together, Machine);
+  for (ArrayRef<const Group *> InBlock : make_second_range(ByLane)) {
+    size_t Count = 0;
+    for (const Group *Together : InBlock)
+      Count += Together->Fields.size() * Together->Pivot.Access.width();
+    for (const Group *Together : InBlock)
+      if (Count <= MaxUnrolledStores)
+        lowerGroup(*Together, Machine);
+      else
+        storeByLoops(*Together, Shared);
+  }
+}
+
 } // namespace
 
 bool lowerStridedAccesses(Function &F, FunctionAnalysisManager &AM,
@@ -175,7 +223,8 @@ bool lowerStridedAccesses(Function &F, FunctionAnalysisManager &AM,
     Written.insert(&Access.call());
   if (Written.empty())
     return false;
-  SmallVector<Group> Groups = formGroups(F, AM);
+  Buffers Shared;
+  SmallVector<Group> Groups = formGroups(F, AM, Shared);
   SmallPtrSet<CallInst *, 16> Grouped;
   for (const Group &Together : Groups)
     for (const Field &Member : Together.Fields)
@@ -193,25 +242,13 @@ bool lowerStridedAccesses(Function &F, FunctionAnalysisManager &AM,
     Field Only{.Access = Access, .Offset = 0};
     Groups.push_back({.Fields = {Only}, .Pivot = Only});
   }
-  SmallVector<const Group *> Loads;
-  SmallVector<const Group *> Stores;
-  for (const Group &Together : Groups)
-    (Together.Pivot.Access.stored() ? Stores : Loads).push_back(&Together);
   Reporter Remarks = Pass ? Reporter(F, Pass) : Reporter();
-  auto Report = [&](Strided Access) {
-    if (!Written.contains(&Access.call()))
-      return;
-    if (Access.stored())
-      Remarks.slow(Access.call(), "Scatter",
-                   "this store is a scatter: the rest of each record is not "
-                   "stored with it");
-    else
-      Remarks.slow(Access.call(), "Gather",
-                   "this load is a gather: the rest of each record is not "
-                   "loaded with it");
-  };
-  for (const Group *Together : concat<const Group *>(Loads, Stores))
-    lowerGroup(*Together, Machine, Report);
+  for (const Group &Together : Groups)
+    if (goesByLane(Together, Machine))
+      for (const Field &Member : Together.Fields)
+        if (Written.contains(&Member.Access.call()))
+          reportByLane(Member.Access, Remarks);
+  lowerGroups(Groups, Machine, Shared);
   return true;
 }
 

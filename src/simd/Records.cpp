@@ -33,10 +33,10 @@ class RecordEmitter {
 public:
   RecordEmitter(const Group &Together, const Target &Machine);
 
-  void run(function_ref<void(Strided)> ByLane);
+  bool goesByLane() const;
+  void run();
 
 private:
-  bool goesByLane() const;
   void accessByLane(const Field &F);
   void load();
   void store();
@@ -353,12 +353,10 @@ void RecordEmitter::store() {
     storeRecords(First, Units);
 }
 
-void RecordEmitter::run(function_ref<void(Strided)> ByLane) {
+void RecordEmitter::run() {
   if (goesByLane())
-    for (const Field &F : Together.Fields) {
-      ByLane(F.Access);
+    for (const Field &F : Together.Fields)
       accessByLane(F);
-    }
   else if (Pivot.stored())
     store();
   else
@@ -369,9 +367,12 @@ void RecordEmitter::run(function_ref<void(Strided)> ByLane) {
 
 } // namespace
 
-void lowerGroup(const Group &Together, const Target &Machine,
-                function_ref<void(Strided)> ByLane) {
-  RecordEmitter(Together, Machine).run(ByLane);
+bool goesByLane(const Group &Together, const Target &Machine) {
+  return RecordEmitter(Together, Machine).goesByLane();
+}
+
+void lowerGroup(const Group &Together, const Target &Machine) {
+  RecordEmitter(Together, Machine).run();
 }
 
 } // namespace lanewise::simd

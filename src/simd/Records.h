@@ -28,11 +28,13 @@ struct Group {
   Field Pivot;
 };
 
+/// Whether each lane of each field will be accessed singly. May leave dead
+/// code.
+bool goesByLane(const Group &Together, const Target &Machine);
+
 /// Replaces the accesses of \p Together. Stores get better code once the loads
-/// that feed them are replaced. Calls \p ByLane for each one whose lanes go
-/// singly.
-void lowerGroup(const Group &Together, const Target &Machine,
-                llvm::function_ref<void(Strided)> ByLane);
+/// that feed them are replaced.
+void lowerGroup(const Group &Together, const Target &Machine);
 
 } // namespace lanewise::simd
 
