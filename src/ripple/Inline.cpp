@@ -41,7 +41,7 @@ bool isCompatible(const Function &Caller, const Function &Callee) {
       Callee.hasFnAttribute("aarch64_new_zt0"))
     return false;
   return simd::isStreaming(Caller) == simd::isStreaming(Callee) ||
-         Callee.hasFnAttribute("aarch64_pstate_sm_compatible") ||
+         simd::isStreamingCompatible(Callee) ||
          (simd::isStreaming(Caller) &&
           none_of(instructions(Callee), dependsOnMode));
 }

@@ -90,7 +90,7 @@ Function *TargetSpreader::copyWithTarget(Function &F, const Function &Model) {
   // The two modes have a vector length each.
   if (Model.hasFnAttribute(Attribute::VScaleRange) &&
       simd::isStreaming(Model) == simd::isStreaming(F) &&
-      !F.hasFnAttribute("aarch64_pstate_sm_compatible"))
+      !simd::isStreamingCompatible(F))
     Copy->addFnAttr(Model.getFnAttribute(Attribute::VScaleRange));
   Originals.insert(&F);
   redirectCalls(*Copy);

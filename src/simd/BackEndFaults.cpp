@@ -145,10 +145,6 @@ bool dropTemporalHints(Function &F) {
   return Changed;
 }
 
-bool mayLackNEON(const Function &F) {
-  return isStreaming(F) || F.hasFnAttribute("aarch64_pstate_sm_compatible");
-}
-
 /// A use of ZA before each return keeps the `smstop` there.
 bool keepZAOnUntilReturn(Function &F) {
   if (!F.hasFnAttribute("aarch64_new_za"))
@@ -195,7 +191,7 @@ bool keepMasksOutOfLoops(Function &F, FunctionAnalysisManager &AM) {
 } // namespace
 
 bool goesBeyondNEON(Function &F, FunctionAnalysisManager &AM) {
-  return mayLackNEON(F) ||
+  return mayBeStreaming(F) ||
          Target(F, AM.getResult<TargetIRAnalysis>(F)).registerBits() > NEONBits;
 }
 
@@ -217,7 +213,7 @@ PreservedAnalyses BackEndFaultsPass::run(Function &F,
   if (Machine.isX86()) {
     Changed = storeSingleLanes(F);
     Changed |= keepMasksOutOfLoops(F, AM);
-  } else if (mayLackNEON(F)) {
+  } else if (mayBeStreaming(F)) {
     Changed = avoidMaskCasts(F, AM);
   } else if (goesBeyondNEON(F, AM)) {
     Changed = hideNarrowing(F);

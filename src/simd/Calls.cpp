@@ -76,8 +76,7 @@ void prepareCall(Function &Caller, Function &Callee) {
     AttributeFuncs::updateMinLegalVectorWidthAttr(
         Caller, widestVectorOf(Callee.getFunctionType()));
   // Unless forced, the inliner keeps NEON out of streaming mode.
-  if (isStreaming(Caller) && !isStreaming(Callee) &&
-      !Callee.hasFnAttribute("aarch64_pstate_sm_compatible"))
+  if (isStreaming(Caller) && !mayBeStreaming(Callee))
     Callee.removeFnAttr(Attribute::AlwaysInline);
 }
 

@@ -21,14 +21,13 @@ Value *both(Emitter &E, Value *Left, Value *Right) {
 
 /// The back end makes one `whilelo` of this, and of no other fixed-length form.
 Value *laneCountMask(Emitter &E, unsigned Width, unsigned Start, Value *Count) {
-  constexpr unsigned Granule = 128;
   unsigned PerGranule =
-      std::max(2U, Width * Granule / E.target().registerBits());
+      std::max(2U, Width * SVEGranuleBits / E.target().registerBits());
   Value *Scalable = E.CreateIntrinsic(
       Intrinsic::get_active_lane_mask,
       {ScalableVectorType::get(E.getInt1Ty(), PerGranule), E.getInt64Ty()},
       {E.getInt64(Start), Count});
-  Type *Element = E.getIntNTy(Granule / PerGranule);
+  Type *Element = E.getIntNTy(SVEGranuleBits / PerGranule);
   return E.CreateIsNotNull(E.CreateExtractVector(
       FixedVectorType::get(Element, Width),
       E.CreateSExt(Scalable, ScalableVectorType::get(Element, PerGranule)),

@@ -1,9 +1,9 @@
 #include "simd/Math.h"
 
 #include "simd/MathFunctions.h"
+#include "simd/Vectors.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
-#include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/VFABIDemangler.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -120,10 +120,6 @@ const MathFunction *calledFunction(const Instruction &I) {
   return I.mayReadOrWriteMemory() ? nullptr : calleeOf(I);
 }
 
-unsigned widthOf(const Value *Vector) {
-  return cast<FixedVectorType>(Vector->getType())->getNumElements();
-}
-
 /// Cuts each of \p Vectors into pieces of \p Width lanes. The last piece is
 /// filled up with copies of a real lane.
 SmallVector<Value *> cut(IRBuilderBase &B, ArrayRef<Value *> Vectors,
@@ -142,18 +138,12 @@ SmallVector<Value *> cut(IRBuilderBase &B, ArrayRef<Value *> Vectors,
 }
 
 /// Puts such pieces together again, as vectors of \p Count lanes.
-SmallVector<Value *> join(IRBuilderBase &B, ArrayRef<Value *> Pieces,
-                          unsigned Count) {
+SmallVector<Value *> rejoin(IRBuilderBase &B, ArrayRef<Value *> Pieces,
+                            unsigned Count) {
   unsigned Each = divideCeil(Count, widthOf(Pieces[0]));
   SmallVector<Value *> Vectors;
-  for (; !Pieces.empty(); Pieces = Pieces.drop_front(Each)) {
-    Value *All =
-        Each == 1 ? Pieces[0] : concatenateVectors(B, Pieces.take_front(Each));
-    Vectors.push_back(
-        widthOf(All) == Count
-            ? All
-            : B.CreateShuffleVector(All, createSequentialMask(0, Count, 0)));
-  }
+  for (; !Pieces.empty(); Pieces = Pieces.drop_front(Each))
+    Vectors.push_back(sliceOf(B, join(B, Pieces.take_front(Each)), 0, Count));
   return Vectors;
 }
 
@@ -230,9 +220,7 @@ SmallVector<Value *> callLibrary(IRBuilderBase &B, const MathFunction &Fn,
                                  const TargetLibraryInfo &Library) {
   Function &Caller = *B.GetInsertBlock()->getParent();
   // Those libraries use NEON.
-  if (isStreaming(Caller) ||
-      Caller.hasFnAttribute("aarch64_pstate_sm_compatible") ||
-      Fn.Result != Kind::Approximate)
+  if (mayBeStreaming(Caller) || Fn.Result != Kind::Approximate)
     return {};
   bool IsFloat = Args[0][0]->getType()->getScalarType()->isFloatTy();
   std::string Name = (Fn.Name + (IsFloat ? "f" : "")).str();
@@ -249,7 +237,7 @@ SmallVector<Value *> callLibrary(IRBuilderBase &B, const MathFunction &Fn,
       Call->getCalledFunction()->setCallingConv(Call->getCallingConv());
       return Call;
     };
-    return join(B, applyToEach(cut(B, Args, Width), CallOnce), Count);
+    return rejoin(B, applyToEach(cut(B, Args, Width), CallOnce), Count);
   }
   return {};
 }
@@ -381,10 +369,10 @@ Block widenMath(Emitter &E, ValueTable &Values, const Instruction &Call,
   };
   Args = cut(E, Args, Width);
   Result.Registers =
-      join(E,
-           Args[0].size() > MaxUnrolled ? applyInLoop(E, Args, CallOnce)
-                                        : applyToEach(Args, CallOnce),
-           Result.Lanes.width());
+      rejoin(E,
+             Args[0].size() > MaxUnrolled ? applyInLoop(E, Args, CallOnce)
+                                          : applyToEach(Args, CallOnce),
+             Result.Lanes.width());
   return Element == Call.getType()
              ? Result
              : E.cast(Instruction::FPTrunc, Result, Call.getType());

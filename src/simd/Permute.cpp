@@ -87,7 +87,7 @@ void walkChosen(Emitter &E, const Block &Chosen, Value *Buffer, Type *Element,
 } // namespace
 
 Value *permuteRegister(Emitter &E, Value *Source, Value *Indices) {
-  unsigned Width = cast<FixedVectorType>(Source->getType())->getNumElements();
+  unsigned Width = widthOf(Source);
   Indices = E.CreateAnd(Indices, Width - 1);
   if (Intrinsic::ID Lookup = E.target().tableLookup()) {
     Type *Ty = VectorType::getInteger(cast<VectorType>(Source->getType()));

@@ -8,6 +8,7 @@
 
 #include "simd/Memory.h"
 #include "simd/Permute.h"
+#include "simd/Vectors.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/ConstantFolding.h"
@@ -144,7 +145,7 @@ Value *Lookup::search(unsigned FirstCell, unsigned Count, Value *Cells) {
 }
 
 Value *Lookup::resize(Value *Register, unsigned Lanes) {
-  unsigned Own = cast<FixedVectorType>(Register->getType())->getNumElements();
+  unsigned Own = widthOf(Register);
   return E.CreateShuffleVector(
       Register, map_to_vector<64>(seq(Lanes), [&](unsigned Lane) -> int {
         return Lane % Own;

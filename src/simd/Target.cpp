@@ -41,6 +41,10 @@ bool isStreaming(const Function &F) {
          F.hasFnAttribute("aarch64_pstate_sm_body");
 }
 
+bool isStreamingCompatible(const Function &F) {
+  return F.hasFnAttribute("aarch64_pstate_sm_compatible");
+}
+
 bool hasScalableVectors(const Function &F) {
   return isStreaming(F) || hasFeature(F, "+sve");
 }
@@ -61,8 +65,7 @@ Target::Target(const Function &F, const TargetTransformInfo &TTI)
     FastGathers = RegisterBits > SVEGranuleBits && !isStreaming(F);
     // NEON multiplies by a lane of a register directly.
     BroadcastLoads = RegisterBits > SVEGranuleBits;
-    NEON = has("+neon") && !isStreaming(F) &&
-           !F.hasFnAttribute("aarch64_pstate_sm_compatible");
+    NEON = has("+neon") && !mayBeStreaming(F);
     if (Scalable)
       TableLookup = Intrinsic::aarch64_sve_tbl;
     else if (NEON)

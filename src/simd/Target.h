@@ -81,6 +81,14 @@ bool hasFeature(const llvm::Function &F, llvm::StringRef Feature);
 /// Whether the body of \p F runs in SME's streaming mode.
 bool isStreaming(const llvm::Function &F);
 
+/// Whether \p F can be called in either mode, and stays in it.
+bool isStreamingCompatible(const llvm::Function &F);
+
+/// Whether it is one of those two, and so must do without NEON.
+inline bool mayBeStreaming(const llvm::Function &F) {
+  return isStreaming(F) || isStreamingCompatible(F);
+}
+
 /// Whether \p F, which is for AArch64, has SVE's registers.
 bool hasScalableVectors(const llvm::Function &F);
 

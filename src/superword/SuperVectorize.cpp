@@ -26,8 +26,7 @@ bool isOffLimits(const Function &F, const simd::Target &Machine) {
   // Streaming mode is for code that its author has vectorized.
   return F.hasOptSize() || F.hasFnAttribute(Attribute::NoImplicitFloat) ||
          F.hasFnAttribute(Attribute::StrictFP) || !simd::mayReadGaps(F) ||
-         F.hasFnAttribute("aarch64_pstate_sm_compatible") ||
-         simd::isStreaming(F) || Machine.registerBits() < 128 ||
+         simd::mayBeStreaming(F) || Machine.registerBits() < 128 ||
          F.getDataLayout().getPointerSizeInBits() != 64 ||
          F.getDataLayout().isBigEndian();
 }
