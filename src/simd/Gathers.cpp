@@ -3,6 +3,7 @@
 #include "simd/Marks.h"
 #include "simd/Sanitizers.h"
 #include "simd/Target.h"
+#include "simd/Vectors.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Analysis/VectorUtils.h"
@@ -85,9 +86,8 @@ Align alignmentOf(const CallInst &Gather) {
   return Gather.getParamAlign(0).valueOrOne();
 }
 
-/// Replaces the gathers of \p Where and of the next element by one, at \p
-/// First.
-/// They stay until the end of the pass, as one may be the index of another.
+/// Gathers \p Where and the next element at once, in the place of \p First. The
+/// old gathers stay until the pass ends, as one may be the index of another.
 void gatherPair(CallInst &Low, CallInst &High, const Address &Where,
                 CallInst &First) {
   IRBuilder<> B(&First);
@@ -203,7 +203,7 @@ const Scalarizer::SafeLanes &Scalarizer::lanesOf(IRBuilderBase &B, Value *Index,
   SafeLanes &Result = Entry->second;
   if (!IsNew)
     return Result;
-  unsigned Lanes = typeOf(*Mask)->getNumElements();
+  unsigned Lanes = widthOf(Mask);
   bool Signed = !isa<ZExtInst>(Index);
   if (isa<ZExtInst, SExtInst>(Index))
     Index = cast<CastInst>(Index)->getOperand(0);

@@ -1,6 +1,7 @@
 #include "simd/MathBuilder.h"
 
 #include "simd/Target.h"
+#include "simd/Vectors.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/IR/IntrinsicsAArch64.h"
 #include "llvm/IR/IntrinsicsX86.h"
@@ -339,23 +340,18 @@ Num mantissaAVX512(Num X) {
 }
 
 Num scaleSVE(Num X, Num Power) {
-  auto *Reals =
-      ScalableVectorType::get(X.type()->getScalarType(),
-                              SVEGranuleBits / X.type()->getScalarSizeInBits());
+  VectorType *Reals = scalableOf(X.type()->getScalarType());
   VectorType *Integers = VectorType::getInteger(Reals);
   Constant *All = ConstantInt::getTrue(CmpInst::makeCmpResultType(Reals));
   return each(
       [&](Builder &IR, Value *Factor, Value *Exponent) {
-        auto Widen = [&](Value *Fixed) {
-          return IR.CreateInsertVector(Reals, PoisonValue::get(Reals), Fixed,
-                                       uint64_t{0});
-        };
         Value *Saturated = IR.CreateIntrinsic(
             Integers, Intrinsic::aarch64_sve_fcvtzs,
-            {PoisonValue::get(Integers), All, Widen(Exponent)});
-        Value *Scaled = IR.CreateIntrinsic(Reals, Intrinsic::aarch64_sve_fscale,
-                                           {All, Widen(Factor), Saturated});
-        return IR.CreateExtractVector(Factor->getType(), Scaled, uint64_t{0});
+            {PoisonValue::get(Integers), All, toScalable(IR, Exponent)});
+        Value *Scaled =
+            IR.CreateIntrinsic(Reals, Intrinsic::aarch64_sve_fscale,
+                               {All, toScalable(IR, Factor), Saturated});
+        return fromScalable(IR, Scaled, widthOf(Factor));
       },
       X, Power);
 }
