@@ -308,7 +308,7 @@ void Splitter::rewrite(const Region &Whole) {
     IRBuilder<> B(Result);
     for (Value *&Part : Parts)
       Part = B.CreateFreeze(
-          B.CreateTrunc(Part, Part->getType()->getWithNewBitWidth(16)));
+          B.CreateZExtOrTrunc(Part, Part->getType()->getWithNewBitWidth(16)));
     Value *Pairs =
         B.CreateOr(B.CreateAnd(Parts[0], 0xFF), B.CreateShl(Parts[1], 8));
     Result->replaceAllUsesWith(asIntegers(B, Pairs, 8));

@@ -104,6 +104,22 @@ __attribute__((optnone)) static void smoothTest(void) {
   }
 }
 
+/// Arithmetic that is wider than bytes and narrower than shorts.
+KERNEL static void twelveBits(const uint8_t *In, uint8_t *Out) {
+  size_t V = ripple_id(ripple_set_block_shape(0, 64), 0);
+  unsigned _BitInt(12) X = In[V], Y = In[V + 64], Z = In[V + 128];
+  Out[V] = (X * Y + Z) >> 3;
+}
+
+__attribute__((optnone)) static void twelveBitsTest(void) {
+  uint8_t In[192], Out[64];
+  for (int I = 0; I < 192; ++I)
+    In[I] = randomBits();
+  twelveBits(In, Out);
+  for (int I = 0; I < 64; ++I)
+    CHECK_EQ(Out[I], (In[I] * In[I + 64] + In[I + 128]) >> 3 & 255);
+}
+
 int main(void) {
   bytesTest();
   fewBytesTest();
@@ -115,4 +131,5 @@ int main(void) {
     overlapTest(Distance);
   wrapTest();
   smoothTest();
+  twelveBitsTest();
 }
