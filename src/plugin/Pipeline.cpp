@@ -20,6 +20,7 @@
 #include "superword/LinkTime.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/Verifier.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Plugins/PassPlugin.h"
 #include "llvm/Transforms/Utils/InjectTLIMappings.h"
@@ -160,11 +161,13 @@ void extendPipelines(PassBuilder &Builder, const Options &Opts) {
           Passes.addPass(simd::StripsPass());
       });
 
-  Builder.registerOptimizerEarlyEPCallback([](ModulePassManager &Passes,
-                                              OptimizationLevel Level,
-                                              ThinOrFullLTOPhase) {
-    Passes.addPass(createModuleToFunctionPassAdaptor(simd::RefinePass{
-        .Optimize = Level != OptimizationLevel::O0, .Pass = "ripple"}));
+  Builder.registerOptimizerEarlyEPCallback([Opts](ModulePassManager &Passes,
+                                                  OptimizationLevel Level,
+                                                  ThinOrFullLTOPhase) {
+    Passes.addPass(createModuleToFunctionPassAdaptor(
+        simd::RefinePass{.Optimize = Level != OptimizationLevel::O0,
+                         .Pass = "ripple",
+                         .Verify = Opts.Ripple.Verify}));
   });
 
   // The round trip sees the code much as a vectorizer would: inlined and
@@ -196,6 +199,8 @@ void extendPipelines(PassBuilder &Builder, const Options &Opts) {
       addPassesBeforeLink(Passes, Level, Phase, Opts);
     else
       addPassesBeforeBackEnd(Passes, Level);
+    if (Opts.Ripple.Verify)
+      Passes.addPass(VerifierPass());
   });
   Builder.registerFullLinkTimeOptimizationLastEPCallback(
       addPassesBeforeBackEnd);

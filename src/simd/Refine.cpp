@@ -1,5 +1,6 @@
 #include "simd/Refine.h"
 
+#include "pssa/Verify.h"
 #include "simd/EvenOdd.h"
 #include "simd/Groups.h"
 #include "simd/Marks.h"
@@ -32,7 +33,9 @@ PreservedAnalyses RefinePass::run(Function &F,
   Target Machine = Target(F, AM.getResult<TargetIRAnalysis>(F)).reserved(F);
 
   bool Optimizes = Optimize && !F.hasOptNone();
-  auto CleanUpIf = [&](bool Changed) {
+  auto Finish = [&](StringRef Step, bool Changed) {
+    if (Changed && Verify)
+      pssa::verifyAfter(Step, F);
     if (!Changed || !Optimizes)
       return;
     AM.invalidate(F, PreservedAnalyses::none());
@@ -43,16 +46,16 @@ PreservedAnalyses RefinePass::run(Function &F,
     Passes.addPass(SimplifyCFGPass());
     Passes.run(F, AM);
   };
-  CleanUpIf(Optimizes && relaxReloads(F));
-  CleanUpIf(lowerStridedAccesses(F, AM, Machine, Pass));
+  Finish("relaxing reloads", Optimizes && relaxReloads(F));
+  Finish("grouping", lowerStridedAccesses(F, AM, Machine, Pass));
   if (Optimizes && F.getDataLayout().isLittleEndian()) {
     // Sums come first, as narrowing would hide their products.
-    CleanUpIf(condenseSums(F, Machine));
-    CleanUpIf(narrowArithmetic(F, Machine));
-    CleanUpIf(splitEvenAndOdd(F, AM, Machine));
-    CleanUpIf(useWideSVE(F, Machine));
+    Finish("condensing sums", condenseSums(F, Machine));
+    Finish("narrowing", narrowArithmetic(F, Machine));
+    Finish("splitting even and odd", splitEvenAndOdd(F, AM, Machine));
+    Finish("using wide SVE", useWideSVE(F, Machine));
   }
-  CleanUpIf(lowerMaskedAccesses(F, Machine));
+  Finish("lowering masks", lowerMaskedAccesses(F, Machine));
   return PreservedAnalyses::none();
 }
 

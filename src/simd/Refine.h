@@ -20,6 +20,8 @@ struct RefinePass : llvm::PassInfoMixin<RefinePass> {
   bool Optimize = true;
   /// The name under which slow code is reported, or null.
   const char *Pass = nullptr;
+  /// Whether to check the IR after each step, before InstCombine hides a fault.
+  bool Verify = false;
 };
 
 } // namespace lanewise::simd

@@ -49,7 +49,7 @@ bool vectorizeLoops(Function &F, FunctionAnalysisManager &AM,
 
 /// The emitter leaves sharing and hoisting to LLVM, whose passes for that have
 /// run already.
-void cleanUp(Function &F, FunctionAnalysisManager &AM) {
+void cleanUp(Function &F, FunctionAnalysisManager &AM, bool Verify) {
   simd::markVectorized(F);
   simd::checkLengthBeforeVectors(F);
   AM.invalidate(F, PreservedAnalyses::none());
@@ -62,7 +62,7 @@ void cleanUp(Function &F, FunctionAnalysisManager &AM) {
   Passes.addPass(simd::ExpandMathPass());
   Passes.addPass(InstCombinePass());
   Passes.addPass(SimplifyCFGPass());
-  Passes.addPass(simd::RefinePass());
+  Passes.addPass(simd::RefinePass{.Verify = Verify});
   Passes.addPass(createFunctionToLoopPassAdaptor(std::move(OnLoops),
                                                  /*UseMemorySSA=*/true));
   Passes.run(F, AM);
@@ -78,10 +78,10 @@ PreservedAnalyses SuperVectorizePass::run(Function &F,
     return PreservedAnalyses::all();
   bool Widened = Opts.Loops && vectorizeLoops(F, AM, Machine, Opts);
   if (Widened)
-    cleanUp(F, AM);
+    cleanUp(F, AM, Opts.Verify);
   bool Packed = Opts.Statements && packStatements(F, AM, Machine, Opts);
   if (Packed)
-    cleanUp(F, AM);
+    cleanUp(F, AM, Opts.Verify);
   return Widened || Packed ? PreservedAnalyses::none()
                            : PreservedAnalyses::all();
 }
