@@ -63,6 +63,8 @@ KERNEL static void kernel{number}({arguments}) {{
 __attribute__((optnone)) static void test{number}(int N, int Same) {{
   size_t Bytes = N ? (N - 1) * sizeof({record})
       + offsetof({record}, F{last}) + {SIZES[types[last]]} : 0;
+  // The last record is cut short, but must still be aligned.
+  Bytes += -Bytes % _Alignof({record});
   {record} *In = fill(Bytes, 1), *Out = Same ? In : fill(Bytes, 2);
   {record} *In2 = fill(Bytes, 1), *Out2 = Same ? In2 : fill(Bytes, 2);
   char *Chosen = GUARDED(char, N);
