@@ -23,7 +23,7 @@ target_precompile_headers(lanewise-pch PRIVATE
 # Makes the current directory the library lanewise-<name>, which may use the
 # layers listed after the name.
 function(lanewise_add_layer name)
-  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   add_library(lanewise-${name} STATIC ${sources})
   list(TRANSFORM ARGN PREPEND lanewise-)
   target_link_libraries(lanewise-${name} PUBLIC lanewise-options ${ARGN})

@@ -1,6 +1,6 @@
 """Derives the constants of the vector math functions.
 
-    python3 utils/math_tables.py | clang-format-22 > src/simd/MathTables.h
+    python3 utils/math_tables.py | clang-format-22 > src/simd/math/MathTables.h
 
 Polynomials are minimax, by Remez's exchange on a grid. The leading
 coefficients are rounded one at a time, and the others fitted again to make up
@@ -273,10 +273,10 @@ def main() -> None:
 /// The constants of the vector math functions, as utils/math_tables.py prints
 /// them. A polynomial P starts with its constant term.
 
-#ifndef LANEWISE_SIMD_MATHTABLES_H
-#define LANEWISE_SIMD_MATHTABLES_H
+#ifndef LANEWISE_SIMD_MATH_MATHTABLES_H
+#define LANEWISE_SIMD_MATH_MATHTABLES_H
 
-#include "simd/MathBuilder.h"
+#include "simd/math/MathBuilder.h"
 
 #include <array>
 

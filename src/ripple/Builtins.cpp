@@ -3,7 +3,7 @@
 #include "ripple/Constructs.h"
 #include "ripple/Tags.h"
 #include "ripple/Variance.h"
-#include "simd/Math.h"
+#include "simd/math/Math.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Analysis/MemoryBuiltins.h"
 #include "llvm/Analysis/ValueTracking.h"

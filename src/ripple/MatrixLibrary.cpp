@@ -1,7 +1,7 @@
 #include "ripple/MatrixLibrary.h"
 
 #include "simd/Calls.h"
-#include "simd/SoftwareZA.h"
+#include "simd/matrix/SoftwareZA.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Analysis/ValueTracking.h"
 

@@ -7,7 +7,7 @@
 #include "ripple/ThreadLoops.h"
 #include "ripple/Vectorize.h"
 #include "ripple/Versions.h"
-#include "simd/Strips.h"
+#include "simd/strips/Strips.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/InstIterator.h"

@@ -20,10 +20,10 @@
 #include "ripple/Unwinding.h"
 #include "ripple/WidenConstructs.h"
 #include "simd/Marks.h"
-#include "simd/Math.h"
 #include "simd/ShortFloats.h"
-#include "simd/Unroll.h"
-#include "simd/VectorLength.h"
+#include "simd/math/Math.h"
+#include "simd/safeguards/VectorLength.h"
+#include "simd/tune/Unroll.h"
 
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Scalar/ADCE.h"

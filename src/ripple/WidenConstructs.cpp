@@ -7,7 +7,7 @@
 #include "simd/Memory.h"
 #include "simd/Permute.h"
 #include "simd/Reduce.h"
-#include "simd/WidenZA.h"
+#include "simd/matrix/WidenZA.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/IR/InstIterator.h"

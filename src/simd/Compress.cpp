@@ -2,7 +2,7 @@
 
 #include "simd/Memory.h"
 #include "simd/Vectors.h"
-#include "simd/WideSVE.h"
+#include "simd/refine/WideSVE.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/IR/IntrinsicsAArch64.h"
 #include "llvm/IR/IntrinsicsX86.h"

@@ -2,9 +2,9 @@
 
 #include "simd/Bounds.h"
 #include "simd/Indexed.h"
-#include "simd/Math.h"
 #include "simd/Memory.h"
 #include "simd/Reduce.h"
+#include "simd/math/Math.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/VectorUtils.h"

@@ -1,7 +1,7 @@
 #include "simd/Skips.h"
 
-#include "simd/Math.h"
 #include "simd/Operations.h"
+#include "simd/math/Math.h"
 
 using namespace llvm;
 

@@ -1,8 +1,8 @@
 #include "superword/LoopCost.h"
 
-#include "simd/Math.h"
 #include "simd/Memory.h"
 #include "simd/Operations.h"
+#include "simd/math/Math.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/Dominators.h"

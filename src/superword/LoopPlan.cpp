@@ -1,6 +1,6 @@
 #include "superword/LoopPlan.h"
 
-#include "simd/Math.h"
+#include "simd/math/Math.h"
 #include "superword/Instructions.h"
 #include "superword/LinkTime.h"
 #include "superword/LoopCost.h"

@@ -1,6 +1,6 @@
 #include "superword/PackCost.h"
 
-#include "simd/Math.h"
+#include "simd/math/Math.h"
 #include "superword/Instructions.h"
 #include "llvm/IR/IntrinsicInst.h"
 

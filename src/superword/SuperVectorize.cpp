@@ -2,10 +2,10 @@
 
 #include "pssa/Verify.h"
 #include "simd/Marks.h"
-#include "simd/Math.h"
-#include "simd/Refine.h"
 #include "simd/Sanitizers.h"
-#include "simd/VectorLength.h"
+#include "simd/math/Math.h"
+#include "simd/refine/Refine.h"
+#include "simd/safeguards/VectorLength.h"
 #include "superword/LoopCommit.h"
 #include "superword/Pack.h"
 #include "llvm/Transforms/InstCombine/InstCombine.h"

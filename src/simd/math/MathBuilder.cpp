@@ -1,0 +1,405 @@
+#include "simd/math/MathBuilder.h"
+
+#include "simd/Target.h"
+#include "simd/Vectors.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/IR/IntrinsicsAArch64.h"
+#include "llvm/IR/IntrinsicsX86.h"
+#include "llvm/IR/MDBuilder.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+
+using namespace llvm;
+
+namespace lanewise::simd::math {
+
+namespace {
+
+/// AVX-512's operand for "round as usual".
+constexpr unsigned CurrentRounding = 4;
+
+/// Gives literals the type of the first operand that has one.
+template <class... Nums> Builder &unify(Nums &...Operands) {
+  std::array All{Operands...};
+  Num Model = *find_if(All, [](Num N) { return !N.isLiteral(); });
+  ((Operands = Operands.like(Model)), ...);
+  return Model.builder();
+}
+
+/// Calls \p Emit with the builder and each register of the operands in turn.
+template <class Fn, class... Nums> Num each(Fn Emit, Nums... Operands) {
+  Builder &IR = unify(Operands...);
+  SmallVector<Value *> Results;
+  for (size_t At : seq(std::max({Operands.registers().size()...})))
+    Results.push_back(Emit(IR, Operands.registers()[At]...));
+  return {IR, Results};
+}
+
+Num binary(Num A, Num B, Instruction::BinaryOps OnIntegers,
+           Instruction::BinaryOps OnReals = Instruction::BinaryOpsEnd) {
+  unify(A, B);
+  return each(
+      [&](Builder &IR, Value *Left, Value *Right) {
+        return IR.CreateBinOp(A.isReal() ? OnReals : OnIntegers, Left, Right);
+      },
+      A, B);
+}
+
+Num compare(Num A, Num B, CmpInst::Predicate OnIntegers,
+            CmpInst::Predicate OnReals) {
+  unify(A, B);
+  return each(
+      [&](Builder &IR, Value *Left, Value *Right) {
+        return IR.CreateCmp(A.isReal() ? OnReals : OnIntegers, Left, Right);
+      },
+      A, B);
+}
+
+Num convertBy(Instruction::CastOps Opcode, Num X, Type *To) {
+  return each(
+      [&](Builder &IR, Value *From) { return IR.CreateCast(Opcode, From, To); },
+      X);
+}
+
+template <class... Nums> Num intrinsic(Intrinsic::ID ID, Nums... Operands) {
+  return each(
+      [&](Builder &IR, Value *First, auto *...Others) {
+        return IR.CreateIntrinsic(First->getType(), ID, {First, Others...});
+      },
+      Operands...);
+}
+
+/// An instruction of AVX-512 on all the lanes of \p Operands.
+Value *unmasked(Builder &IR, Intrinsic::ID OnFloats, Intrinsic::ID OnDoubles,
+                SmallVector<Value *, 5> Operands) {
+  auto *Ty = cast<FixedVectorType>(Operands[0]->getType());
+  Operands.append(
+      {Constant::getNullValue(Ty),
+       Constant::getAllOnesValue(IR.getIntNTy(Ty->getNumElements())),
+       IR.getInt32(CurrentRounding)});
+  return IR.CreateIntrinsic(
+      Ty->getElementType()->isDoubleTy() ? OnDoubles : OnFloats, Operands);
+}
+
+Type *realTypeOf(Num Integer) {
+  Builder &IR = Integer.builder();
+  return Integer.type()->getWithNewType(Integer.isDouble() ? IR.getDoubleTy()
+                                                           : IR.getFloatTy());
+}
+
+Value *any(Num Condition) {
+  Builder &IR = Condition.builder();
+  return IR.CreateOrReduce(IR.CreateOr(Condition.registers()));
+}
+
+/// Two halves of the mantissa, so that their products are exact.
+Pair split(Num X) {
+  Num High = fromBits(bitsOf(X) & -(1 << (X.isDouble() ? 27 : 12)));
+  return {High, X - High};
+}
+
+bool isAArch64(const Function &F) {
+  return F.getParent()->getTargetTriple().isAArch64();
+}
+
+} // namespace
+
+Num::Num(Builder &B, ArrayRef<Value *> Registers)
+    : B(&B), Values(Registers.copy(B.Lists)) {}
+
+Num Num::like(Num Model) const {
+  if (!isLiteral())
+    return *this;
+  Constant *Splat = Model.isReal()
+                        ? ConstantFP::get(Model.type(), Real)
+                        : ConstantInt::getSigned(Model.type(), Integer);
+  return {Model.builder(),
+          SmallVector<Value *>(Model.registers().size(), Splat)};
+}
+
+Builder::Builder(Function &F)
+    : IRBuilder(F.getContext()), HasFMA(isAArch64(F) || hasFeature(F, "+fma")),
+      HasAVX2(hasFeature(F, "+avx2")),
+      HasSVE(isAArch64(F) && hasScalableVectors(F)) {}
+
+bool hasRounding(const Function &F) {
+  return isAArch64(F) || hasFeature(F, "+sse4.1");
+}
+
+bool isAVX512(Num X) {
+  return X.builder().HasAVX2 && X.type()->getPrimitiveSizeInBits() == 512;
+}
+
+Num operator+(Num A, Num B) {
+  return binary(A, B, Instruction::Add, Instruction::FAdd);
+}
+Num operator-(Num A, Num B) {
+  return binary(A, B, Instruction::Sub, Instruction::FSub);
+}
+Num operator*(Num A, Num B) {
+  return binary(A, B, Instruction::Mul, Instruction::FMul);
+}
+Num operator/(Num A, Num B) {
+  return binary(A, B, Instruction::SDiv, Instruction::FDiv);
+}
+Num operator&(Num A, Num B) { return binary(A, B, Instruction::And); }
+Num operator|(Num A, Num B) { return binary(A, B, Instruction::Or); }
+Num operator^(Num A, Num B) { return binary(A, B, Instruction::Xor); }
+Num operator<<(Num A, Num B) { return binary(A, B, Instruction::Shl); }
+Num operator>>(Num A, Num B) { return binary(A, B, Instruction::AShr); }
+
+Num operator-(Num A) {
+  return each([](Builder &IR, Value *X) { return IR.CreateFNeg(X); }, A);
+}
+Num operator!(Num A) { return A ^ -1; }
+
+Num operator<(Num A, Num B) {
+  return compare(A, B, CmpInst::ICMP_SLT, CmpInst::FCMP_OLT);
+}
+Num operator<=(Num A, Num B) {
+  return compare(A, B, CmpInst::ICMP_SLE, CmpInst::FCMP_OLE);
+}
+Num operator==(Num A, Num B) {
+  return compare(A, B, CmpInst::ICMP_EQ, CmpInst::FCMP_OEQ);
+}
+
+Num select(Num Condition, Num Then, Num Else) {
+  unify(Then, Else);
+  return each([](Builder &IR, auto *...In) { return IR.CreateSelect(In...); },
+              Condition, Then, Else);
+}
+
+// Each of these forms is one instruction on its target.
+Num atMost(Num X, Num Limit) {
+  return isAArch64(X.builder().function())
+             ? intrinsic(Intrinsic::minimum, X, Limit)
+             : select(Limit < X, Limit, X);
+}
+
+Num atLeast(Num X, Num Limit) {
+  return isAArch64(X.builder().function())
+             ? intrinsic(Intrinsic::maximum, X, Limit)
+             : select(Limit > X, Limit, X);
+}
+
+Num bitsOf(Num Real) {
+  return convertBy(Instruction::BitCast, Real,
+                   VectorType::getInteger(cast<VectorType>(Real.type())));
+}
+
+Num fromBits(Num Integer) {
+  return convertBy(Instruction::BitCast, Integer, realTypeOf(Integer));
+}
+
+Num toReal(Num Integer) {
+  // Before AVX-512, x86 converts no 64-bit integers.
+  if (Integer.isDouble())
+    return fromBits(Integer + bit_cast<int64_t>(shifter(Integer))) -
+           shifter(Integer);
+  return convert(Integer, Integer.builder().getFloatTy());
+}
+
+Num convert(Num X, Type *Element) {
+  Type *To = X.type()->getWithNewType(Element);
+  return convertBy(
+      CastInst::getCastOpcode(X.registers().front(), true, To, true), X, To);
+}
+
+Num abs(Num X) { return intrinsic(Intrinsic::fabs, X); }
+Num sqrt(Num X) { return intrinsic(Intrinsic::sqrt, X); }
+Num copySign(Num Magnitude, Num Sign) {
+  return intrinsic(Intrinsic::copysign, Magnitude, Sign);
+}
+
+Num flipSign(Num X, Num Sign) {
+  return fromBits(bitsOf(X) ^ (Sign & bitsOf(Num(-0.0).like(X))));
+}
+
+Num roundToNearest(Num X) {
+  if (hasRounding(X.builder().function()))
+    return intrinsic(Intrinsic::rint, X);
+  // From here on, every number is an integer.
+  double Whole = std::ldexp(1, X.fractionBits());
+  Num Shift = copySign(select(abs(X) < Whole, Num(Whole).like(X), 0), X);
+  return copySign(X + Shift - Shift, X);
+}
+
+Num floor(Num X) {
+  if (hasRounding(X.builder().function()))
+    return intrinsic(Intrinsic::floor, X);
+  Num Nearest = roundToNearest(X);
+  return Nearest - select(Nearest > X, Num(1).like(X), 0);
+}
+
+Num mulAdd(Num A, Num B, Num C) {
+  return unify(A, B, C).HasFMA ? intrinsic(Intrinsic::fma, A, B, C) : A * B + C;
+}
+
+Num residual(Num A, Num B, Num C) {
+  if (unify(A, B, C).HasFMA)
+    return mulAdd(A, B, C);
+  Pair Product = exactProduct(A, B);
+  return C + Product.High + Product.Low;
+}
+
+Num roundedProduct(Num A, Num B) {
+  return unify(A, B).HasFMA ? mulAdd(A, B, 0) : A * B;
+}
+
+Pair exactProduct(Num A, Num B) {
+  Num High = roundedProduct(A, B);
+  if (unify(A, B).HasFMA)
+    return {High, mulAdd(A, B, -High)};
+  auto [A1, A2] = split(A);
+  auto [B1, B2] = split(B);
+  return {High, A1 * B1 - High + A1 * B2 + A2 * B1 + A2 * B2};
+}
+
+Pair exactSum(Num Large, Num Small) {
+  Num High = Large + Small;
+  return {High, Large - High + Small};
+}
+
+Num polynomial(Num X, ArrayRef<double> Coefficients) {
+  // A long one is two chains, of the odd and of the even powers, which overlap
+  // in time. The constant term comes last, as it decides the rounding.
+  if (Coefficients.size() > 8) {
+    std::array<SmallVector<double>, 2> Chains;
+    for (auto [Power, Coefficient] : enumerate(Coefficients.drop_front()))
+      Chains[Power % 2].push_back(Coefficient);
+    Num Square = X * X;
+    Num Even = polynomial(Square, Chains[0]);
+    return mulAdd(mulAdd(polynomial(Square, Chains[1]), X, Even), X,
+                  Coefficients.front());
+  }
+  Num Sum = Coefficients.back();
+  for (double Coefficient : reverse(Coefficients.drop_back()))
+    Sum = mulAdd(Sum, X, Coefficient);
+  return Sum;
+}
+
+Num powerOfTwo(Num Integer) {
+  return fromBits((Integer + Integer.bias()) << Integer.fractionBits());
+}
+
+bool canLookUp(Num Like, size_t Entries) {
+  if (isAVX512(Like))
+    return Entries <= 16;
+  return Like.builder().HasAVX2 && !Like.isDouble() && Entries <= 8 &&
+         Like.type()->getPrimitiveSizeInBits() == 256;
+}
+
+Num lookUp(ArrayRef<double> Entries, Num Index) {
+  auto *Ty = cast<FixedVectorType>(realTypeOf(Index));
+  auto Register = [&](unsigned First) {
+    SmallVector<Constant *, 16> Lanes;
+    for (unsigned At : seq(First, First + Ty->getNumElements()))
+      Lanes.push_back(
+          ConstantFP::get(Ty->getElementType(), Entries[At % Entries.size()]));
+    return ConstantVector::get(Lanes);
+  };
+  return each(
+      [&](Builder &IR, Value *Indices) {
+        if (Index.isDouble())
+          return IR.CreateIntrinsic(Intrinsic::x86_avx512_vpermi2var_pd_512,
+                                    {Register(0), Indices, Register(8)});
+        return IR.CreateIntrinsic(isAVX512(Index)
+                                      ? Intrinsic::x86_avx512_permvar_sf_512
+                                      : Intrinsic::x86_avx2_permps,
+                                  {Register(0), Indices});
+      },
+      Index);
+}
+
+Num scaleAVX512(Num X, Num Power) {
+  return each(
+      [](Builder &IR, auto *...In) {
+        return unmasked(IR, Intrinsic::x86_avx512_mask_scalef_ps_512,
+                        Intrinsic::x86_avx512_mask_scalef_pd_512, {In...});
+      },
+      X, Power);
+}
+
+Num exponentAVX512(Num X) {
+  return each(
+      [](Builder &IR, Value *In) {
+        return unmasked(IR, Intrinsic::x86_avx512_mask_getexp_ps_512,
+                        Intrinsic::x86_avx512_mask_getexp_pd_512, {In});
+      },
+      X);
+}
+
+Num mantissaAVX512(Num X) {
+  constexpr unsigned NaNIfNegative = 8;
+  return each(
+      [](Builder &IR, Value *In) {
+        return unmasked(IR, Intrinsic::x86_avx512_mask_getmant_ps_512,
+                        Intrinsic::x86_avx512_mask_getmant_pd_512,
+                        {In, IR.getInt32(NaNIfNegative)});
+      },
+      X);
+}
+
+Num scaleSVE(Num X, Num Power) {
+  VectorType *Reals = scalableOf(X.type()->getScalarType());
+  VectorType *Integers = VectorType::getInteger(Reals);
+  Constant *All = ConstantInt::getTrue(CmpInst::makeCmpResultType(Reals));
+  return each(
+      [&](Builder &IR, Value *Factor, Value *Exponent) {
+        Value *Saturated = IR.CreateIntrinsic(
+            Integers, Intrinsic::aarch64_sve_fcvtzs,
+            {PoisonValue::get(Integers), All, toScalable(IR, Exponent)});
+        Value *Scaled =
+            IR.CreateIntrinsic(Reals, Intrinsic::aarch64_sve_fscale,
+                               {All, toScalable(IR, Factor), Saturated});
+        return fromScalable(IR, Scaled, widthOf(Factor));
+      },
+      X, Power);
+}
+
+void ifAny(Num Condition, ArrayRef<Num *> Values, function_ref<void()> Mend) {
+  Builder &IR = Condition.builder();
+  Instruction *Next = &*IR.GetInsertPoint();
+  BasicBlock *Usual = IR.GetInsertBlock();
+  auto Before = map_to_vector<2>(Values, [](Num *N) { return *N; });
+  Instruction *End = SplitBlockAndInsertIfThen(
+      any(Condition), Next,
+      /*Unreachable=*/false,
+      MDBuilder(IR.getContext()).createUnlikelyBranchWeights());
+  IR.SetInsertPoint(End);
+  Mend();
+  IR.SetInsertPoint(Next);
+  auto Merge = [&](Builder &, Value *Old, Value *Mended) {
+    PHINode *Merged = IR.CreatePHI(Old->getType(), 2);
+    Merged->addIncoming(Old, Usual);
+    Merged->addIncoming(Mended, End->getParent());
+    return Merged;
+  };
+  for (auto [Mended, Old] : zip_equal(Values, Before))
+    *Mended = each(Merge, Old, *Mended);
+}
+
+void repeatWhileAny(ArrayRef<Num *> Values, function_ref<Num()> Step) {
+  Builder &IR = Values.front()->builder();
+  Instruction *Next = &*IR.GetInsertPoint();
+  BasicBlock *Before = IR.GetInsertBlock();
+  BasicBlock *Loop = SplitBlock(Before, Next);
+  BasicBlock *After = SplitBlock(Loop, Next);
+  Instruction *Jump = Loop->getTerminator();
+  IR.SetInsertPoint(Jump);
+  auto Enter = [&](Builder &, Value *Initial) {
+    PHINode *Carried = IR.CreatePHI(Initial->getType(), 2);
+    Carried->addIncoming(Initial, Before);
+    return Carried;
+  };
+  auto Phis =
+      map_to_vector<2>(Values, [&](Num *N) { return *N = each(Enter, *N); });
+  IR.CreateCondBr(any(Step()), Loop, After);
+  for (auto [Carried, Last] : zip_equal(Phis, Values))
+    for (auto [Phi, Register] :
+         zip_equal(Carried.registers(), Last->registers()))
+      cast<PHINode>(Phi)->addIncoming(Register, IR.GetInsertBlock());
+  Jump->eraseFromParent();
+  IR.SetInsertPoint(Next);
+}
+
+} // namespace lanewise::simd::math

@@ -1,0 +1,244 @@
+#include "simd/safeguards/BackEndFaults.h"
+
+#include "simd/Marks.h"
+#include "simd/Opaque.h"
+#include "simd/Target.h"
+#include "llvm/ADT/Sequence.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/TargetTransformInfo.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InlineAsm.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Module.h"
+#include "llvm/IR/PatternMatch.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Transforms/Scalar/ScalarizeMaskedMemIntrin.h"
+
+using namespace llvm;
+
+namespace lanewise::simd {
+
+using namespace PatternMatch;
+
+namespace {
+
+constexpr unsigned NEONBits = 128;
+constexpr unsigned Lanes = 16;
+
+bool isAffectedMask(const Value *V) {
+  return V->getType() ==
+         FixedVectorType::get(Type::getInt1Ty(V->getContext()), Lanes);
+}
+
+void replaceCast(Instruction &Cast) {
+  Value *Mask = Cast.getOperand(0);
+  for (User *U : make_early_inc_range(Cast.users()))
+    if (auto *Test = dyn_cast<ICmpInst>(U))
+      if (Value *Holds = asReduction(*Test, Mask)) {
+        Test->replaceAllUsesWith(Holds);
+        Test->eraseFromParent();
+      }
+  if (!Cast.use_empty()) {
+    IRBuilder<> B(&Cast);
+    SmallVector<Constant *, Lanes> Weights;
+    for (unsigned Lane : seq(Lanes))
+      Weights.push_back(B.getInt16(1U << Lane));
+    Constant *Set = ConstantVector::get(Weights);
+    Value *Bits = B.CreateOrReduce(
+        B.CreateSelect(Mask, Set, Constant::getNullValue(Set->getType())));
+    Cast.replaceAllUsesWith(B.CreateBitCast(Bits, Cast.getType()));
+  }
+  Cast.eraseFromParent();
+}
+
+bool avoidMaskCasts(Function &F, FunctionAnalysisManager &AM) {
+  if (none_of(instructions(F), [](const Instruction &I) {
+        return any_of(I.operand_values(), isAffectedMask);
+      }))
+    return false;
+  // The back end would do this itself, and make more of the casts.
+  ScalarizeMaskedMemIntrinPass().run(F, AM);
+  SmallVector<Instruction *> Casts;
+  for (Instruction &I : instructions(F))
+    if (isa<BitCastInst>(I) && isAffectedMask(I.getOperand(0)))
+      Casts.push_back(&I);
+  for (Instruction *Cast : Casts)
+    replaceCast(*Cast);
+  return true;
+}
+
+/// Passes \p Operand, which fits in half a NEON register, through an empty
+/// `asm`. That costs no instruction, and hides where it came from.
+void hideOrigin(Use &Operand, unsigned Count) {
+  IRBuilder<> B(cast<Instruction>(Operand.getUser()));
+  Type *Half = Operand->getType()->getWithNewBitWidth(NEONBits / 2 / Count);
+  Value *Hidden = opaqueCopy(B, B.CreateSExt(Operand, Half));
+  Operand.set(B.CreateTrunc(Hidden, Operand->getType()));
+}
+
+bool hideNarrowing(Function &F) {
+  auto BitsOf = [&](const Value *V) -> uint64_t {
+    return isa<FixedVectorType>(V->getType())
+               ? F.getDataLayout().getTypeSizeInBits(V->getType())
+               : 0;
+  };
+  if (none_of(instructions(F),
+              [&](const Instruction &I) { return BitsOf(&I) > NEONBits; }))
+    return false;
+
+  bool Changed = false;
+  for (Instruction &I : instructions(F)) {
+    if (!is_contained<unsigned>({Instruction::ZExt, Instruction::UIToFP,
+                                 Instruction::UDiv, Instruction::URem},
+                                I.getOpcode()))
+      continue;
+    for (Use &Operand : I.operands()) {
+      auto *Ty = dyn_cast<FixedVectorType>(Operand->getType());
+      if (Ty && is_contained({2U, 4U, 8U}, Ty->getNumElements()) &&
+          (Ty->getScalarSizeInBits() >= 8 || isa<UIToFPInst>(I)) &&
+          BitsOf(Operand) <= NEONBits / 2 &&
+          !isa<Constant, LoadInst>(Operand) &&
+          !match(Operand.get(), m_Intrinsic<Intrinsic::masked_load>())) {
+        hideOrigin(Operand, Ty->getNumElements());
+        Changed = true;
+      }
+    }
+  }
+  return Changed;
+}
+
+bool storeSingleLanes(Function &F) {
+  bool Changed = false;
+  for (Instruction &I : make_early_inc_range(instructions(F))) {
+    Constant *Mask = nullptr;
+    if (!match(&I, m_Intrinsic<Intrinsic::masked_store>(m_Value(), m_Value(),
+                                                        m_ImmConstant(Mask))))
+      continue;
+    auto *Ty = cast<FixedVectorType>(I.getOperand(0)->getType());
+    auto Stored = filter_to_vector(seq(Ty->getNumElements()), [&](unsigned At) {
+      return Mask->getAggregateElement(At)->isOneValue();
+    });
+    if (Stored.size() != 1)
+      continue;
+    IRBuilder<> B(&I);
+    Value *Lane = B.CreateExtractElement(I.getOperand(0), Stored[0]);
+    B.CreateAlignedStore(
+        Lane, B.CreateConstGEP1_32(Lane->getType(), I.getOperand(1), Stored[0]),
+        Align(1));
+    I.eraseFromParent();
+    Changed = true;
+  }
+  return Changed;
+}
+
+bool dropTemporalHints(Function &F) {
+  bool Changed = false;
+  for (Instruction &I : instructions(F))
+    if (isa<CallInst>(I) && I.hasMetadata(LLVMContext::MD_nontemporal) &&
+        (I.getType()->isFPOrFPVectorTy() ||
+         I.getOperand(0)->getType()->isFPOrFPVectorTy())) {
+      I.setMetadata(LLVMContext::MD_nontemporal, nullptr);
+      Changed = true;
+    }
+  return Changed;
+}
+
+/// A use of ZA before each return keeps the `smstop` there.
+bool keepZAOnUntilReturn(Function &F) {
+  if (!F.hasFnAttribute("aarch64_new_za"))
+    return false;
+  for (BasicBlock &Block : F)
+    if (Instruction *End = Block.getTerminator(); isa<ReturnInst>(End)) {
+      IRBuilder<> B(End);
+      B.CreateCall(InlineAsm::get(FunctionType::get(B.getVoidTy(), false), "",
+                                  "~{za}", /*hasSideEffects=*/true))
+          ->setDoesNotThrow();
+    }
+  return true;
+}
+
+/// The layout has no attribute, so this holds for the rest of the process.
+void keepFramesWhole() {
+  [[maybe_unused]] static bool Failed = cl::getRegisteredOptions()
+                                            .lookup("aarch64-split-sve-objects")
+                                            ->addOccurrence(0, "", "false");
+}
+
+/// A freeze costs no instruction, and the back end does not look through it.
+bool keepMasksOutOfLoops(Function &F, FunctionAnalysisManager &AM) {
+  const TargetTransformInfo &TTI = AM.getResult<TargetIRAnalysis>(F);
+  bool Changed = false;
+  for (Instruction &I : instructions(F)) {
+    if (!isa<CmpInst>(I) || !I.getType()->isVectorTy() ||
+        !TTI.isTypeLegal(I.getType()))
+      continue;
+    auto IsInLaterLoop = [&](Use &U) {
+      const Loop *Around = AM.getResult<LoopAnalysis>(F).getLoopFor(
+          cast<Instruction>(U.getUser())->getParent());
+      return Around && !Around->contains(&I) && !isa<FreezeInst>(U.getUser());
+    };
+    if (none_of(I.uses(), IsInLaterLoop))
+      continue;
+    I.replaceUsesWithIf(new FreezeInst(&I, "", std::next(I.getIterator())),
+                        IsInLaterLoop);
+    Changed = true;
+  }
+  return Changed;
+}
+
+} // namespace
+
+bool goesBeyondNEON(Function &F, FunctionAnalysisManager &AM) {
+  return mayBeStreaming(F) ||
+         Target(F, AM.getResult<TargetIRAnalysis>(F)).registerBits() > NEONBits;
+}
+
+Value *asReduction(ICmpInst &Test, Value *Mask) {
+  bool Any = match(Test.getOperand(1), m_Zero());
+  if (!Test.isEquality() || !(Any || match(Test.getOperand(1), m_AllOnes())))
+    return nullptr;
+  IRBuilder<> B(&Test);
+  Value *Holds = Any ? B.CreateOrReduce(Mask) : B.CreateAndReduce(Mask);
+  return Any == Test.isTrueWhenEqual() ? B.CreateNot(Holds) : Holds;
+}
+
+PreservedAnalyses BackEndFaultsPass::run(Function &F,
+                                         FunctionAnalysisManager &AM) {
+  if (!isVectorized(F))
+    return PreservedAnalyses::all();
+  const Triple &Machine = F.getParent()->getTargetTriple();
+  bool Changed = false;
+  if (Machine.isX86()) {
+    Changed = storeSingleLanes(F);
+    Changed |= keepMasksOutOfLoops(F, AM);
+  } else if (mayBeStreaming(F)) {
+    Changed = avoidMaskCasts(F, AM);
+  } else if (goesBeyondNEON(F, AM)) {
+    Changed = hideNarrowing(F);
+  }
+  if (Machine.isAArch64())
+    Changed |= dropTemporalHints(F);
+  Changed |= keepZAOnUntilReturn(F);
+  if (F.hasFnAttribute("aarch64_pstate_sm_body"))
+    keepFramesWhole();
+  return Changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
+}
+
+PreservedAnalyses ThawLoadsPass::run(Function &F, FunctionAnalysisManager &) {
+  if (!isVectorized(F))
+    return PreservedAnalyses::all();
+  for (Instruction &I : make_early_inc_range(instructions(F))) {
+    Value *Idle = nullptr;
+    if (match(&I,
+              m_Freeze(m_MaskedLoad(m_Value(), m_Value(), m_Value(Idle)))) &&
+        isGuaranteedNotToBeUndefOrPoison(Idle)) {
+      I.replaceAllUsesWith(I.getOperand(0));
+      I.eraseFromParent();
+    }
+  }
+  return PreservedAnalyses::allInSet<CFGAnalyses>();
+}
+
+} // namespace lanewise::simd
