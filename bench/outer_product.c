@@ -1,15 +1,16 @@
 /// \file
-/// The inner kernel of a GEMM, on a block of 64x6, in Ripple and in intrinsics.
+/// The inner kernel of a GEMM on a block of COLUMNS x ROWS, in Ripple and in
+/// intrinsics. Those take STRIP rows at a time, to fit the registers.
 
 #include "check.h"
 #include "timing.h"
 
 #include <immintrin.h>
-#include <ripple.h>
+#include <ripple_sme_veclib.h>
 #include <string.h>
 
 /// The depth lets all the operands stay in the first-level cache.
-enum { Columns = 64, Rows = 6, Depth = 96 };
+enum { Columns = COLUMNS, Rows = ROWS, StripRows = STRIP, Depth = 96 };
 
 typedef struct {
   _Alignas(64) float B[Depth][Columns];
@@ -17,28 +18,43 @@ typedef struct {
   float A[Depth][Rows];
 } Operands;
 
-static void withRipple(void *Data) {
+static void plainly(void *Data) {
   Operands *O = Data;
-  ripple_block_t Block = ripple_set_block_shape(0, Columns, Rows);
-  size_t X = ripple_id(Block, 0), Y = ripple_id(Block, 1);
+  ripple_block_t Tile = ripple_set_block_shape(0, Columns, Rows);
+  size_t X = ripple_id(Tile, 0), Y = ripple_id(Tile, 1);
   float Sum = 0;
   for (int K = 0; K < Depth; ++K)
     Sum += O->A[K][Y] * O->B[K][X];
   O->C[Y][X] = Sum;
 }
 
+#if COLUMNS == 32 && ROWS == 32
+__arm_new("za") __arm_locally_streaming static void withLibrary(void *Data) {
+  Operands *O = Data;
+  ripple_block_t Tile = ripple_set_block_shape(0, Columns, Rows);
+  size_t Lane = ripple_id(Tile, 0);
+  zeroAccumulator_f32(Tile);
+  for (int K = 0; K < Depth; ++K)
+    outerProductAccumulate_f32(O->A[K][Lane], O->B[K][Lane]);
+  for (int Row = 0; Row < Rows; ++Row)
+    O->C[Row][Lane] = getAccumHorizSlice_f32(Tile, Row);
+}
+#endif
+
 static void withIntrinsics(void *Data) {
   Operands *O = Data;
-  __m512 Sum[Rows][4] = {0};
-  for (int K = 0; K < Depth; ++K)
-    for (int Y = 0; Y < Rows; ++Y)
-      for (int X = 0; X < 4; ++X)
-        Sum[Y][X] =
-            _mm512_fmadd_ps(_mm512_set1_ps(O->A[K][Y]),
-                            _mm512_load_ps(&O->B[K][16 * X]), Sum[Y][X]);
-  for (int Y = 0; Y < Rows; ++Y)
-    for (int X = 0; X < 4; ++X)
-      _mm512_store_ps(&O->C[Y][16 * X], Sum[Y][X]);
+  for (int Top = 0; Top < Rows; Top += StripRows) {
+    __m512 Sum[StripRows][Columns / 16] = {0};
+    for (int K = 0; K < Depth; ++K)
+      for (int Y = 0; Y < StripRows; ++Y)
+        for (int X = 0; X < Columns / 16; ++X)
+          Sum[Y][X] =
+              _mm512_fmadd_ps(_mm512_set1_ps(O->A[K][Top + Y]),
+                              _mm512_load_ps(&O->B[K][16 * X]), Sum[Y][X]);
+    for (int Y = 0; Y < StripRows; ++Y)
+      for (int X = 0; X < Columns / 16; ++X)
+        _mm512_store_ps(&O->C[Top + Y][16 * X], Sum[Y][X]);
+  }
 }
 
 static void checkKernel(Work *Run, Operands *O) {
@@ -53,6 +69,15 @@ static void checkKernel(Work *Run, Operands *O) {
     }
 }
 
+static void measure(const char *Name, Work *Run, Operands *O) {
+  checkKernel(Run, O);
+  Comparison Times = compare(Run, withIntrinsics, O);
+  double Gigaflops = 2e-9 * Columns * Rows * Depth;
+  printf("  %-8s %.1f GFLOP/s, intrinsics %.1f GFLOP/s: %.2fx\n", Name,
+         Gigaflops / Times.OurSeconds, Gigaflops / Times.PeerSeconds,
+         Times.Speedup);
+}
+
 int main(void) {
   static Operands O;
   for (int K = 0; K < Depth; ++K)
@@ -60,12 +85,9 @@ int main(void) {
       O.A[K][X % Rows] = randomInt(-9, 9);
       O.B[K][X] = randomInt(-9, 9);
     }
-  checkKernel(withRipple, &O);
   checkKernel(withIntrinsics, &O);
-
-  Comparison Times = compare(withRipple, withIntrinsics, &O);
-  double Gigaflops = 2e-9 * Columns * Rows * Depth;
-  printf("  Ripple %.1f GFLOP/s, intrinsics %.1f GFLOP/s: %.2fx\n",
-         Gigaflops / Times.OurSeconds, Gigaflops / Times.PeerSeconds,
-         Times.Speedup);
+  measure("plain", plainly, &O);
+#if COLUMNS == 32 && ROWS == 32
+  measure("library", withLibrary, &O);
+#endif
 }
