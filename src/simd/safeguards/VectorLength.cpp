@@ -25,7 +25,7 @@ constexpr StringLiteral PendingAttr = "lanewise-check-length";
 /// Writes {1}, the length that {0} reads, and {2} to stderr, and traps. One
 /// system call keeps the lines of several threads apart, and unlike the C
 /// library it does not mind streaming mode or a live ZA.
-constexpr StringLiteral ReportAndTrap = R"(
+constexpr const char *ReportAndTrap = R"(
   {0} x0, #8
   mov x2, sp
   sub sp, sp, #64
@@ -115,7 +115,7 @@ Function *Promise::defineStop(Module &M) const {
               Streaming ? "streaming-" : "", OrMore ? "+" : "");
   std::string Text =
       M.getTargetTriple().isOSLinux()
-          ? formatv(ReportAndTrap.data(), reader(), Message, " bits\\n").str()
+          ? formatv(ReportAndTrap, reader(), Message, " bits\\n").str()
           : "brk #1";
   B.SetInsertPoint(BasicBlock::Create(M.getContext(), "", Stop));
   B.CreateCall(InlineAsm::get(Signature, Text, "", /*hasSideEffects=*/true));
