@@ -1,9 +1,10 @@
 /// \file
-/// What a user's command line asks for.
+/// A user's command line, sorted into Clang's flags and ours.
 
 #ifndef LANEWISE_DRIVER_COMMAND_H
 #define LANEWISE_DRIVER_COMMAND_H
 
+#include "clang/Options/Options.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
 
@@ -19,39 +20,25 @@ public:
   /// Reads \p Line and the response files that it names.
   explicit Command(llvm::ArrayRef<const char *> Line);
 
-  /// Whether \p Flag is given as a flag, and not as the value of another.
-  bool has(llvm::StringRef Flag) const;
+  /// Whether Clang's \p Option is given, in any of its spellings.
+  bool has(clang::options::ID Option) const;
 
-  /// The line, sorted into what Clang knows and what it does not.
+  /// The flag that asks for one of Clang's integrated tools, such as -cc1, in
+  /// place of its driver. It is not among the others.
+  std::string Tool;
   Arguments ForClang;
   Arguments ForPlugin;
   /// The files of -fripple-lib.
   Arguments Libraries;
 
-  std::string Triple = LANEWISE_HOST_TRIPLE;
-  /// The name of the linker, if one is chosen.
-  std::string Linker;
-  bool Vectorizes = true;
-  bool OptimizesAtLink = false;
-  /// Whether there is any input but headers, which are only precompiled.
-  bool MayLink = false;
-  /// Whether there is any input but objects and libraries.
-  bool MayCompile = false;
-  /// Whether the line says where the compiler's support routines come from.
-  bool ChoosesRuntime = false;
-  /// Whether Clang optimizes in a run with no front end.
-  bool CompilesIR = false;
-
 private:
   void addLibrary(llvm::StringRef Path);
-  bool takeOwnFlag(llvm::ArrayRef<const char *> &Args);
-  void noteFlag(llvm::StringRef Flag);
-  void noteInput(llvm::StringRef Path);
+  bool takeOwnFlag(llvm::StringRef Flag);
+  bool takeLLVMFlag(llvm::StringRef Flag);
 
-  /// Clang's flags, each joined to its value.
-  Arguments Flags;
-  /// The latest -x.
-  std::string Language = "none";
+  std::vector<unsigned> Options;
+  /// Whether the last -mllvm gave -ripple-lib, so that the next names the file.
+  bool AwaitsLibrary = false;
 };
 
 } // namespace lanewise::driver

@@ -42,6 +42,8 @@ bool Options::apply(StringRef Arg) {
     SuperVectorize = Arg == "supervectorize";
   else if (Arg == "supervectorize-always")
     Superword.IgnoreCosts = true;
+  else if (Arg == "supervectorize-loops-only")
+    Superword.Statements = false;
   else if (Arg == "supervectorize-statements-only")
     Superword.Loops = false;
   else if (Arg == "pssa-roundtrip")

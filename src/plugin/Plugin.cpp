@@ -51,7 +51,7 @@ static void setUp(CompilerInstance &CI, Options Opts) {
   Opts.StripLocations = trackLocations(CodeGen);
   FrontEndExtendsPipelines = true;
   Opts.Superword.Loops &= CodeGen.VectorizeLoop;
-  Opts.Superword.Statements = CodeGen.VectorizeLoop && CodeGen.VectorizeSLP;
+  Opts.Superword.Statements &= CodeGen.VectorizeLoop && CodeGen.VectorizeSLP;
   CodeGen.PassBuilderCallbacks.emplace_back(
       [Opts, &CodeGen](llvm::PassBuilder &Builder) {
         // The IR exists by now, and the back end must see what the user chose.
