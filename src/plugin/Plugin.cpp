@@ -31,7 +31,10 @@ static void controlWarnings(DiagnosticsEngine &Engine, const Options &Opts) {
 
 /// Makes Clang attach a source location to each instruction, if it would not.
 static bool trackLocations(CodeGenOptions &CodeGen) {
-  if (CodeGen.getDebugInfo() != llvm::codegenoptions::NoDebugInfo ||
+  // Clang tracks them for gcov, whatever the level of debug information.
+  bool ForGCov =
+      !CodeGen.CoverageNotesFile.empty() || !CodeGen.CoverageDataFile.empty();
+  if (CodeGen.getDebugInfo() != llvm::codegenoptions::NoDebugInfo || ForGCov ||
       CodeGen.DisableLLVMPasses)
     return false;
   CodeGen.setDebugInfo(llvm::codegenoptions::LocTrackingOnly);
