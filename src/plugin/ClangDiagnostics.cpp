@@ -3,7 +3,6 @@
 
 #include "plugin/ClangDiagnostics.h"
 
-#include "clang/Basic/Diagnostic.h"
 #include "clang/Basic/SourceManager.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -91,9 +90,17 @@ static void show(DiagnosticsEngine &Engine, unsigned ID, const Frame &At,
   Engine.Report(At.Source, ID) << Text;
 }
 
+/// This is not left to the engine, which would write the warning's ID into each
+/// BMI. Clang crashes if it reads that before the plugin has made the ID again.
+static thread_local auto WarningLevel = DiagnosticsEngine::Warning;
+
+void setRippleWarningLevel(DiagnosticsEngine::Level Level) {
+  WarningLevel = Level;
+}
+
 unsigned rippleWarningID(DiagnosticsEngine &Engine) {
   // Clang's table of warning groups is closed, so the text names ours.
-  return Engine.getCustomDiagID(DiagnosticsEngine::Warning, "%0 [-Wripple]");
+  return Engine.getCustomDiagID(WarningLevel, "%0 [-Wripple]");
 }
 
 ripple::DiagnosticSink sinkInto(DiagnosticsEngine &Engine) {

@@ -5,12 +5,12 @@
 #define LANEWISE_PLUGIN_CLANGDIAGNOSTICS_H
 
 #include "ripple/Diagnostics.h"
-
-namespace clang {
-class DiagnosticsEngine;
-} // namespace clang
+#include "clang/Basic/Diagnostic.h"
 
 namespace lanewise::plugin {
+
+/// Says how Ripple's warnings are shown in this compilation.
+void setRippleWarningLevel(clang::DiagnosticsEngine::Level Level);
 
 /// The diagnostic that -Wripple controls. Its one argument is the text.
 unsigned rippleWarningID(clang::DiagnosticsEngine &Engine);

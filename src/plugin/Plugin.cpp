@@ -20,13 +20,13 @@ using namespace clang;
 namespace lanewise::plugin {
 
 /// Clang applies neither -w nor -Werror to a plugin's warnings.
-static void controlWarnings(DiagnosticsEngine &Engine, const Options &Opts) {
-  diag::Severity Level = diag::Severity::Warning;
+static DiagnosticsEngine::Level warningLevel(const DiagnosticsEngine &Engine,
+                                             const Options &Opts) {
   if (!Opts.ShowWarnings || Engine.getIgnoreAllWarnings())
-    Level = diag::Severity::Ignored;
-  else if (Opts.WarningsAreErrors.value_or(Engine.getWarningsAsErrors()))
-    Level = diag::Severity::Error;
-  Engine.setSeverity(rippleWarningID(Engine), Level, {});
+    return DiagnosticsEngine::Ignored;
+  return Opts.WarningsAreErrors.value_or(Engine.getWarningsAsErrors())
+             ? DiagnosticsEngine::Error
+             : DiagnosticsEngine::Warning;
 }
 
 /// Makes Clang attach a source location to each instruction, if it would not.
@@ -46,7 +46,7 @@ static void setUp(CompilerInstance &CI, Options Opts) {
   PP.setPredefines("#define __RIPPLE__ 1\n" + PP.getPredefines());
   watchOpenMPDirectives(PP);
 
-  controlWarnings(CI.getDiagnostics(), Opts);
+  setRippleWarningLevel(warningLevel(CI.getDiagnostics(), Opts));
   Opts.Ripple.Sink = sinkInto(CI.getDiagnostics());
   Opts.OpenOutput = [&CI] { return CI.createDefaultOutputFile(false); };
 
