@@ -1,18 +1,20 @@
 /// \file
-/// Reads vector candidates from bitcode files, and links in those that are
-/// used.
+/// Reads vector candidates from files of IR, and links in those that are used.
 
 #include "ripple/Candidates.h"
 
 #include "ripple/CandidateName.h"
 #include "ripple/SourceName.h"
 
-#include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
+#include "llvm/IR/Verifier.h"
+#include "llvm/IRReader/IRReader.h"
 #include "llvm/Linker/Linker.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/SourceMgr.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 
 using namespace llvm;
@@ -67,21 +69,39 @@ static std::optional<Signature> guessSignature(const Function &F,
   return Types;
 }
 
-static Expected<std::unique_ptr<Module>> readBitcode(const std::string &Path,
-                                                     const Module &For) {
+/// Reads bitcode, or IR as text.
+static Expected<std::unique_ptr<Module>> readIR(const std::string &Path,
+                                                const Module &For) {
   auto Buffer = MemoryBuffer::getFile(Path);
   if (!Buffer)
     return errorCodeToError(Buffer.getError());
-  auto Library = parseBitcodeFile(**Buffer, For.getContext());
-  if (Library && (*Library)->getTargetTriple().getArch() !=
-                     For.getTargetTriple().getArch())
-    return createStringError("it is for the target " +
-                             (*Library)->getTargetTriple().str());
+
+  // Text refers to values by name, and Clang has the context discard those.
+  LLVMContext &Context = For.getContext();
+  bool Discards = Context.shouldDiscardValueNames();
+  Context.setDiscardValueNames(false);
+  SMDiagnostic Fault;
+  std::unique_ptr<Module> Library = parseIR(**Buffer, Fault, Context);
+  Context.setDiscardValueNames(Discards);
+  if (!Library)
+    return createStringError(
+        Fault.getLineNo() > 0
+            ? formatv("it is neither bitcode nor valid IR (line {0}: {1})",
+                      Fault.getLineNo(), Fault.getMessage())
+            : Fault.getMessage().str());
+
+  std::string Why;
+  if (raw_string_ostream OS(Why); verifyModule(*Library, &OS))
+    return createStringError(StringRef(Why).split('\n').first);
+  // IR that is written by hand often names no target.
+  const Triple &Target = Library->getTargetTriple();
+  if (!Target.empty() && Target.getArch() != For.getTargetTriple().getArch())
+    return createStringError("it is for the target " + Target.str());
   return Library;
 }
 
 void Candidates::readLibrary(const std::string &Path) {
-  Expected<std::unique_ptr<Module>> Library = readBitcode(Path, M);
+  Expected<std::unique_ptr<Module>> Library = readIR(Path, M);
   if (!Library) {
     Diags.error(DebugLoc(), "cannot use the Ripple library '" + Path +
                                 "': " + toString(Library.takeError()));
