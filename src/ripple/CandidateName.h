@@ -43,8 +43,9 @@ struct Signature {
 };
 
 /// The front end makes each candidate reach the IR as the initializer of a
-/// *keeper*: a variable named by this prefix, the signature, a space and any
-/// text that makes the name unique.
+/// *keeper*: a variable named by this prefix, the signature, `@`, the C++
+/// module of the scalar function if it has one, a space and any text that makes
+/// the name unique.
 inline constexpr llvm::StringLiteral KeeperPrefix = "lanewise.candidate ";
 
 /// Holds the signature of a candidate that may become part of a library.

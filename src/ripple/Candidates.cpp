@@ -52,7 +52,7 @@ static bool fitsABI(const Function &Fn, const Signature &Types) {
 }
 
 void Candidates::add(Function &Fn, const Function &Body,
-                     const Signature &Declared) {
+                     const Signature &Declared, StringRef ScalarModule) {
   SourceName Spelled = sourceNameOf(Fn);
   auto Refuse = [&](const Twine &Why) {
     Diags.error(DebugLoc(), "'" + Spelled.Base + "' of '" +
@@ -71,6 +71,7 @@ void Candidates::add(Function &Fn, const Function &Body,
   Candidate New{};
   New.Fn = &Fn;
   New.ScalarName = Spelled.Scope + Name->Scalar.str();
+  New.ScalarModule = ScalarModule;
   New.ElementWise = Name->ElementWise;
   if (Types->Result)
     New.Result = operandOf(*Types->Result, M.getContext());
@@ -97,14 +98,14 @@ Candidates::Candidates(Module &M, ArrayRef<std::string> Libraries,
     if (!Label.consume_front(KeeperPrefix) || !Keeper.hasInitializer())
       continue;
     Keepers.push_back(&Keeper);
-    StringRef Text = Label.split(' ').first;
+    auto [Text, ScalarModule] = Label.split(' ').first.split('@');
     std::optional<Signature> Types = Signature::parse(Text);
     if (!Types)
       continue;
     for (Function *Fn :
          versionsOf(Keeper.getInitializer()->stripPointerCastsAndAliases())) {
       Fn->addFnAttr(SignatureAttribute, Text);
-      add(*Fn, *Fn, *Types);
+      add(*Fn, *Fn, *Types, ScalarModule);
     }
   }
   for (const std::string &Path : Libraries)
@@ -137,6 +138,8 @@ static bool fits(const Candidate &C, const CandidateQuery &Query) {
     return false;
   // Anything else would change what an operator means.
   if (!isa<CallBase>(Query.Call) && !(C.ElementWise && C.Pure))
+    return false;
+  if (!C.ScalarModule.empty() && C.ScalarModule != calleeModuleOf(Query.Call))
     return false;
   if (C.Result && C.Result->Lanes.rank() > Query.Rank)
     return false;

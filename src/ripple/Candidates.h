@@ -26,6 +26,8 @@ struct Candidate {
   llvm::Function *Fn;
   /// Of the scalar function, with its namespace.
   std::string ScalarName;
+  /// If not empty, namesakes outside this C++ module are other functions.
+  std::string ScalarModule;
   bool ElementWise;
   /// By name or by inference.
   bool Pure;
@@ -78,7 +80,7 @@ private:
   void readLibrary(const std::string &Path);
   /// \p Body is \p Fn, or its definition in a library.
   void add(llvm::Function &Fn, const llvm::Function &Body,
-           const Signature &Declared);
+           const Signature &Declared, llvm::StringRef ScalarModule = "");
   void linkCalledLibraries();
   void link(std::unique_ptr<llvm::Module> Library);
 

@@ -17,7 +17,7 @@ SourceName sourceNameOf(const Function &F) {
   ItaniumPartialDemangler Demangler;
   if (!Symbol.starts_with("_Z") || Demangler.partialDemangle(Symbol.c_str()) ||
       !Demangler.isFunction())
-    return {.Scope = "", .Base = Symbol};
+    return {.Scope = "", .Base = Symbol, .Module = ""};
   auto Own = [](char *Text) {
     std::string Copy = Text ? Text : "";
     std::free(Text);
@@ -25,6 +25,11 @@ SourceName sourceNameOf(const Function &F) {
   };
   SourceName Name;
   Name.Base = Own(Demangler.getFunctionBaseName(nullptr, nullptr));
+  std::string Whole = Own(Demangler.getFunctionName(nullptr, nullptr));
+  Name.Module =
+      StringRef(Whole).split(Name.Base + "@").second.take_until([](char C) {
+        return C == '<' || C == '[';
+      });
   std::string Context =
       Own(Demangler.getFunctionDeclContextName(nullptr, nullptr));
   for (StringRef Part : split(Context, "::"))
@@ -71,6 +76,12 @@ std::string scalarNameOf(const Instruction &I) {
   }
   SourceName Name = sourceNameOf(*Callee);
   return Name.Scope + Name.Base;
+}
+
+std::string calleeModuleOf(const Instruction &I) {
+  const auto *Call = dyn_cast<CallBase>(&I);
+  const Function *Callee = Call ? versionFor(*Call) : nullptr;
+  return Callee ? sourceNameOf(*Callee).Module : "";
 }
 
 } // namespace lanewise::ripple
