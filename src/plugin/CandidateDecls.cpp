@@ -2,16 +2,18 @@
 /// Nothing refers to a candidate until the vectorizer does, and by then the ABI
 /// has turned its vectors into pointers and integers. So this adds, for each,
 ///
-///     void *keeper __asm__("lanewise.candidate t8f32,t8f32 ...") = candidate;
+///     void *keeper __asm__("lanewise.candidate t8f32,t8f32@ ...") = candidate;
 
 #include "plugin/CandidateDecls.h"
 
 #include "plugin/ClangDiagnostics.h"
+#include "plugin/ModuleCandidates.h"
 #include "ripple/CandidateName.h"
 #include "clang/AST/ASTConsumer.h"
 #include "clang/AST/Attr.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Sema/Sema.h"
+#include "llvm/ADT/StringSet.h"
 
 using namespace clang;
 using lanewise::ripple::Signature;
@@ -130,11 +132,13 @@ public:
 private:
   void collect(Decl &D);
   std::optional<Signature> check(const FunctionDecl &F);
-  void keep(FunctionDecl &F, const Signature &Types);
+  void keep(FunctionDecl &F, const Signature &Types, StringRef ScalarModule);
 
   CompilerInstance &CI;
   /// First declarations of candidates, and of templates of them.
   llvm::SetVector<FunctionDecl *> Found;
+  /// The names of the keepers that the code generator has been given.
+  llvm::StringSet<> Kept;
 };
 
 } // namespace
@@ -145,8 +149,14 @@ void CandidateKeeper::collect(Decl &D) {
       collect(*Member);
     return;
   }
+  // A precompiled header brings its keepers along, and so does a BMI that is
+  // compiled to an object.
+  if (auto *Var = dyn_cast<VarDecl>(&D);
+      Var && Var->getIdentifier() &&
+      Var->getName().starts_with(ripple::KeeperPrefix))
+    Kept.insert(Var->getName());
   FunctionDecl *F = D.getAsFunction();
-  if (!F || !isCandidate(F))
+  if (!F || F->isFromASTFile() || !isCandidate(F))
     return;
   if (!F->hasAttr<UnusedAttr>())
     F->addAttr(UnusedAttr::CreateImplicit(F->getASTContext()));
@@ -176,15 +186,18 @@ std::optional<Signature> CandidateKeeper::check(const FunctionDecl &F) {
   return *Types;
 }
 
-void CandidateKeeper::keep(FunctionDecl &F, const Signature &Types) {
+void CandidateKeeper::keep(FunctionDecl &F, const Signature &Types,
+                           StringRef ScalarModule) {
   Sema &S = CI.getSema();
   ASTContext &Context = S.Context;
   SourceLocation Loc = F.getLocation();
   std::string Label;
   llvm::raw_string_ostream OS(Label);
-  OS << ripple::KeeperPrefix << Types.str() << ' ';
+  OS << ripple::KeeperPrefix << Types.str() << '@' << ScalarModule << ' ';
   F.getNameForDiagnostic(OS, Context.getPrintingPolicy(), /*Qualified=*/true);
-  OS << ' ' << F.getType();
+  OS << ' ' << F.getType().getCanonicalType();
+  if (!Kept.insert(Label).second)
+    return;
 
   QualType Pointer = Context.getPointerType(F.getType());
   auto *Keeper =
@@ -203,30 +216,40 @@ void CandidateKeeper::keep(FunctionDecl &F, const Signature &Types) {
   CI.getASTConsumer().HandleTopLevelDecl(DeclGroupRef(Keeper));
 }
 
-void CandidateKeeper::HandleTranslationUnit(ASTContext &) {
-  llvm::SetVector<FunctionDecl *> Instances;
-  for (FunctionDecl *F : Found) {
+/// \p Candidates with the instances of each template in its place.
+static CandidateMap instancesOf(const CandidateMap &Candidates) {
+  CandidateMap Instances;
+  for (auto [F, ScalarModule] : Candidates) {
     if (FunctionTemplateDecl *Template = F->getDescribedFunctionTemplate()) {
       for (FunctionDecl *Instance : Template->specializations())
         if (Instance->isReferenced() ||
             Instance->getTemplateSpecializationKind() !=
                 TSK_ImplicitInstantiation)
-          Instances.insert(Instance->getFirstDecl());
+          Instances.try_emplace(Instance->getFirstDecl(), ScalarModule);
     } else if (!F->isTemplated()) {
-      Instances.insert(F);
+      Instances.try_emplace(F, ScalarModule);
     }
   }
-  for (FunctionDecl *First : Instances) {
-    // One from a precompiled header brings its keeper along.
-    if (llvm::any_of(First->redecls(), [](const FunctionDecl *F) {
-          return F->isFromASTFile() && isCandidate(F);
-        }))
-      continue;
+  return Instances;
+}
+
+void CandidateKeeper::HandleTranslationUnit(ASTContext &Context) {
+  const LangOptions &Language = Context.getLangOpts();
+  CandidateMap All, Own;
+  if (Language.CPlusPlus)
+    All = importCandidates(Context);
+  for (FunctionDecl *F : Found.takeVector())
+    if (auto [Entry, IsNew] = All.try_emplace(F, scalarModuleOf(*F)); IsNew)
+      Own.insert(*Entry);
+  if (Language.CPlusPlus && Language.isCompilingModule())
+    exportCandidates(Context, Own);
+
+  for (auto [First, ScalarModule] : instancesOf(All)) {
     FunctionDecl &F = *First->getMostRecentDecl();
     if (F.isInvalidDecl() || F.isDeleted())
       continue;
     if (std::optional<Signature> Types = check(F))
-      keep(F, *Types);
+      keep(F, *Types, ScalarModule);
   }
 }
 
