@@ -28,7 +28,7 @@ foreach(header ${headers})
 endforeach()
 install(DIRECTORY ${PROJECT_BINARY_DIR}/include DESTINATION .)
 
-install(FILES README.md CHANGELOG.md DESTINATION share/doc/lanewise)
+install(FILES README.md CHANGELOG.md cmake/copyright DESTINATION share/doc/lanewise)
 install(DIRECTORY docs examples DESTINATION share/doc/lanewise
   PATTERN *.py EXCLUDE PATTERN __pycache__ EXCLUDE)
 
@@ -40,9 +40,13 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
   "Lanewise compiles scalar-looking C and C++ into vector and matrix code for x86
 and Arm, automatically or as directed in the Ripple language.")
-# The plugin takes its symbols from those libraries without naming them.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS
-  "clang-22 (>= 1:22.1), lld-22 (>= 1:22.1), libclang-cpp22 (>= 1:22.1), libllvm22 (>= 1:22.1)")
+set(packages clang-22 lld-22
+  # The plugin takes its symbols from these without naming them.
+  libclang-cpp22 libllvm22
+  # The resource directory for AArch64 has links into these.
+  libclang-common-22-dev libclang-rt-22-dev)
+list(TRANSFORM packages APPEND " (>= 1:22.1)")
+list(JOIN packages ", " CPACK_DEBIAN_PACKAGE_DEPENDS)
 # For llvm-ar, which CMake wants under LTO.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS llvm-22)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
