@@ -13,7 +13,6 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/PatternMatch.h"
-#include "llvm/Support/CommandLine.h"
 #include "llvm/Transforms/Scalar/ScalarizeMaskedMemIntrin.h"
 
 using namespace llvm;
@@ -159,13 +158,6 @@ bool keepZAOnUntilReturn(Function &F) {
   return true;
 }
 
-/// The layout has no attribute, so this holds for the rest of the process.
-void keepFramesWhole() {
-  [[maybe_unused]] static bool Failed = cl::getRegisteredOptions()
-                                            .lookup("aarch64-split-sve-objects")
-                                            ->addOccurrence(0, "", "false");
-}
-
 /// A freeze costs no instruction, and the back end does not look through it.
 bool keepMasksOutOfLoops(Function &F, FunctionAnalysisManager &AM) {
   const TargetTransformInfo &TTI = AM.getResult<TargetIRAnalysis>(F);
@@ -221,8 +213,6 @@ PreservedAnalyses BackEndFaultsPass::run(Function &F,
   if (Machine.isAArch64())
     Changed |= dropTemporalHints(F);
   Changed |= keepZAOnUntilReturn(F);
-  if (F.hasFnAttribute("aarch64_pstate_sm_body"))
-    keepFramesWhole();
   return Changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
 }
 

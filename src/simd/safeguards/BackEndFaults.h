@@ -12,8 +12,6 @@
 /// - With AVX-512, a comparison is moved into a loop that uses its mask.
 /// - A function that owns ZA may turn it off between a comparison and its
 ///   branch, and the comparison is then deleted.
-/// - A locally streaming function that spills a predicate gets a split frame.
-///   That is sized for streaming vectors, and the others are saved in it.
 
 #ifndef LANEWISE_SIMD_SAFEGUARDS_BACKENDFAULTS_H
 #define LANEWISE_SIMD_SAFEGUARDS_BACKENDFAULTS_H
