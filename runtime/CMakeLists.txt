@@ -3,10 +3,11 @@
 set(directory ${LANEWISE_LIB_DIR}/aarch64)
 set(archive ${directory}/liblanewise-rt.a)
 
+# A program keeps BTI, PAC or GCS only if every object in it is marked for them.
 foreach(source cpu_features.c sme_abi.S sme_features.c sme_memory.c)
   add_custom_command(OUTPUT ${source}.o
     COMMAND ${LANEWISE_CLANG} --target=aarch64-linux-gnu -O2 -fPIC -ffreestanding
-            -mgeneral-regs-only -mbranch-protection=bti -fvisibility=hidden
+            -mgeneral-regs-only -mbranch-protection=standard -fvisibility=hidden
             -Wall -Wextra -Werror
             -c ${CMAKE_CURRENT_SOURCE_DIR}/aarch64/${source} -o ${source}.o
     DEPENDS aarch64/${source}

@@ -186,9 +186,10 @@ end __arm_sme_restore
 
   .section .note.GNU-stack, "", %progbits
 
-// Says that the routines have landing pads, so that a program may keep BTI on.
+// Lets a program keep BTI, PAC and GCS: the routines have landing pads, and
+// neither store nor change a return address.
   .section .note.gnu.property, "a"
   .p2align 3
   .word 4, 16, 5
   .asciz "GNU"
-  .word 0xc0000000, 4, 3, 0
+  .word 0xc0000000, 4, 7, 0

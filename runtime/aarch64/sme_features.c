@@ -6,7 +6,8 @@ unsigned long getauxval(unsigned long Type);
 
 enum { AtHwcap = 16, AtHwcap2 = 26 };
 
-unsigned long __lanewise_hwcaps[2];
+/// Weak, since each partial link takes a copy of the runtime.
+__attribute__((weak)) unsigned long __lanewise_hwcaps[2];
 
 static void readFeatures(void) {
   __lanewise_hwcaps[0] = getauxval(AtHwcap);
