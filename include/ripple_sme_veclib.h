@@ -37,8 +37,8 @@
 extern "C" {
 #endif
 
-/// Whether this machine's streaming vectors have the 512 bits that the rest of
-/// the library needs. Always true on a target without SME.
+/// Whether this machine has SME, with the streaming vectors of 512 bits that
+/// the rest of the library needs. Always true on a target without SME.
 static inline bool
 verify_ripple_sme_api_fixed_vscale(void) __arm_streaming_compatible;
 

@@ -15,9 +15,12 @@ extern "C" {
 
 static inline bool
 verify_ripple_sme_api_fixed_vscale(void) __arm_streaming_compatible {
-  // The compiler would answer svcntsb() from its flags.
+  if (!__arm_has_sme())
+    return false;
+  // The compiler would answer svcntsb() from its flags. Being volatile keeps
+  // this behind the test.
   uint64_t __bytes;
-  __asm__("rdsvl %0, 1" : "=r"(__bytes));
+  __asm__ __volatile__("rdsvl %0, 1" : "=r"(__bytes));
   return __bytes == 64;
 }
 
