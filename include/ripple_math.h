@@ -12,12 +12,13 @@
 
 #ifdef __cplusplus
 #include <cmath>
-#define __RIPPLE_LIBM(declaration)                                             \
-  extern "C" __attribute__((__const__)) declaration noexcept;
+#define __RIPPLE_LIBM(declaration) extern "C" declaration noexcept;
 #else
 #include <math.h>
-#define __RIPPLE_LIBM(declaration) __attribute__((__const__)) declaration;
+#define __RIPPLE_LIBM(declaration) declaration;
 #endif
+#define __RIPPLE_PURE(declaration)                                             \
+  __RIPPLE_LIBM(__attribute__((__const__)) declaration)
 
 // The signatures, as `(parameters)` and as `(arguments)` widened to float.
 #define __RIPPLE_UNARY(T) (T x)
@@ -46,9 +47,9 @@
 
 /// Declares `name` for double, and with the suffixes f, l, f16 and bf16.
 #define __RIPPLE_MATH(name, signature)                                         \
-  __RIPPLE_LIBM(double(name) signature(double))                                \
-  __RIPPLE_LIBM(float(name##f) signature(float))                               \
-  __RIPPLE_LIBM(long double(name##l) signature(long double))                   \
+  __RIPPLE_PURE(double(name) signature(double))                                \
+  __RIPPLE_PURE(float(name##f) signature(float))                               \
+  __RIPPLE_PURE(long double(name##l) signature(long double))                   \
   __RIPPLE_MATH_F16(name##f16, name##f, signature)                             \
   __RIPPLE_MATH_BF16(name##bf16, name##f, signature)
 
@@ -108,6 +109,48 @@ __RIPPLE_MATH(nearbyint, __RIPPLE_UNARY)
 __RIPPLE_MATH(round, __RIPPLE_UNARY)
 /// The integer nearest to `x`, with ties to even.
 __RIPPLE_MATH(roundeven, __RIPPLE_UNARY)
+
+// The functions with a second result, which they store.
+
+#define __RIPPLE_FREXP(T, tag, name)                                           \
+  static __RIPPLE_WRAPPER T name(T x, int *exponent) __RIPPLE_ANY_MODE {       \
+    return (T)(frexpf)((float)x, exponent);                                    \
+  }
+/// The fraction of `x`, from 0.5 up to 1 in magnitude. Stores its `exponent`.
+__RIPPLE_F16(__RIPPLE_FREXP, frexpf16)
+/// \copydoc frexpf16
+__RIPPLE_BF16(__RIPPLE_FREXP, frexpbf16)
+
+#define __RIPPLE_MODF(T, tag, name)                                            \
+  static __RIPPLE_WRAPPER T name(T x, T *whole) __RIPPLE_ANY_MODE {            \
+    float wide;                                                                \
+    float fraction = (modff)((float)x, &wide);                                 \
+    *whole = (T)wide;                                                          \
+    return (T)fraction;                                                        \
+  }
+/// The part of `x` after the point. Stores the `whole` part.
+__RIPPLE_F16(__RIPPLE_MODF, modff16)
+/// \copydoc modff16
+__RIPPLE_BF16(__RIPPLE_MODF, modfbf16)
+
+/// Stores the sine and the cosine of `x` radians.
+__RIPPLE_LIBM(void(sincos)(double x, double *sine, double *cosine))
+/// \copydoc sincos
+__RIPPLE_LIBM(void(sincosf)(float x, float *sine, float *cosine))
+/// \copydoc sincos
+__RIPPLE_LIBM(void(sincosl)(long double x, long double *sine,
+                            long double *cosine))
+
+#define __RIPPLE_SINCOS(T, tag, name)                                          \
+  static __RIPPLE_WRAPPER void name(T x, T *sine, T *cosine)                   \
+      __RIPPLE_ANY_MODE {                                                      \
+    *sine = (T)(sinf)((float)x);                                               \
+    *cosine = (T)(cosf)((float)x);                                             \
+  }
+/// \copydoc sincos
+__RIPPLE_F16(__RIPPLE_SINCOS, sincosf16)
+/// \copydoc sincos
+__RIPPLE_BF16(__RIPPLE_SINCOS, sincosbf16)
 
 // isnan, isinf and isfinite take any element type, integers included.
 #ifdef __cplusplus

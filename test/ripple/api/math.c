@@ -48,6 +48,43 @@ enum { Count = 11 };
   }
 EACH_FUNCTION(DEFINE)
 
+/// The second result goes to an array, and then to a local.
+#define CHECK_SECOND_RESULTS(T, Suffix)                                        \
+  do {                                                                         \
+    const T Xs[] = {(T)0.0F, (T) - 2.75F, (T)8.0F, (T)0.375F};                 \
+    T Out[8][4];                                                               \
+    int Exponents[2][4], Exponent;                                             \
+    size_t V = ripple_id(ripple_set_block_shape(0, 4), 0);                     \
+    Out[0][V] = frexp##Suffix(Xs[V], &Exponents[0][V]);                        \
+    Out[1][V] = modf##Suffix(Xs[V], &Out[2][V]);                               \
+    sincos##Suffix(Xs[V], &Out[3][V], &Out[4][V]);                             \
+    T Whole, Sine, Cosine;                                                     \
+    frexp##Suffix(Xs[V], &Exponent);                                           \
+    modf##Suffix(Xs[V], &Whole);                                               \
+    sincos##Suffix(Xs[V], &Sine, &Cosine);                                     \
+    Exponents[1][V] = Exponent;                                                \
+    Out[5][V] = Whole, Out[6][V] = Sine, Out[7][V] = Cosine;                   \
+    CHECK_INTS(Exponents[0], 0, 2, 4, -1);                                     \
+    CHECK_INTS(Exponents[1], 0, 2, 4, -1);                                     \
+    for (int I = 0; I < 4; ++I) {                                              \
+      double X = asDouble(Xs[I]);                                              \
+      CHECK_EQ(ldexp(asDouble(Out[0][I]), Exponents[0][I]), X);                \
+      CHECK_EQ(asDouble(Out[1][I]), X - trunc(X));                             \
+      for (int Row = 2; Row < 8; Row += 3) {                                   \
+        CHECK_EQ(asDouble(Out[Row][I]), trunc(X));                             \
+        CHECK_NEAR(asDouble(Out[Row + 1][I]), sin(X), 1e-2);                   \
+        CHECK_NEAR(asDouble(Out[Row + 2][I]), cos(X), 1e-2);                   \
+      }                                                                        \
+    }                                                                          \
+  } while (0)
+
+KERNEL static void checkSecondResults(void) {
+  CHECK_SECOND_RESULTS(double, );
+  CHECK_SECOND_RESULTS(float, f);
+  CHECK_SECOND_RESULTS(_Float16, f16);
+  CHECK_SECOND_RESULTS(__bf16, bf16);
+}
+
 #define KIND(X) (isnan(X) + 2 * isinf(X) + 4 * isfinite(X))
 
 KERNEL static void checkOthers(void) {
@@ -72,5 +109,6 @@ KERNEL static void checkOthers(void) {
 int main(void) {
 #define CALL(Name, ...) check_##Name();
   EACH_FUNCTION(CALL)
+  checkSecondResults();
   checkOthers();
 }
