@@ -60,23 +60,29 @@ typedef struct ripple_thread_block *ripple_thd_block_t;
 //===--- Runtimes ---------------------------------------------------------===//
 
 /// Makes a runtime of `threads` threads, or if that is 0 of one for each CPU
-/// that the caller may use. They sleep until ripple_thd_call.
+/// that the caller's affinity and cgroup allow. They sleep until
+/// ripple_thd_call, and leave the process's signals to its other threads.
 __RIPPLE_THD_FUNCTION ripple_thd_runtime_t *ripple_thd_start(unsigned threads) {
   ripple_thd_runtime_t *runtime =
-      __ripple_thd_create(threads ? threads : __ripple_thd_cpus());
+      __ripple_thd_create(threads ? threads : __ripple_thd_cpus_within_quota());
   runtime->started_threads = 1;
+  // A thread starts with its creator's mask.
+  struct __ripple_thd_signals mask = {{0}};
+  __ripple_thd_block_signals(&mask);
   for (unsigned number = 1; number < runtime->threads; ++number) {
     struct __ripple_thd_member *member = &runtime->members[number];
     __ripple_thd_require(
         pthread_create(&member->thread, NULL, __ripple_thd_serve, member),
         "start a thread");
   }
+  __ripple_thd_mask(__ripple_thd_set_mask, &mask, NULL);
   return runtime;
 }
 
 /// Runs `function(argument)` on every thread, with the caller as thread 0, and
-/// returns when all have finished. `underlying` is a runtime from
-/// ripple_thd_start, or one of its blocks.
+/// returns when all have finished. They take the caller's floating-point
+/// controls. `underlying` is a runtime from ripple_thd_start, or a block of
+/// one.
 __attribute__((__callback__(2, 3))) __RIPPLE_THD_FUNCTION void
 ripple_thd_call(void *underlying, void *(*function)(void *),
                 void *argument) __RIPPLE_THD_NOEXCEPT {
@@ -84,13 +90,15 @@ ripple_thd_call(void *underlying, void *(*function)(void *),
   if (!runtime->started_threads || !function)
     __ripple_thd_fail("ripple_thd_call needs a runtime from ripple_thd_start, "
                       "and a function");
+  if (pthread_getspecific(runtime->self))
+    __ripple_thd_fail("ripple_thd_call cannot be called by the runtime's own "
+                      "threads");
+  __ripple_thd_check_process(runtime);
+  pthread_mutex_lock(&runtime->turn);
   __ripple_thd_begin_call(runtime, function, argument);
   __ripple_thd_take_part(runtime->members);
   __ripple_thd_await(runtime, &runtime->calls_ended, runtime->calls_begun - 1);
-  for (ripple_thd_block_t block =
-           __atomic_load_n(&runtime->blocks, __ATOMIC_ACQUIRE);
-       block; block = block->next)
-    __ripple_thd_check_schedules(block, block->seats, ~0U);
+  __ripple_thd_check_blocks(runtime);
   pthread_mutex_unlock(&runtime->turn);
 }
 
@@ -132,8 +140,9 @@ __RIPPLE_THD_FUNCTION void ripple_thd_attach(ripple_thd_runtime_t *runtime,
   if (pthread_getspecific(runtime->self))
     __ripple_thd_fail("this thread is attached already");
   pthread_mutex_lock(&runtime->lock);
-  if (runtime->members[number].attached++)
+  if (runtime->members[number].presence == __ripple_thd_attached)
     __ripple_thd_fail("two threads are attached as thread %u", number);
+  runtime->members[number].presence = __ripple_thd_attached;
   pthread_mutex_unlock(&runtime->lock);
   pthread_setspecific(runtime->self, &runtime->members[number]);
 }
@@ -155,32 +164,41 @@ __RIPPLE_THD_FUNCTION ripple_thd_runtime_t *ripple_thd_adopt_openmp(void) {
   ripple_thd_runtime_t *runtime = __ripple_thd_create(0);
   runtime->team_number = omp_get_thread_num;
   runtime->team_size = omp_get_num_threads;
+  runtime->team_level = omp_get_level;
+  runtime->outer_level = omp_get_level();
   return runtime;
 }
 #endif
 
 /// Frees a runtime of any kind and its blocks, and ends the threads that it
-/// started. No thread may still be using it. Does nothing with a null pointer.
+/// started. Does nothing with a null pointer. No thread may still be using it,
+/// unless the program is exiting: a runtime that is in use is left as it is.
 __RIPPLE_THD_FUNCTION void ripple_thd_stop(ripple_thd_runtime_t *runtime) {
   if (!runtime)
     return;
-  if (runtime->started_threads) {
-    __ripple_thd_begin_call(runtime, NULL, NULL);
-    for (unsigned number = 1; number < runtime->threads; ++number)
-      pthread_join(runtime->members[number].thread, NULL);
-    pthread_mutex_unlock(&runtime->turn);
+  struct __ripple_thd_member *own =
+      (struct __ripple_thd_member *)pthread_getspecific(runtime->self);
+  // This may be a destructor that `exit` runs, so it is no mistake yet.
+  if (own && runtime->started_threads) {
+    own->has_stopped = 1;
+    return;
+  }
+  if (!__ripple_thd_is_inherited(runtime)) {
+    if (runtime->started_threads ? !__ripple_thd_end_threads(runtime)
+                                 : __ripple_thd_is_in_use(runtime, own))
+      return;
+    __ripple_thd_check_blocks(runtime);
+    pthread_cond_destroy(&runtime->changed);
+    pthread_mutex_destroy(&runtime->lock);
+    pthread_mutex_destroy(&runtime->turn);
   }
   while (runtime->blocks) {
     ripple_thd_block_t block = runtime->blocks;
-    __ripple_thd_check_schedules(block, block->seats, ~0U);
     runtime->blocks = block->next;
     free(block->seats);
     free(block);
   }
   pthread_key_delete(runtime->self);
-  pthread_cond_destroy(&runtime->changed);
-  pthread_mutex_destroy(&runtime->lock);
-  pthread_mutex_destroy(&runtime->turn);
   free(runtime->members);
   free(runtime);
 }

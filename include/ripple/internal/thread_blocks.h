@@ -217,6 +217,15 @@ __ripple_thd_check_schedules(const struct ripple_thread_block *block,
   }
 }
 
+/// Likewise for all the threads, in every block.
+__RIPPLE_THD_FUNCTION void
+__ripple_thd_check_blocks(const struct ripple_thread_runtime *runtime) {
+  for (const struct ripple_thread_block *block =
+           __atomic_load_n(&runtime->blocks, __ATOMIC_ACQUIRE);
+       block; block = block->next)
+    __ripple_thd_check_schedules(block, block->seats, ~0U);
+}
+
 /// Says what is known about a barrier that has been shut for long, among
 /// threads that are the program's own. Requires: the lock is held.
 __RIPPLE_THD_FUNCTION void
@@ -224,7 +233,7 @@ __ripple_thd_complain(const struct ripple_thread_block *block,
                       struct __ripple_thd_seat *leader, unsigned dims) {
   struct ripple_thread_runtime *runtime = block->runtime;
   for (unsigned number = 0; number < runtime->threads; ++number)
-    if (!runtime->members[number].attached &&
+    if (runtime->members[number].presence != __ripple_thd_attached &&
         __ripple_thd_leader(block, &block->seats[number], dims) == leader)
       __ripple_thd_fail("a barrier waits for thread %u, which has ended or "
                         "has not called ripple_thd_attach",

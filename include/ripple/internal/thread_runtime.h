@@ -9,18 +9,10 @@
 #ifndef LANEWISE_RIPPLE_INTERNAL_THREAD_RUNTIME_H
 #define LANEWISE_RIPPLE_INTERNAL_THREAD_RUNTIME_H
 
-#include "declare.h"
+#include "thread_cpus.h"
+#include "thread_settings.h"
 
 #include <pthread.h>
-#include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
-/// Starts a function of the runtime, whose counts wrap round by design.
-#define __RIPPLE_THD_FUNCTION                                                  \
-  static __inline__ __attribute__((                                            \
-      __unused__, __no_sanitize__("unsigned-integer-overflow")))
 
 /// Unwinding one thread's stack would leave the others running on it.
 #ifdef __cplusplus
@@ -29,23 +21,36 @@
 #define __RIPPLE_THD_NOEXCEPT
 #endif
 
-enum { __ripple_thd_most_threads = 4096, __ripple_thd_spins = 4096 };
+enum { __ripple_thd_spins = 4096 };
+
+enum __ripple_thd_presence {
+  __ripple_thd_expected,
+  __ripple_thd_attached,
+  __ripple_thd_gone
+};
 
 struct __ripple_thd_member {
   struct ripple_thread_runtime *runtime;
   /// Of a thread that the runtime started.
   pthread_t thread;
-  /// Whether one of the program's own threads has this number.
-  int attached;
+  /// A `__ripple_thd_presence`, of the program's own thread with this number.
+  int presence;
+  /// It has called `ripple_thd_stop` in a call, which it must not return to.
+  int has_stopped;
 };
 
 struct ripple_thread_runtime {
   /// Itself. A block starts with its runtime too, so either may be passed.
   struct ripple_thread_runtime *runtime;
-  /// 0 if OpenMP has the threads, and the two functions answer for it.
+  /// 0 if OpenMP has the threads, and the functions answer for it.
   unsigned threads;
   int (*team_number)(void);
   int (*team_size)(void);
+  int (*team_level)(void);
+  /// How many parallel regions were open when it was made.
+  int outer_level;
+  /// The process that made it.
+  int process;
   /// Leads from the calling thread to its member.
   pthread_key_t self;
   struct __ripple_thd_member *members;
@@ -63,6 +68,7 @@ struct ripple_thread_runtime {
   /// The current call. No function means that the threads should end.
   void *(*function)(void *);
   void *argument;
+  uint64_t controls;
   unsigned calls_begun;
   unsigned calls_ended;
   /// How many threads have returned from the call, and are held at barriers.
@@ -71,44 +77,8 @@ struct ripple_thread_runtime {
   int has_warned;
 };
 
-__attribute__((__noreturn__, __cold__,
-               __format__(__printf__, 1, 2))) __RIPPLE_THD_FUNCTION void
-__ripple_thd_fail(const char *format, ...) {
-  char text[256];
-  va_list values;
-  va_start(values, format);
-  vsnprintf(text, sizeof text, format, values);
-  va_end(values);
-  fprintf(stderr, "ripple: error: %s\n", text);
-  abort();
-}
-
-/// Fails if a function of POSIX threads has returned `error`.
-__RIPPLE_THD_FUNCTION void __ripple_thd_require(int error, const char *action) {
-  if (error)
-    __ripple_thd_fail("cannot %s: %s", action, strerror(error));
-}
-
-__RIPPLE_THD_FUNCTION void *__ripple_thd_allocate(size_t count, size_t size) {
-  void *memory = calloc(count, size);
-  if (!memory)
-    __ripple_thd_fail("out of memory for the thread runtime");
-  return memory;
-}
-
-// <sched.h> declares this only under _GNU_SOURCE.
-int __ripple_thd_affinity(int process, size_t bytes,
-                          void *mask) __asm__("sched_getaffinity");
-
-/// How many CPUs the calling thread may run on.
-__RIPPLE_THD_FUNCTION unsigned __ripple_thd_cpus(void) {
-  uint64_t mask[__ripple_thd_most_threads / 64] = {0};
-  int count = 0;
-  __ripple_thd_affinity(0, sizeof mask, mask);
-  for (size_t word = 0; word < sizeof mask / sizeof *mask; ++word)
-    count += __builtin_popcountll(mask[word]);
-  return count ? (unsigned)count : 1;
-}
+// <unistd.h> would take names such as `read` and `pause` from the program.
+int __ripple_thd_process(void) __asm__("getpid");
 
 __RIPPLE_THD_FUNCTION struct ripple_thread_runtime *
 __ripple_thd_runtime_of(void *runtime_or_block) {
@@ -124,7 +94,7 @@ __RIPPLE_THD_FUNCTION void __ripple_thd_leave(void *thread) {
   if (member->runtime->started_threads)
     __ripple_thd_fail("a thread ended without returning to ripple_thd_call");
   pthread_mutex_lock(&member->runtime->lock);
-  member->attached = 0;
+  member->presence = __ripple_thd_gone;
   pthread_mutex_unlock(&member->runtime->lock);
 }
 
@@ -137,6 +107,7 @@ __ripple_thd_create(unsigned threads) {
       (struct ripple_thread_runtime *)__ripple_thd_allocate(1, sizeof *runtime);
   runtime->runtime = runtime;
   runtime->threads = threads;
+  runtime->process = __ripple_thd_process();
   runtime->members = (struct __ripple_thd_member *)__ripple_thd_allocate(
       threads + 1, sizeof *runtime->members);
   for (unsigned number = 0; number < threads; ++number)
@@ -171,6 +142,21 @@ __ripple_thd_number(const struct ripple_thread_runtime *runtime) {
   return (unsigned)(member - runtime->members);
 }
 
+/// Whether this is the child of a `fork`. It has none of the other threads, and
+/// the locks are as they left them.
+__RIPPLE_THD_FUNCTION int
+__ripple_thd_is_inherited(const struct ripple_thread_runtime *runtime) {
+  return runtime->process != __ripple_thd_process();
+}
+
+/// Fails if the threads that `runtime` started are in another process.
+__RIPPLE_THD_FUNCTION void
+__ripple_thd_check_process(const struct ripple_thread_runtime *runtime) {
+  if (runtime->threads > 1 && __ripple_thd_is_inherited(runtime))
+    __ripple_thd_fail("the child of a fork has none of this runtime's threads; "
+                      "make another with ripple_thd_start");
+}
+
 /// Steps a count that threads wait on. Requires: the lock is held.
 __RIPPLE_THD_FUNCTION void
 __ripple_thd_advance(struct ripple_thread_runtime *runtime, unsigned *count) {
@@ -199,6 +185,7 @@ __ripple_thd_await(struct ripple_thread_runtime *runtime, const unsigned *count,
                    unsigned old) {
   if (__ripple_thd_poll(runtime, count, old))
     return;
+  __ripple_thd_check_process(runtime);
   pthread_mutex_lock(&runtime->lock);
   while (*count == old)
     pthread_cond_wait(&runtime->changed, &runtime->lock);
@@ -224,7 +211,11 @@ __RIPPLE_THD_FUNCTION void
 __ripple_thd_take_part(struct __ripple_thd_member *member) {
   struct ripple_thread_runtime *runtime = member->runtime;
   pthread_setspecific(runtime->self, member);
+  __ripple_thd_set_controls(runtime->controls);
   runtime->function(runtime->argument);
+  if (member->has_stopped)
+    __ripple_thd_fail("ripple_thd_stop cannot be called by the runtime's own "
+                      "threads");
   pthread_setspecific(runtime->self, NULL);
   pthread_mutex_lock(&runtime->lock);
   if (++runtime->returned == runtime->threads)
@@ -244,20 +235,45 @@ __RIPPLE_THD_FUNCTION void *__ripple_thd_serve(void *thread) {
   }
 }
 
-/// Wakes the threads to run `function`, and takes the `turn`.
+/// Wakes the threads to run `function`. Requires: the `turn` is held.
 __RIPPLE_THD_FUNCTION void
 __ripple_thd_begin_call(struct ripple_thread_runtime *runtime,
                         void *(*function)(void *), void *argument) {
-  if (pthread_getspecific(runtime->self))
-    __ripple_thd_fail("%s cannot be called by the runtime's own threads",
-                      function ? "ripple_thd_call" : "ripple_thd_stop");
-  pthread_mutex_lock(&runtime->turn);
   pthread_mutex_lock(&runtime->lock);
   runtime->function = function;
   runtime->argument = argument;
+  runtime->controls = __ripple_thd_controls();
   runtime->returned = 0;
   __ripple_thd_advance(runtime, &runtime->calls_begun);
   pthread_mutex_unlock(&runtime->lock);
+}
+
+/// Ends the threads that `runtime` started, unless a call is under way.
+__RIPPLE_THD_FUNCTION int
+__ripple_thd_end_threads(struct ripple_thread_runtime *runtime) {
+  if (pthread_mutex_trylock(&runtime->turn))
+    return 0;
+  __ripple_thd_begin_call(runtime, NULL, NULL);
+  for (unsigned number = 1; number < runtime->threads; ++number)
+    pthread_join(runtime->members[number].thread, NULL);
+  pthread_mutex_unlock(&runtime->turn);
+  return 1;
+}
+
+/// Whether adopted threads are seen to be at work: one waits at a barrier, or
+/// the caller is `own` or in the OpenMP team, and the others are not done.
+__RIPPLE_THD_FUNCTION int
+__ripple_thd_is_in_use(struct ripple_thread_runtime *runtime,
+                       const struct __ripple_thd_member *own) {
+  if (!runtime->threads && runtime->team_level() > runtime->outer_level)
+    return 1;
+  pthread_mutex_lock(&runtime->lock);
+  int in_use = runtime->waiting != 0;
+  for (unsigned number = 0; own && number < runtime->threads; ++number)
+    in_use |= &runtime->members[number] != own &&
+              runtime->members[number].presence != __ripple_thd_gone;
+  pthread_mutex_unlock(&runtime->lock);
+  return in_use;
 }
 
 #endif

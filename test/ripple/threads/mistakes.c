@@ -40,6 +40,18 @@ static void dynamicLoop(int Count, int Depth) {
       dynamicLoop(Count, Depth - 1);
 }
 
+/// Only the child returns, and the parent aborts if it does.
+static void goOnInChild(void) {
+  // Lets the other threads fall asleep, so that they hold no lock.
+  usleep(100000);
+  int Status;
+  if (fork() == 0)
+    return;
+  wait(&Status);
+  CHECK(WIFSIGNALED(Status) && WTERMSIG(Status) == SIGABRT);
+  abort();
+}
+
 static void loopAlongTwo(void) {
   ripple_thd_parallel(Grid, 1, RIPPLE_THD_PAR_DFT, 2);
   for (int I = 0; I < 4; ++I)
@@ -61,6 +73,9 @@ ON_THREADS(noStride, ripple_it_serv_init(Grid, 0, 0, 9, 0))
 ON_THREADS(nestedCall, ripple_thd_call(Runtime, wideMask, 0))
 ON_THREADS(stopsItself, ripple_thd_stop(Runtime))
 ON_THREADS(endsEarly, if (!ripple_thd_is_main(Grid, -1)) pthread_exit(0))
+ON_THREADS(forksAndReturns,
+           if (ripple_thd_id(Grid, 0) + ripple_thd_id(Grid, 1) == 2)
+               goOnInChild())
 ON_THREADS(attachAsZero, ripple_thd_attach(Runtime, 0))
 
 static void adoptTwo(void) {
@@ -115,6 +130,10 @@ int main(void) {
   FAILS_ON_THREADS(stopsItself);
   // CHECK: {{.*}} a thread ended without returning to ripple_thd_call
   FAILS_ON_THREADS(endsEarly);
+  // CHECK: {{.*}} the child of a fork has none of this runtime's threads; {{.*}}
+  FAILS(goOnInChild(), ripple_thd_call(Runtime, wideMask, 0));
+  // CHECK: {{.*}} the child of a fork has none of this runtime's threads; {{.*}}
+  FAILS_ON_THREADS(forksAndReturns);
 
   // CHECK: {{.*}} cannot attach as thread 2: the numbers are 0 to 1
   FAILS(ripple_thd_attach(ripple_thd_adopt(2), 2));
