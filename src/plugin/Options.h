@@ -40,6 +40,8 @@ struct Options {
 
   /// The module has source locations only because our diagnostics need them.
   bool StripLocations = false;
+  /// The output is IR, which may yet be linked and optimized again.
+  bool EmitsIR = false;
 };
 
 } // namespace lanewise::plugin

@@ -7,7 +7,9 @@
 #include "simd/refine/Refine.h"
 #include "simd/refine/ShortLoops.h"
 #include "simd/safeguards/BackEndFaults.h"
+#include "simd/safeguards/LazySaves.h"
 #include "simd/safeguards/LinkTime.h"
+#include "simd/safeguards/StreamingFrames.h"
 #include "simd/safeguards/VectorLength.h"
 #include "simd/strips/Strips.h"
 #include "simd/tune/Gathers.h"
@@ -94,6 +96,7 @@ static void addVectorizer(FunctionPassManager &Passes, OptimizationLevel Level,
 static void addSafeguards(ModulePassManager &Passes) {
   Passes.addPass(createModuleToFunctionPassAdaptor(simd::BackEndFaultsPass()));
   Passes.addPass(simd::FinishLengthChecksPass());
+  Passes.addPass(simd::CommitLazySavesPass());
 }
 
 /// Makes bitcode that does not count on the linker's loading the plugin.
@@ -112,7 +115,9 @@ static void addPassesBeforeLink(ModulePassManager &Passes,
 }
 
 static void addPassesBeforeBackEnd(ModulePassManager &Passes,
-                                   OptimizationLevel Level) {
+                                   OptimizationLevel Level, bool IsFinal) {
+  if (IsFinal)
+    Passes.addPass(simd::StreamingFramesPass());
   Passes.addPass(simd::LiftPrecautionsPass());
   if (Level != OptimizationLevel::O0) {
     Passes.addPass(createModuleToFunctionPassAdaptor(simd::FitGathersPass()));
@@ -198,12 +203,14 @@ void extendPipelines(PassBuilder &Builder, const Options &Opts) {
         Phase == ThinOrFullLTOPhase::FullLTOPreLink)
       addPassesBeforeLink(Passes, Level, Phase, Opts);
     else
-      addPassesBeforeBackEnd(Passes, Level);
+      addPassesBeforeBackEnd(Passes, Level, !Opts.EmitsIR);
     if (Opts.Ripple.Verify)
       Passes.addPass(VerifierPass());
   });
   Builder.registerFullLinkTimeOptimizationLastEPCallback(
-      addPassesBeforeBackEnd);
+      [](ModulePassManager &Passes, OptimizationLevel Level) {
+        addPassesBeforeBackEnd(Passes, Level, /*IsFinal=*/true);
+      });
 }
 
 static bool addModulePass(StringRef Name, ModulePassManager &Passes,

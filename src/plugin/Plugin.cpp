@@ -52,6 +52,8 @@ static void setUp(CompilerInstance &CI, Options Opts) {
 
   CodeGenOptions &CodeGen = CI.getCodeGenOpts();
   Opts.StripLocations = trackLocations(CodeGen);
+  Opts.EmitsIR = llvm::is_contained({frontend::EmitBC, frontend::EmitLLVM},
+                                    CI.getFrontendOpts().ProgramAction);
   FrontEndExtendsPipelines = true;
   Opts.Superword.Loops &= CodeGen.VectorizeLoop;
   Opts.Superword.Statements &= CodeGen.VectorizeLoop && CodeGen.VectorizeSLP;
