@@ -1,6 +1,7 @@
 #include "ripple/MatrixLibrary.h"
 
 #include "simd/Calls.h"
+#include "simd/matrix/Owners.h"
 #include "simd/matrix/SoftwareZA.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -45,11 +46,13 @@ void readAccumulatorMarks(Module &M) {
 }
 
 void giveOwnAccumulators(Module &M) {
+  SmallVector<Function *> Owners;
   for (Function &F : M)
     if (F.hasFnAttribute(NewAccumulatorAttr) && !F.isDeclaration()) {
       F.removeFnAttr(NewAccumulatorAttr);
-      simd::giveOwnZA(F);
+      Owners.push_back(&F);
     }
+  simd::giveOwnZA(M, Owners);
 }
 
 bool isMatrixOperation(const Candidate &Vector) {

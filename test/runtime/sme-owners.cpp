@@ -15,6 +15,7 @@
 // CHECK:     {{j..?|b\...}} .LBB
 
 #include "check.h"
+#include <csetjmp>
 #include <pthread.h>
 #include <ripple_sme_veclib.h>
 
@@ -59,6 +60,51 @@ __arm_new("za") KERNEL float interleaved(float Value) {
 void *work(void *Value) {
   *static_cast<float *>(Value) = interleaved(*static_cast<float *>(Value));
   return nullptr;
+}
+
+jmp_buf Landing;
+
+/// Is left by a jump, with as many owners beneath it.
+__arm_new("za") KERNEL void jumping(int Depth) {
+  add(100);
+  if (Depth == 0)
+    longjmp(Landing, 1);
+  jumping(Depth - 1);
+}
+
+__attribute__((noinline)) void landing(int Depth) {
+  if (!setjmp(Landing))
+    jumping(Depth);
+}
+
+/// Has sums, though it does not touch them itself.
+__attribute__((noinline)) void
+addAroundJump() __arm_streaming __arm_inout("za") {
+  add(2);
+  landing(2);
+  add(4);
+}
+
+__attribute__((noinline)) float total() __arm_streaming __arm_in("za") {
+  return read(ripple_set_block_shape(0, 32, 32));
+}
+
+__arm_new("za") KERNEL float aboveJumps() {
+  add(1);
+  landing(0);
+  landing(1);
+  addAroundJump();
+  try {
+    landing(1);
+    throw 1;
+  } catch (int) {
+    add(8);
+  }
+  if (!setjmp(Landing)) {
+    add(16);
+    jumping(1);
+  }
+  return total();
 }
 
 #ifndef __ARM_FEATURE_SME
@@ -108,6 +154,9 @@ __attribute__((target_clones("default", "avx512f"))) float cloned() {
 
 int main() {
   CHECK_EQ(nested(3), 4 + 3 + 2 + 1);
+
+  landing(1);
+  CHECK_EQ(aboveJumps(), 1 + 2 + 4 + 8 + 16);
 
   float Values[] = {5, 11};
   pthread_t Other;

@@ -4,8 +4,6 @@
 #include "simd/Memory.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Transforms/Utils/BasicBlockUtils.h"
-#include "llvm/Transforms/Utils/EscapeEnumerator.h"
 
 using namespace llvm;
 
@@ -21,31 +19,21 @@ constexpr unsigned RowBytes = Side * WordBytes;
 /// large. VNNI multiplies only unsigned bytes by signed ones, so one factor is
 /// raised by 128, and that is made up for only when a sum is read.
 constexpr unsigned ExcessRow = Side;
-constexpr unsigned StateBytes = (Side + 1) * RowBytes;
-/// Last comes a flag: whether there is anything that a new owner has to save.
-constexpr unsigned InUseAt = StateBytes;
+static_assert(StoredZA::Bytes == (Side + 1) * RowBytes);
 constexpr Align StateAlign = Align::Constant<64>();
 
-Value *addressOfState(IRBuilderBase &B, Module &M) {
-  auto *Ty = ArrayType::get(B.getInt8Ty(), InUseAt + 1);
-  return B.CreateThreadLocalAddress(M.getOrInsertGlobal(Symbol, Ty, [&] {
-    auto *State = new GlobalVariable(
+/// A variable that starts as zeros in each thread, and that all files share.
+Value *threadLocal(IRBuilderBase &B, Module &M, StringRef Name, Type *Ty,
+                   Align Aligned) {
+  return B.CreateThreadLocalAddress(M.getOrInsertGlobal(Name, Ty, [&] {
+    auto *Variable = new GlobalVariable(
         M, Ty, /*isConstant=*/false, GlobalValue::LinkOnceODRLinkage,
-        Constant::getNullValue(Ty), Symbol, nullptr,
+        Constant::getNullValue(Ty), Name, nullptr,
         GlobalValue::GeneralDynamicTLSModel);
-    State->setAlignment(StateAlign);
-    State->setComdat(M.getOrInsertComdat(Symbol));
-    return State;
+    Variable->setAlignment(Aligned);
+    Variable->setComdat(M.getOrInsertComdat(Name));
+    return Variable;
   }));
-}
-
-Value *flagOf(IRBuilderBase &B, Value *State) {
-  return B.CreateInBoundsPtrAdd(State, B.getInt64(InUseAt));
-}
-
-void clearState(IRBuilderBase &B, Value *State) {
-  B.CreateMemSet(State, B.getInt8(0), StateBytes, StateAlign);
-  B.CreateStore(B.getTrue(), flagOf(B, State));
 }
 
 } // namespace
@@ -54,50 +42,34 @@ bool isSoftwareZA(const Value *Object) {
   return isa<GlobalVariable>(Object) && Object->getName() == Symbol;
 }
 
-void giveOwnZA(Function &F) {
-  IRBuilder<> B(&F.front(), F.front().getFirstNonPHIOrDbgOrAlloca());
-  AllocaInst *Saved =
-      IRBuilder<>(&F.front().front())
-          .CreateAlloca(ArrayType::get(B.getInt8Ty(), StateBytes));
-  Saved->setAlignment(Align(16));
-  // Splitting the entry must leave the other locals in it.
-  for (Instruction &I : make_early_inc_range(F.front()))
-    if (auto *Local = dyn_cast<AllocaInst>(&I);
-        Local && Local != Saved && Local->isStaticAlloca())
-      Local->moveBefore(Saved->getIterator());
-  Value *State = addressOfState(B, *F.getParent());
-  Value *WasInUse = B.CreateLoad(B.getInt1Ty(), flagOf(B, State));
+Value *StoredZA::address(IRBuilderBase &B, Module &M) {
+  return threadLocal(B, M, Symbol, ArrayType::get(B.getInt8Ty(), Bytes + 1),
+                     StateAlign);
+}
 
-  // An exception that no handler matches would skip its landing pad.
-  for (BasicBlock &Block : F)
-    if (LandingPadInst *Pad = Block.getLandingPadInst())
-      Pad->setCleanup(true);
-  SmallVector<Instruction *> Exits;
-  for (EscapeEnumerator Ways(F); IRBuilder<> *AtExit = Ways.Next();)
-    Exits.push_back(&*AtExit->GetInsertPoint());
-  auto CopyIfInUse = [&](Instruction *Before, Value *To, Value *From) {
-    B.SetInsertPoint(SplitBlockAndInsertIfThen(WasInUse, Before, false));
-    B.CreateMemCpy(To, Saved->getAlign(), From, Saved->getAlign(), StateBytes);
-    B.SetInsertPoint(Before);
-  };
-  CopyIfInUse(cast<Instruction>(WasInUse)->getNextNode(), Saved, State);
-  clearState(B, State);
-  for (Instruction *Exit : Exits) {
-    CopyIfInUse(Exit, State, Saved);
-    B.CreateStore(WasInUse, flagOf(B, State));
-  }
+Value *StoredZA::inUse(IRBuilderBase &B, Value *Address) {
+  return B.CreateInBoundsPtrAdd(Address, B.getInt64(Bytes));
+}
+
+Value *StoredZA::owners(IRBuilderBase &B, Module &M) {
+  return threadLocal(B, M, OwnersSymbol, B.getInt32Ty(), Align(WordBytes));
+}
+
+void StoredZA::clear(IRBuilderBase &B, Value *Address) {
+  B.CreateMemSet(Address, B.getInt8(0), Bytes, StateAlign);
+  B.CreateStore(B.getTrue(), inUse(B, Address));
 }
 
 SoftwareZA::SoftwareZA(Emitter &E)
     : E(E), Line(Shape(Side), E.target().lanesOf(E.getInt32Ty())),
-      Memory(addressOfState(E, *E.body().source().getParent())) {}
+      Memory(StoredZA::address(E, *E.body().source().getParent())) {}
 
 Value *SoftwareZA::at(unsigned Row, Value *Column) {
   return E.CreateInBoundsGEP(E.getInt32Ty(), Memory,
                              E.CreateAdd(E.getInt32(Row * Side), Column));
 }
 
-void SoftwareZA::clear() { clearState(E, Memory); }
+void SoftwareZA::clear() { StoredZA::clear(E, Memory); }
 
 void SoftwareZA::update(Value *Address, Type *Vector,
                         function_ref<Value *(Value *)> Change) {

@@ -12,8 +12,19 @@ namespace lanewise::simd {
 /// Whether \p Object is that memory. Nothing else has its address.
 bool isSoftwareZA(const llvm::Value *Object);
 
-/// Gives \p F a cleared accumulator, and its caller's back on every way out.
-void giveOwnZA(llvm::Function &F);
+/// That memory as a whole.
+struct StoredZA {
+  static constexpr unsigned Bytes = 33 * 32 * 4;
+  static constexpr llvm::StringLiteral OwnersSymbol =
+      "__ripple_accumulator_owners";
+
+  static llvm::Value *address(llvm::IRBuilderBase &B, llvm::Module &M);
+  /// The flag after those bytes: whether a new owner has anything to save.
+  static llvm::Value *inUse(llvm::IRBuilderBase &B, llvm::Value *Address);
+  /// A 32-bit count of the owners that the thread has entered and not left.
+  static llvm::Value *owners(llvm::IRBuilderBase &B, llvm::Module &M);
+  static void clear(llvm::IRBuilderBase &B, llvm::Value *Address);
+};
 
 /// Emits operations on the accumulator. Their operands lie along dimension 0.
 class SoftwareZA {
