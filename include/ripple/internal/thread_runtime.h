@@ -58,6 +58,8 @@ struct ripple_thread_runtime {
   /// How often to poll before sleeping.
   unsigned spins;
 
+  /// Keeps what each call writes out of the cache lines of what it only reads.
+  char before_shared[64];
   /// Held for the whole of a `ripple_thd_call`.
   pthread_mutex_t turn;
   /// Guards every write to what follows, and to barriers.
