@@ -77,10 +77,10 @@ constexpr MathFunction Functions[] = {
     {"floor", math::floor, 9, Kind::Rounding},
     {"ceil", math::ceil, 9, Kind::Rounding},
     {"trunc", math::trunc, 9, Kind::Rounding},
-    {"round", math::round, 10, Kind::Rounding},
+    {"round", math::round, 14, Kind::Rounding},
     {"rint", math::roundToNearest, 6, Kind::Rounding},
     {"nearbyint", math::roundToNearest, 6, Kind::Rounding},
-    {"roundeven", math::roundToNearest, 6, Kind::Rounding},
+    {"roundeven", math::roundEven, 24, Kind::Rounding},
 };
 
 const MathFunction *functionNamed(StringRef Name) {
@@ -224,10 +224,14 @@ SmallVector<Value *> callLibrary(IRBuilderBase &B, const MathFunction &Fn,
     return {};
   bool IsFloat = Args[0][0]->getType()->getScalarType()->isFloatTy();
   std::string Name = (Fn.Name + (IsFloat ? "f" : "")).str();
+  std::string Builtin = formatv("llvm.{0}.f{1}", Fn.Name, IsFloat ? 32 : 64);
   unsigned Count = widthOf(Args[0][0]);
   for (unsigned Width = Count; Width > 1; Width /= 2) {
-    const VecDesc *Form = Library.getVectorMappingInfo(
-        Name, ElementCount::getFixed(Width), /*Masked=*/false);
+    auto FormOf = [&](StringRef Scalar) {
+      return Library.getVectorMappingInfo(Scalar, ElementCount::getFixed(Width),
+                                          /*Masked=*/false);
+    };
+    const VecDesc *Form = FormOf(Name) ? FormOf(Name) : FormOf(Builtin);
     if (!Form)
       continue;
     auto CallOnce = [&](ArrayRef<Value *> Pieces) {
@@ -308,7 +312,15 @@ void allowVectorMath(Instruction &I) {
 
 bool isInVectorLibrary(const Instruction &I) {
   const auto *Call = dyn_cast<CallInst>(&I);
-  return Call && Call->hasFnAttr(VFABI::MappingsAttrName);
+  if (!Call || !Call->hasFnAttr(VFABI::MappingsAttrName))
+    return false;
+  // Any register that widenMath makes can be cut up for such a form.
+  return any_of(VFDatabase::getMappings(*Call), [&](const VFInfo &Form) {
+    ElementCount Lanes = Form.Shape.VF;
+    return Lanes.isFixed() && !Form.isMasked() &&
+           Lanes.getFixedValue() * I.getType()->getScalarSizeInBits() <=
+               NarrowestRegister;
+  });
 }
 
 bool isVectorMath(const Instruction &I) {

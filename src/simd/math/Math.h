@@ -21,7 +21,8 @@ bool callsMath(const llvm::Instruction &I);
 /// the error that docs/math.md states. Its `afn` flag records that.
 void allowVectorMath(llvm::Instruction &I);
 
-/// Whether LLVM has marked \p I as a call that -fveclib covers.
+/// Whether LLVM has marked \p I as a call that -fveclib covers, for registers
+/// of every size.
 bool isInVectorLibrary(const llvm::Instruction &I);
 
 /// Whether \p I calls a math function that `widenMath` takes: it leaves `errno`

@@ -11,10 +11,19 @@ Num ceil(Num X) { return -floor(-X); }
 
 Num trunc(Num X) { return copySign(floor(abs(X)), X); }
 
+// These two round no sum, so that the rounding mode does not show.
+
 Num round(Num X) {
-  // A whole half would carry the number just below it up to 1.
-  double NearlyHalf = 0.5 - std::ldexp(1, -2 - X.fractionBits());
-  return copySign(floor(abs(X) + NearlyHalf), X);
+  Num Whole = floor(abs(X));
+  return copySign(Whole + select(abs(X) - Whole >= 0.5, Num(1).like(X), 0), X);
+}
+
+Num roundEven(Num X) {
+  Num Whole = floor(abs(X));
+  Num Rest = abs(X) - Whole;
+  Num IsOdd = floor(Whole * 0.5) < Whole * 0.5;
+  Num GoesUp = (Rest > 0.5) | ((Rest == 0.5) & IsOdd);
+  return copySign(Whole + select(GoesUp, Num(1).like(X), 0), X);
 }
 
 Num ldexp(Num X, Num Power) {

@@ -227,7 +227,8 @@ Num floor(Num X) {
   if (hasRounding(X.builder().function()))
     return intrinsic(Intrinsic::floor, X);
   Num Nearest = roundToNearest(X);
-  return Nearest - select(Nearest > X, Num(1).like(X), 0);
+  // When rounding downward, a difference of zero is -0.
+  return copySign(Nearest - select(Nearest > X, Num(1).like(X), 0), X);
 }
 
 Num mulAdd(Num A, Num B, Num C) {

@@ -49,6 +49,7 @@ Num atan2(Num Y, Num X);
 Num ceil(Num X);
 Num trunc(Num X);
 Num round(Num X);
+Num roundEven(Num X);
 /// \p Power holds 32-bit integers.
 Num ldexp(Num X, Num Power);
 Num fmod(Num X, Num Y);
