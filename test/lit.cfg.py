@@ -69,6 +69,7 @@ for target in (targets.TARGETS | targets.SME_VARIANTS).values():
         config.available_features.add(f"runs-{target.name}")
 
 if targets.has_recent_qemu():
+    substitute("%qemu", targets.find_qemu().path)
     config.available_features.add("recent-qemu")
 else:
     report = lit_config.fatal if targets.IN_CI else lit_config.warning

@@ -4,11 +4,13 @@
 #include "plugin/Pipeline.h"
 
 #include "pssa/Passes.h"
+#include "simd/Marks.h"
 #include "simd/refine/Refine.h"
 #include "simd/refine/ShortLoops.h"
 #include "simd/safeguards/BackEndFaults.h"
 #include "simd/safeguards/LazySaves.h"
 #include "simd/safeguards/LinkTime.h"
+#include "simd/safeguards/LoopVectorizerFaults.h"
 #include "simd/safeguards/StreamingFrames.h"
 #include "simd/safeguards/VectorLength.h"
 #include "simd/strips/Strips.h"
@@ -161,6 +163,7 @@ void extendPipelines(PassBuilder &Builder, const Options &Opts) {
   // By then a function has its callees inlined and its loops rotated.
   Builder.registerScalarOptimizerLateEPCallback(
       [](FunctionPassManager &Passes, OptimizationLevel Level) {
+        Passes.addPass(simd::RenewMarkPass());
         Passes.addPass(simd::HoistLengthChecksPass());
         if (Level != OptimizationLevel::O0)
           Passes.addPass(simd::StripsPass());
@@ -194,6 +197,9 @@ void extendPipelines(PassBuilder &Builder, const Options &Opts) {
         addVectorizer(Passes, Level, *InLinker ? Options::forLinker() : Opts);
         if (Level.getSpeedupLevel() >= 2)
           Passes.addPass(simd::UnrollPass());
+        if (Level != OptimizationLevel::O0)
+          Passes.addPass(
+              simd::LoopVectorizerFaultsPass{.Pass = superword::PassName});
       });
 
   Builder.registerOptimizerLastEPCallback([Opts](ModulePassManager &Passes,

@@ -141,7 +141,7 @@ Outcome Attempt::run(function_ref<void(const Inferred &)> Inspect) {
   RegisterVariables InRegisters(F);
   widen(*Body, Facts, simd::Target(F, Analyses.getResult<TargetIRAnalysis>(F)));
   verify("widening", *Body);
-  simd::markVectorized(*F.getParent());
+  simd::markVectorized(F);
   pssa::lower(std::move(Body));
   Handlers.restore(F);
   InRegisters.restore();

@@ -77,8 +77,9 @@ Value *compressByInstruction(Emitter &E, Value *Source, Value *Chosen) {
   Source = E.CreateZExt(Source, Wide);
   if (!E.target().hasSVE())
     return E.CreateTrunc(
-        E.CreateIntrinsic(Wide, Intrinsic::experimental_vector_compress,
-                          {Source, Chosen, Constant::getNullValue(Wide)}),
+        compressRegister(
+            E, Source, Chosen,
+            Constant::getNullValue(Source->getType()->getScalarType())),
         Ty);
   Value *Scalable = toScalable(E, Source);
   Value *Packed = E.CreateIntrinsic(
@@ -137,6 +138,25 @@ void storePieces(Emitter &E, Value *Start, Align Alignment,
 }
 
 } // namespace
+
+Value *compressRegister(Emitter &E, Value *Source, Value *Chosen,
+                        Constant *Filler) {
+  // The back end cannot compress a part of a register.
+  unsigned Lanes = widthOf(Source);
+  unsigned Width = std::max<unsigned>(
+      Lanes, RowBytes / E.dataLayout().getTypeAllocSize(Filler->getType()));
+  auto Padded = [&](Value *Part) {
+    SmallVector<Value *> Parts(Width / Lanes,
+                               Constant::getNullValue(Part->getType()));
+    Parts.front() = Part;
+    return join(E, Parts);
+  };
+  Source = Padded(Source);
+  Value *Packed = E.CreateIntrinsic(
+      Source->getType(), Intrinsic::experimental_vector_compress,
+      {Source, Padded(Chosen), E.CreateVectorSplat(Width, Filler)});
+  return sliceOf(E, Packed, 0, Lanes);
+}
 
 Compressed compress(Emitter &E, const Block &Value, const Block &Chosen) {
   Compressed Result{

@@ -37,6 +37,11 @@ Block toBlock(Emitter &E, const Compressed &Packed);
 bool storeIfDense(Emitter &E, const Affine &Addresses, llvm::Align Alignment,
                   const Compressed &Packed);
 
+/// The \p Chosen lanes of one register, and then \p Filler.
+/// Requires: the target `compresses` such a register.
+llvm::Value *compressRegister(Emitter &E, llvm::Value *Source,
+                              llvm::Value *Chosen, llvm::Constant *Filler);
+
 } // namespace lanewise::simd
 
 #endif

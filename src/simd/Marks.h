@@ -1,28 +1,29 @@
 /// \file
-/// Which functions may hold vector code of ours. The passes that follow the
-/// emitter leave the others as Clang has them.
+/// Which functions hold vector code of ours. The passes that follow the emitter
+/// leave the others as Clang has them.
+///
+/// The mark has two halves. A call of `llvm.sideeffect`, which Clang never
+/// emits and which becomes no instruction, goes wherever the code is inlined.
+/// An attribute goes to the parts that a function is split into.
 
 #ifndef LANEWISE_SIMD_MARKS_H
 #define LANEWISE_SIMD_MARKS_H
 
-#include "llvm/IR/Module.h"
+#include "llvm/IR/PassManager.h"
 
 namespace lanewise::simd {
 
-inline constexpr llvm::StringLiteral VectorizedMark = "lanewise.vectorized";
+void markVectorized(llvm::Function &F);
 
-/// For code that will stay where it is.
-inline void markVectorized(llvm::Function &F) { F.addFnAttr(VectorizedMark); }
+bool isVectorized(const llvm::Function &F);
 
-/// For code that an inliner has yet to see, and may take to any function.
-inline void markVectorized(llvm::Module &M) {
-  M.getOrInsertNamedMetadata(VectorizedMark);
-}
-
-inline bool isVectorized(const llvm::Function &F) {
-  return F.hasFnAttribute(VectorizedMark) ||
-         F.getParent()->getNamedMetadata(VectorizedMark);
-}
+/// Gives both halves to a function that has come by one. It runs before the
+/// function is itself inlined.
+struct RenewMarkPass : llvm::PassInfoMixin<RenewMarkPass> {
+  static llvm::PreservedAnalyses run(llvm::Function &F,
+                                     llvm::FunctionAnalysisManager &AM);
+  static bool isRequired() { return true; }
+};
 
 } // namespace lanewise::simd
 

@@ -64,6 +64,8 @@ std::string describe(const Instruction &I) {
   const auto *Call = dyn_cast<CallBase>(&I);
   if (!Call)
     return (Twine("'") + I.getOpcodeName() + "'").str();
+  if (Call->hasFnAttr(DescriptionAttr))
+    return Call->getFnAttr(DescriptionAttr).getValueAsString().str();
   if (const Function *Callee = Call->getCalledFunction())
     return "the call of '" + demangle(Callee->getName()) + "'";
   return "the call";
@@ -366,6 +368,12 @@ Block OperationWidener::runPerLane(Instruction &I, const Shape &Whole,
             E.CreateTrunc(In.Form->at(E, Whole, Lane), Operand->getType()));
     }
     Value *Result = cloneWith(E, I, Operands, I.getType());
+    // -fveclib has no form that fits, so LLVM is not to look for one either.
+    if (auto *Call = dyn_cast<CallInst>(Result);
+        Call && Call->hasFnAttr(VFABI::MappingsAttrName)) {
+      Call->removeFnAttr(VFABI::MappingsAttrName);
+      Call->addFnAttr(Attribute::NoBuiltin);
+    }
     if (Results)
       E.CreateStore(Result, E.CreateGEP(I.getType(), Results, Lane));
   });

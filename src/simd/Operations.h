@@ -41,6 +41,9 @@ private:
   Reporter &Remarks;
 };
 
+/// On a function that the programmer never wrote: what remarks call its calls.
+inline constexpr llvm::StringLiteral DescriptionAttr = "lanewise.description";
+
 /// Whether \p I has no vector form, and runs once for each active lane.
 bool runsPerLane(const llvm::Instruction &I);
 

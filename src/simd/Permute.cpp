@@ -1,11 +1,13 @@
 #include "simd/Permute.h"
 
+#include "simd/Compress.h"
 #include "simd/Memory.h"
 #include "simd/Reduce.h"
 #include "simd/Vectors.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/IntrinsicsAArch64.h"
+#include "llvm/IR/IntrinsicsX86.h"
 
 using namespace llvm;
 
@@ -65,6 +67,90 @@ Value *lookUpBytes(Emitter &E, Value *Source, Value *Indices) {
       E.CreateBitCast(Found,
                       FixedVectorType::get(Ty->getElementType(), 128 / Bits)),
       createSequentialMask(0, Width, 0));
+}
+
+/// Lane I of \p Words gets lane I + \p Count, round the register.
+Value *rotateWords(Emitter &E, Value *Words, Value *Count) {
+  Type *Ty = Words->getType();
+  unsigned Width = widthOf(Words);
+  Value *Indices = E.CreateAnd(
+      E.CreateAdd(E.CreateStepVector(Ty),
+                  E.CreateVectorSplat(
+                      Width, E.CreateTrunc(Count, Ty->getScalarType()))),
+      Width - 1);
+  if (!E.target().isX86())
+    return lookUpBytes(E, Words, Indices);
+  using namespace Intrinsic;
+  return E.CreateIntrinsic(Ty,
+                           elementBits(Words) == 8 ? x86_ssse3_pshuf_b_128
+                           : Width == 8            ? x86_avx2_permd
+                                                   : x86_avx512_permvar_si_512,
+                           {Words, Indices});
+}
+
+/// With no shuffle by a variable. x86's shifts give 0 for a count out of range,
+/// so only the right two of these four contribute.
+Value *rotateOnSSE2(Emitter &E, Value *Source, Value *Bits) {
+  using namespace Intrinsic;
+  Value *Halves = asIntegers(E, Source, 64);
+  Value *Swapped = E.CreateVectorReverse(Halves);
+  auto Shift = [&](ID Direction, Value *Words, Value *Count) {
+    return E.CreateIntrinsic(Words->getType(), Direction, {Words, Count});
+  };
+  return E.CreateOr(
+      {Shift(x86_sse2_psrli_q, Halves, Bits),
+       Shift(x86_sse2_pslli_q, Swapped, E.CreateSub(E.getInt32(64), Bits)),
+       Shift(x86_sse2_psrli_q, Swapped, E.CreateSub(Bits, E.getInt32(64))),
+       Shift(x86_sse2_pslli_q, Halves, E.CreateSub(E.getInt32(128), Bits))});
+}
+
+/// Rotates a register of AVX2 or AVX-512 by whole words, and then shifts the
+/// rest in from the next word.
+Value *rotateOnAVX(Emitter &E, Value *Source, Value *Bits) {
+  using namespace Intrinsic;
+  Value *Words = asIntegers(E, Source, 32);
+  Value *Whole = E.CreateLShr(Bits, 5);
+  Value *Rotated = rotateWords(E, Words, Whole);
+  if (elementBits(Source) >= 32)
+    return Rotated;
+  // LLVM's funnel shift has an addition, which Valgrind does not see through.
+  bool IsWide = widthOf(Words) == 16;
+  auto Shift = [&](ID Direction, Value *Some, Value *Count) {
+    return E.CreateIntrinsic(Some->getType(), Direction,
+                             {Some, E.CreateVectorSplat(widthOf(Some), Count)});
+  };
+  Value *Rest = E.CreateAnd(Bits, 31);
+  return E.CreateOr(
+      Shift(IsWide ? x86_avx512_psrlv_d_512 : x86_avx2_psrlv_d_256, Rotated,
+            Rest),
+      Shift(IsWide ? x86_avx512_psllv_d_512 : x86_avx2_psllv_d_256,
+            rotateWords(E, Words, E.CreateAdd(Whole, E.getInt32(1))),
+            E.CreateSub(E.getInt32(32), Rest)));
+}
+
+bool rotatesInRegister(const Target &Machine, unsigned Bits) {
+  return Machine.isX86() ? Bits >= 128 && has_single_bit(Bits) &&
+                               Bits <= Machine.byteRegisterBits()
+                         : Bits == 128 && Machine.hasNEON();
+}
+
+/// Requires: rotatesInRegister, and \p Lanes is less than the width.
+Value *rotateRegister(Emitter &E, Value *Source, Value *Lanes) {
+  unsigned LaneBits =
+      E.dataLayout().getTypeSizeInBits(Source->getType()->getScalarType());
+  Type *Integers = Source->getType()->getWithNewType(E.getIntNTy(LaneBits));
+  // One lane that is poison would spoil its whole word.
+  Value *Raw = E.CreateBitOrPointerCast(E.CreateFreeze(Source), Integers);
+  Value *Bits = E.CreateMul(Lanes, E.getInt32(LaneBits));
+  Value *Result = nullptr;
+  if (LaneBits * widthOf(Raw) > 128)
+    Result = rotateOnAVX(E, Raw, Bits);
+  else if (E.target().isX86() && !E.target().has("+ssse3"))
+    Result = rotateOnSSE2(E, Raw, Bits);
+  else
+    Result = rotateWords(E, asIntegers(E, Raw, 8), E.CreateLShr(Bits, 3));
+  return E.CreateBitOrPointerCast(E.CreateBitCast(Result, Integers),
+                                  Source->getType());
 }
 
 /// Calls \p Visit with the index of each register of \p Chosen, the register,
@@ -157,6 +243,14 @@ Block rotate(Emitter &E, const Block &Value, llvm::Value *Amount) {
           Whole.coordOf((Whole.flatIndex(At) + Known->getZExtValue()) % Count));
     });
 
+  unsigned LaneBits = E.dataLayout().getTypeSizeInBits(Value.Element);
+  if (rotatesInRegister(E.target(), Count * LaneBits) && LaneBits >= 8 &&
+      LaneBits <= 64 && E.dataLayout().isLittleEndian()) {
+    Block Flat = flatten(E, Value, Value.Element);
+    Flat.Registers = {rotateRegister(E, Flat.Registers.front(), Start)};
+    return E.reshape(Flat, Whole);
+  }
+
   // Two copies in a row hold every rotation.
   AllocaInst *Twice = spill(E, Value, Count);
   auto From = [&](llvm::Value *Index) {
@@ -221,27 +315,27 @@ void storePacked(Emitter &E, llvm::Value *Start, Align Alignment,
   Block Sources = flatten(E, Value, Element);
   auto *Ty = cast<FixedVectorType>(Sources.Registers.front()->getType());
   Shape Register(Ty->getNumElements());
-  walkChosen(
-      E, flatten(E, Chosen, Element), Start, Element,
-      [&](unsigned Index, llvm::Value *Enabled, llvm::Value *Address,
-          llvm::Value *Count) {
-        llvm::Value *Source = Sources.Registers[Index];
-        if (!E.target().compresses(Ty)) {
-          E.CreateMaskedCompressStore(Source, Address, Alignment, Enabled);
-          return;
-        }
-        // Compressing straight into memory is microcoded on some processors.
-        Block Packed(Layout(Register, Register.size()), Element);
-        Packed.Registers = {
-            E.CreateIntrinsic(Intrinsic::experimental_vector_compress, Ty,
-                              {Source, Enabled, PoisonValue::get(Ty)})};
-        Access Where = denseAccess(E, Address, Register, Element);
-        Where.Alignment = Alignment;
-        store(E, Where, Packed,
-              Mask().where(
-                  E,
-                  Prefix{.Dim = 0, .Extent = Register.size(), .Count = Count}));
-      });
+  walkChosen(E, flatten(E, Chosen, Element), Start, Element,
+             [&](unsigned Index, llvm::Value *Enabled, llvm::Value *Address,
+                 llvm::Value *Count) {
+               llvm::Value *Source = Sources.Registers[Index];
+               if (!E.target().compresses(Ty)) {
+                 E.CreateMaskedCompressStore(Source, Address, Alignment,
+                                             Enabled);
+                 return;
+               }
+               // Compressing straight into memory is microcoded on some
+               // processors.
+               Block Packed(Layout(Register, Register.size()), Element);
+               Packed.Registers = {compressRegister(E, Source, Enabled,
+                                                    PoisonValue::get(Element))};
+               Access Where = denseAccess(E, Address, Register, Element);
+               Where.Alignment = Alignment;
+               store(E, Where, Packed,
+                     Mask().where(E, Prefix{.Dim = 0,
+                                            .Extent = Register.size(),
+                                            .Count = Count}));
+             });
 }
 
 Block loadPacked(Emitter &E, Value *Start, Align Alignment, Type *Element,

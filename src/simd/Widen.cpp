@@ -16,14 +16,16 @@ namespace {
 /// values then take several registers, which the back end splits well. Short
 /// rows of narrow data do not count, as wide shuffles are split badly.
 unsigned chooseWidth(const Function &F, const Shapes &Lanes,
-                     const Target &Machine) {
+                     const Target &Machine, ArrayRef<MemoryUse> Others) {
+  SmallVector<MemoryUse> Uses(Others);
+  for (const auto &[V, Whole] : Lanes.Of)
+    if (isa<LoadInst, StoreInst>(V) && !Whole.isScalar() &&
+        VectorType::isValidElementType(getLoadStoreType(V)))
+      Uses.push_back({.Element = getLoadStoreType(V), .Whole = Whole});
   unsigned Fewest = 0;
   unsigned ForRows = 0;
-  for (const auto &[V, Whole] : Lanes.Of) {
-    if (!isa<LoadInst, StoreInst>(V) || Whole.isScalar() ||
-        !VectorType::isValidElementType(getLoadStoreType(V)))
-      continue;
-    unsigned Fit = Machine.lanesOf(getLoadStoreType(V));
+  for (const auto &[Element, Whole] : Uses) {
+    unsigned Fit = Machine.lanesOf(Element);
     Fewest = Fewest == 0 ? Fit : std::min(Fewest, Fit);
     ForRows = std::max(
         ForRows, std::min(Fit, bit_ceil(Whole[countr_zero(Whole.dims())])));
@@ -80,9 +82,10 @@ withoutFailures(const Predicate *P, const Predicate *Base,
 } // namespace
 
 Widener::Widener(pssa::Function &Body, const Shapes &Lanes,
-                 const Target &Machine, Reporter Remarks)
+                 const Target &Machine, Reporter Remarks,
+                 ArrayRef<MemoryUse> Others)
     : OwnEmitter(std::in_place, Body, Machine,
-                 chooseWidth(Body.source(), Lanes, Machine)),
+                 chooseWidth(Body.source(), Lanes, Machine, Others)),
       OwnRemarks(std::move(Remarks)), Lanes(Lanes), E(*OwnEmitter),
       Remarks(OwnRemarks), Operations(E, Lanes, Values, OwnRemarks) {}
 

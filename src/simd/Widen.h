@@ -22,14 +22,21 @@
 
 namespace lanewise::simd {
 
+/// A block that goes to or comes from memory. These decide a register's lanes.
+struct MemoryUse {
+  llvm::Type *Element;
+  Shape Whole;
+};
+
 class Widener {
   /// Empty in a widener that shares those of another.
   std::optional<Emitter> OwnEmitter;
   Reporter OwnRemarks;
 
 public:
+  /// \p Others are the accesses of \p Body that are not loads or stores.
   Widener(pssa::Function &Body, const Shapes &Lanes, const Target &Machine,
-          Reporter Remarks = {});
+          Reporter Remarks = {}, llvm::ArrayRef<MemoryUse> Others = {});
   virtual ~Widener() = default;
 
   void run();

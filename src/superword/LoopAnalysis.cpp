@@ -11,6 +11,7 @@
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
 
 using namespace llvm;
@@ -48,6 +49,12 @@ private:
 
   bool runsAlways(const BasicBlock *Block) const {
     return With.runsAlways(Block, L);
+  }
+  /// Whether an iteration may leave early before \p I, which runs always.
+  bool followsExit(const Instruction &I) const {
+    return any_of(Facts.EarlyExits, [&](const BasicBlock *Block) {
+      return !With.Dominators.dominates(I.getParent(), Block);
+    });
   }
   /// Whether \p A is to an `int` that is no element of an array.
   bool mayBeErrno(const Access &A) const {
@@ -111,12 +118,16 @@ std::optional<Refusal> Analyzer::checkShape() {
       if (std::optional<Refusal> Why = checkInstruction(I))
         return Why;
       Accesses += isa<LoadInst, StoreInst>(I);
-      if (++Instructions > MaxInstructions || Accesses > MaxAccesses)
-        return refuse(L, "its body is too large");
+      if (++Instructions > MaxInstructions)
+        return refuse(L, formatv("its body has more than {0} instructions",
+                                 MaxInstructions));
+      if (Accesses > MaxAccesses)
+        return refuse(L, formatv("its body has more than {0} loads and stores",
+                                 MaxAccesses));
     }
   }
   if (hasNItemsOrMore(L.getHeader()->phis(), MaxCarried + 1))
-    return refuse(L, "it carries too many values");
+    return refuse(L, formatv("it carries more than {0} values", MaxCarried));
 
   LoopBlocksRPO Order(&L);
   Order.perform(&With.Loops);
@@ -213,9 +224,23 @@ std::optional<Refusal> Analyzer::findSafeLoads() {
                   ? "a sanitizer allows no load ahead of an early exit"
                   : "an early exit depends on this load, which could fault if "
                     "it were made ahead of that exit"};
-    if (Stride != 0)
-      Facts.WithinPage.insert(Load);
+    if (Stride == 0)
+      Facts.NeedsWarmUp |= followsExit(*Load);
+    else if (Facts.Scanned.size() < (L.isInnermost() ? 2 : 1))
+      Facts.Scanned.push_back(Load);
+    else
+      return Refusal{.At = Load,
+                     .Reason = "early exits depend on this load and on others "
+                               "from arrays that may end at those exits"};
   }
+  Facts.StartsMidBlock =
+      Facts.Scanned.size() == 1 && Facts.onlySearches() &&
+      !followsExit(*Facts.Scanned.front()) &&
+      all_of(Facts.Where.Accesses, [&](const Access &A) {
+        return A.Inst == Facts.Scanned.front() ||
+               (A.Is == Access::Kind::Exact && A.Form.Stride->isZero());
+      });
+  Facts.NeedsWarmUp |= !Facts.Scanned.empty() && !Facts.StartsMidBlock;
   return std::nullopt;
 }
 
@@ -335,7 +360,7 @@ bool LoopFacts::stallsLoads(const Instruction &Store) const {
 }
 
 bool LoopFacts::onlySearches() const {
-  return L.isInnermost() && EarlyExits.size() == 1 && Carried.Carried.empty() &&
+  return L.isInnermost() && !EarlyExits.empty() && Carried.Carried.empty() &&
          none_of(L.blocks(), [](const BasicBlock *Block) {
            return any_of(*Block, [](const Instruction &I) {
              return I.mayHaveSideEffects() && !isHint(I);

@@ -19,11 +19,11 @@ struct LoopFacts {
   bool stallsLoads(const llvm::Instruction &Store) const;
   /// Whether vector code may have to hand a block of iterations to scalar code.
   bool mayStop() const { return !EarlyExits.empty() || !NaNSensitive.empty(); }
-  /// Whether an iteration that misses the one early exit leaves no trace.
+  /// Whether an iteration that misses the early exits leaves no trace.
   bool onlySearches() const;
   /// Whether it is worth coming back from scalar code after a stop.
   bool alternates() const {
-    return !WithinPage.empty() || Memory.has(OverlapCheck::Kind::ApartInBlock);
+    return Memory.has(OverlapCheck::Kind::ApartInBlock);
   }
 
   llvm::Loop &L;
@@ -49,9 +49,14 @@ struct LoopFacts {
 
   /// Loads that are safe in every iteration, whether it makes them or not.
   llvm::SmallPtrSet<const llvm::Instruction *, 8> Dereferenceable;
-  /// Loads that an early exit needs, and that are safe in the lanes past the
-  /// exit only while those stay in the page of the first lane.
-  llvm::SmallSetVector<const llvm::Instruction *, 2> WithinPage;
+  /// The one or two loads, in program order, that an early exit needs from an
+  /// array which may end at that exit. LoopStageExits.h makes them safe.
+  llvm::SmallVector<llvm::Instruction *, 2> Scanned;
+  /// Whether a stage may begin with lanes that come before its first iteration,
+  /// to align the scanned load. If not, scalar code has to align it.
+  bool StartsMidBlock = false;
+  /// Whether a load ahead of an exit is safe only after one whole iteration.
+  bool NeedsWarmUp = false;
   /// Loads of what one store, and nothing else, wrote in the iteration before.
   /// A load that straddled two vector stores would wait for both to finish.
   llvm::SmallDenseMap<const llvm::Instruction *, const llvm::Instruction *, 2>

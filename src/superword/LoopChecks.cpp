@@ -8,8 +8,6 @@ namespace lanewise::superword {
 
 namespace {
 
-/// The smallest that any target has.
-constexpr uint64_t PageBytes = 4096;
 constexpr int64_t MaxStride = int64_t{1} << 28;
 
 } // namespace
@@ -157,6 +155,12 @@ Value *CheckEmitter::allowsLoop(Value *Count, unsigned Width) {
         both(Holds, B.CreateICmpSLE(High, B.getInt64(Signed ? maxIntN(Bits)
                                                             : maxUIntN(Bits))));
   }
+  // No number of steps aligns an element that is itself misaligned.
+  for (const Instruction *Load : Facts.Scanned) {
+    const Access &A = Facts.accessesOf(*Load).front();
+    Holds = both(Holds,
+                 B.CreateIsNull(B.CreateAnd(number(A.Form.Base), A.High - 1)));
+  }
   for (const OverlapCheck &Check : Facts.Memory.Checks) {
     if (Check.Is == OverlapCheck::Kind::Ahead)
       Holds = both(Holds, ahead(Check, Width));
@@ -176,23 +180,15 @@ Value *CheckEmitter::allowsBlock(Value *First, Value *Count) {
   return both(Small, Holds);
 }
 
-Value *CheckEmitter::roomInPages(Value *First) {
-  Value *Least = nullptr;
-  for (const Instruction *Load : Facts.WithinPage) {
-    const Access &A = Facts.accessesOf(*Load).front();
-    Value *Address = B.CreateAdd(number(A.Form.Base),
-                                 B.CreateMul(First, number(A.Form.Stride)));
-    // Going down, it is the bytes from the start of the page to the element's
-    // end.
-    bool Rises = constantStride(A.Form) > 0;
-    Value *Edge = Rises ? B.CreateNot(Address)
-                        : B.CreateAdd(Address, B.getInt64(A.High - 1));
-    Value *Bytes = B.CreateAdd(B.CreateAnd(Edge, PageBytes - 1), B.getInt64(1));
-    Value *Room = B.CreateLShr(Bytes, Log2_64(A.High));
-    Least =
-        Least ? B.CreateBinaryIntrinsic(Intrinsic::umin, Least, Room) : Room;
-  }
-  return Least;
+Value *CheckEmitter::stepsToAlign(const Instruction &Load, Value *First,
+                                  unsigned Width) {
+  const Access &A = Facts.accessesOf(Load).front();
+  Value *Element = B.CreateLShr(number(A.Form.Base), Log2_64(A.High));
+  // Going down, a block starts at its highest element.
+  Value *Steps = constantStride(A.Form) > 0
+                     ? B.CreateNeg(Element)
+                     : B.CreateAdd(Element, B.getInt64(1));
+  return B.CreateAnd(B.CreateSub(Steps, First), Width - 1);
 }
 
 } // namespace lanewise::superword

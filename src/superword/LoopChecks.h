@@ -27,9 +27,16 @@ public:
   /// Whether the \p Count iterations from \p First on may be one block.
   llvm::Value *allowsBlock(llvm::Value *First, llvm::Value *Count);
 
-  /// How many iterations from \p First on keep the loads ahead of an early exit
-  /// in the pages where they start. Null if there are no such loads.
-  llvm::Value *roomInPages(llvm::Value *First);
+  /// How many iterations, from \p First on, the scanned \p Load takes to reach
+  /// the start of an aligned block of \p Width elements; less than \p Width.
+  llvm::Value *stepsToAlign(const llvm::Instruction &Load, llvm::Value *First,
+                            unsigned Width);
+  /// Likewise, how many iterations before \p First such a block starts.
+  llvm::Value *stepsFromAligned(const llvm::Instruction &Load,
+                                llvm::Value *First, unsigned Width) {
+    return B.CreateAnd(B.CreateNeg(stepsToAlign(Load, First, Width)),
+                       Width - 1);
+  }
 
 private:
   /// Both ends are included.

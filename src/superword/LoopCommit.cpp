@@ -1,6 +1,7 @@
 #include "superword/LoopCommit.h"
 
 #include "pssa/Copy.h"
+#include "simd/FloatTraps.h"
 #include "superword/LoopChecks.h"
 #include "superword/LoopID.h"
 #include "llvm/IR/Dominators.h"
@@ -58,10 +59,11 @@ public:
   void insertStages();
 
 private:
-  /// The next iteration, the carried values, and the room in pages if needed.
+  /// The next iteration, and the carried values.
   using State = SmallVector<Value *, 4>;
 
   Value *pin(Value *V);
+  Value *stepsToAlign(Value *First);
   BasicBlock *createBlock() {
     return BasicBlock::Create(B.getContext(), "", L.getHeader()->getParent(),
                               L.getHeader());
@@ -71,6 +73,7 @@ private:
   State initialState();
   void warmUp(State &Entering);
   State splice(Stage &Code, const State &Before);
+  State runStep(LoopPlan::Step &Step, const State &Before);
   bool canFinish() const;
   Value *startOf(const Induction &Counter, Value *Iteration);
   void finishIfDone(const State &After);
@@ -99,6 +102,16 @@ private:
 /// another vectorized loop.
 Value *Committer::pin(Value *V) {
   return isa<Instruction>(V) ? B.Insert(new BitCastInst(V, V->getType())) : V;
+}
+
+/// The iterations from \p First on that scalar code must run before a stage.
+Value *Committer::stepsToAlign(Value *First) {
+  if (Facts.Scanned.empty() || Facts.StartsMidBlock)
+    return B.getInt64(0);
+  auto Invariant = [&](const SCEV *S) { return Invariants.at(S); };
+  return CheckEmitter(B, Facts, Invariant)
+      .stepsToAlign(*Facts.Scanned.front(), First,
+                    Plan.Steps.front().Code->Width);
 }
 
 void Committer::computeInvariants() {
@@ -207,8 +220,6 @@ Committer::State Committer::initialState() {
         R.isInMemory()
             ? PoisonValue::get(R.Current->getType())
             : cast<PHINode>(R.Current)->getIncomingValueForBlock(Preheader));
-  if (!Facts.WithinPage.empty())
-    Entering.push_back(B.getInt64(0));
   return Entering;
 }
 
@@ -237,9 +248,10 @@ void Committer::warmUp(State &Entering) {
   auto *End = cast<BasicBlock>(CopyOf(Latch));
   End->getTerminator()->setMetadata(LLVMContext::MD_loop,
                                     makeSettledLoopID(B.getContext()));
+  Value *Fewest = B.getInt64(Plan.WarmUp);
+  Entering.front() = B.CreateNUWAdd(Fewest, stepsToAlign(Fewest));
   B.CreateBr(Blocks.front());
   B.SetInsertPoint(createBlock());
-  Entering.front() = B.getInt64(Plan.WarmUp);
   End = leaveAfter(Entering.front(), Preheader, Blocks.front(), End,
                    B.GetInsertBlock());
   for (auto [R, Value] : zip(Facts.Carried.Carried, drop_begin(Entering)))
@@ -273,7 +285,26 @@ Committer::State Committer::splice(Stage &Code, const State &Before) {
   B.SetInsertPoint(Code.Results->getParent());
   B.GetInsertBlock()->getTerminator()->eraseFromParent();
   Code.Results->eraseFromParent();
+  if (Facts.StartsMidBlock)
+    After.front() =
+        B.CreateBinaryIntrinsic(Intrinsic::smax, After.front(), Before.front());
   return After;
+}
+
+Committer::State Committer::runStep(LoopPlan::Step &Step, const State &Before) {
+  Stage &Code = *Step.Code;
+  Value *Left = B.CreateSub(Limit, Before.front());
+  Value *Runs = B.CreateICmpSGE(Left, B.getInt64(Step.MinIterations));
+  if (Code.Masked)
+    Runs = B.CreateAnd(Runs, B.CreateICmpSLE(Left, B.getInt64(Code.Width)));
+  if (Facts.alternates())
+    Runs = B.CreateAnd(Runs, B.CreateIsNull(stepsToAlign(Before.front())));
+  auto Run = [&] { return splice(Code, Before); };
+  return emitIf(Runs, Before, [&] {
+    return Code.RaisesInIdleLanes
+               ? emitIf(simd::floatTrapsAreOff(B), Before, Run)
+               : Run();
+  });
 }
 
 Value *Committer::startOf(const Induction &Counter, Value *Iteration) {
@@ -304,14 +335,18 @@ void Committer::comeBack(BasicBlock *Again, const State &Entering,
                          const State &After) {
   Value *Steps =
       B.getInt64(L.isInnermost() ? Plan.Steps.front().Code->Width : 1);
-  if (!Facts.WithinPage.empty())
-    Steps = B.CreateBinaryIntrinsic(
-        Intrinsic::umin, Steps,
-        B.CreateBinaryIntrinsic(Intrinsic::umax, After.back(), B.getInt64(1)));
+  // With too little left for a stage, it runs to its end. That is a true count
+  // and no stand-in for "never", since LLVM bounds the addresses of inner loops
+  // by it.
+  Value *Left = B.CreateSub(Limit, B.CreateAdd(After.front(), Steps));
+  Value *ToEnd =
+      B.CreateNUWAdd(B.CreateBinaryIntrinsic(
+                         Intrinsic::umin, B.CreateSub(BackEdges, After.front()),
+                         B.getInt64(MaxVectorIterations)),
+                     B.getInt64(1));
+  Steps = B.CreateSelect(B.CreateICmpSGE(Left, B.getInt64(MinIterations)),
+                         Steps, ToEnd);
   Value *Resumed = B.CreateAdd(After.front(), Steps);
-  Steps = B.CreateSelect(
-      B.CreateICmpSGE(B.CreateSub(Limit, Resumed), B.getInt64(MinIterations)),
-      Steps, B.getInt64(-1));
 
   BasicBlock *Counting =
       leaveAfter(Steps, B.GetInsertBlock(), L.getHeader(), Latch, Again);
@@ -352,14 +387,8 @@ void Committer::insertStages() {
   }
 
   State After = Entering;
-  for (LoopPlan::Step &Step : Plan.Steps) {
-    Value *Left = B.CreateSub(Limit, After.front());
-    Value *Runs = B.CreateICmpSGE(Left, B.getInt64(Step.MinIterations));
-    if (Step.Code->Masked)
-      Runs = B.CreateAnd(Runs,
-                         B.CreateICmpSLE(Left, B.getInt64(Step.Code->Width)));
-    After = emitIf(Runs, After, [&] { return splice(*Step.Code, After); });
-  }
+  for (LoopPlan::Step &Step : Plan.Steps)
+    After = runStep(Step, After);
   if (Finishes)
     finishIfDone(After);
 

@@ -15,10 +15,10 @@ Refusal refuse(const Loop &L, std::string Reason) {
 Analyses::Analyses(Function &F, FunctionAnalysisManager &AM)
     : Loops(AM.getResult<LoopAnalysis>(F)),
       Dominators(AM.getResult<DominatorTreeAnalysis>(F)),
-      Evolution(AM.getResult<ScalarEvolutionAnalysis>(F)),
       Aliases(AM.getResult<AAManager>(F)),
       Library(AM.getResult<TargetLibraryAnalysis>(F)),
-      Assumptions(AM.getResult<AssumptionAnalysis>(F)) {}
+      Assumptions(AM.getResult<AssumptionAnalysis>(F)),
+      Evolution(F, Library, Assumptions, Dominators, Loops) {}
 
 bool Analyses::runsAlways(const BasicBlock *Block, const Loop &L) const {
   return Loops.getLoopFor(Block) == &L &&

@@ -25,10 +25,12 @@ struct Analyses {
 
   llvm::LoopInfo &Loops;
   llvm::DominatorTree &Dominators;
-  llvm::ScalarEvolution &Evolution;
   llvm::AAResults &Aliases;
   llvm::TargetLibraryInfo &Library;
   llvm::AssumptionCache &Assumptions;
+  /// Not the one that LLVM's passes share. It remembers what it has been asked,
+  /// and would then have them treat a loop that we leave alone differently.
+  mutable llvm::ScalarEvolution Evolution;
 };
 
 } // namespace lanewise::superword

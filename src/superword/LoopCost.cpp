@@ -3,6 +3,7 @@
 #include "simd/Memory.h"
 #include "simd/Operations.h"
 #include "simd/math/Math.h"
+#include "superword/Instructions.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/Dominators.h"
@@ -30,6 +31,8 @@ constexpr double FreshCacheLine = 1.0;
 constexpr double StalledLoad = 20.0;
 constexpr double ScalarDivision = 5.0;
 constexpr double LibraryCall = 20.0;
+/// Two rotations, and a second test of the exits.
+constexpr double Probe = 3.0;
 
 constexpr int64_t CacheLineBytes = 64;
 /// The instructions that a processor overlaps, from one short loop to the next.
@@ -41,13 +44,6 @@ constexpr double GuessedSearchIterations = 24;
 
 double cycles(InstructionCost Cost) {
   return Cost.isValid() ? static_cast<double>(Cost.getValue()) : 1000;
-}
-
-bool isSlowArithmetic(const Instruction &I) {
-  const auto *Call = dyn_cast<IntrinsicInst>(&I);
-  return I.getOpcode() == Instruction::FDiv ||
-         (I.isIntDivRem() && !isa<Constant>(I.getOperand(1))) ||
-         (Call && Call->getIntrinsicID() == Intrinsic::sqrt);
 }
 
 double latencyOf(const Instruction &I) {
@@ -373,10 +369,11 @@ double CostModel::block(unsigned Width, bool Tail) const {
   auto PerBlock = count_if(Facts.Memory.Checks, [](const OverlapCheck &Check) {
     return Check.Is == OverlapCheck::Kind::ApartInBlock;
   });
-  auto Tests = static_cast<double>(PerBlock + Facts.WithinPage.size() +
-                                   Facts.EarlyExits.size());
-  return iteration(Facts.L, {.Width = Width, .Tail = Tail, .Inner = nullptr}) +
-         (Tests * Branch);
+  auto Tests = static_cast<double>(PerBlock + Facts.EarlyExits.size());
+  double Total =
+      iteration(Facts.L, {.Width = Width, .Tail = Tail, .Inner = nullptr}) +
+      (Tests * Branch);
+  return Facts.Scanned.size() > 1 ? Total + Probe : Total;
 }
 
 double CostModel::overhead() const {

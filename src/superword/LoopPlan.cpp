@@ -1,6 +1,7 @@
 #include "superword/LoopPlan.h"
 
 #include "simd/math/Math.h"
+#include "simd/safeguards/LoopVectorizerFaults.h"
 #include "superword/Instructions.h"
 #include "superword/LinkTime.h"
 #include "superword/LoopCost.h"
@@ -56,6 +57,13 @@ bool suitsLLVM(const LoopFacts &Facts) {
       return simd::isVectorMath(I) && !simd::isInVectorLibrary(I);
     });
   };
+  // It may be kept off the loop, since its overlap check could wrap round.
+  auto StartsFar = [&](const Access &A) {
+    return A.Is == Access::Kind::Exact && simd::startsFarBelowBase(A.Form.Base);
+  };
+  if (Facts.L.getNumBlocks() > 1 && !Facts.Memory.Checks.empty() &&
+      any_of(Facts.Where.Accesses, StartsFar))
+    return false;
   return none_of(Facts.Where.Accesses, LeavesGaps) && Facts.L.isInnermost() &&
          none_of(Facts.L.blocks(), CallsMath) && Facts.RunsThrough &&
          !Facts.alternates() && Facts.SquareRoots.empty() &&
@@ -75,6 +83,18 @@ bool mayReorder(const LoopFacts &Facts) {
 /// Whether scalar code goes through up to a block of iterations at a stop.
 bool repeatsBlocks(const LoopFacts &Facts) {
   return Facts.alternates() || (Facts.mayStop() && !Facts.onlySearches());
+}
+
+/// The most lanes whose scanned loads each fit an aligned block that is safe to
+/// read. On Arm, that is the granule of a memory tag.
+unsigned mostScannedLanes(const LoopFacts &Facts, const simd::Target &Machine) {
+  constexpr int64_t GranuleBytes = 16;
+  int64_t Bytes =
+      Machine.isX86() ? Machine.byteRegisterBits() / 8 : GranuleBytes;
+  int64_t Most = MaxIterations;
+  for (const Instruction *Load : Facts.Scanned)
+    Most = std::min(Most, Bytes / Facts.accessesOf(*Load).front().High);
+  return Most;
 }
 
 bool allowsMaskedTail(const LoopFacts &Facts) {
@@ -160,7 +180,8 @@ std::optional<Refusal> Planner::analyze(LoopFacts &Facts) const {
   if (Opts.OnlyDeferred && !isDeferred(Facts.L))
     return refuse(Facts.L, "it was decided on when its file was compiled");
   if (heightOf(Facts.L) > MaxNestHeight)
-    return refuse(Facts.L, "the loops in it are nested too deeply");
+    return refuse(
+        Facts.L, formatv("it is a nest of more than {0} loops", MaxNestHeight));
   for (const Loop *Some : Facts.L.getLoopsInPreorder())
     if (isSpokenFor(Some->getLoopID()))
       return refuse(*Some, "a pragma says how it is to be vectorized");
@@ -207,7 +228,7 @@ unsigned Planner::warmUpFor(const LoopFacts &Facts, unsigned Width) const {
   unsigned Most = With.Evolution.getSmallConstantMaxTripCount(&Facts.L);
   if (Facts.EarlyExits.empty() || !Facts.L.isInnermost() ||
       (Most != 0 && Most <= FewBlocks * Width))
-    return 0;
+    return Facts.NeedsWarmUp ? 1 : 0;
   return Opts.IgnoreCosts ? 1 : Iterations;
 }
 
@@ -217,7 +238,7 @@ void Planner::addTail(LoopPlan &Plan, const CostModel &Model,
   const LoopFacts &Facts = *Plan.Facts;
   unsigned Width = Plan.Steps.front().Code->Width;
   unsigned Known = With.Evolution.getSmallConstantTripCount(&Facts.L);
-  if ((Facts.mayStop() && repeatsBlocks(Facts)) ||
+  if ((Facts.mayStop() && repeatsBlocks(Facts)) || !Facts.Scanned.empty() ||
       (Known != 0 && Known % Width == 0 && !Facts.alternates()))
     return;
   bool Masked = allowsMaskedTail(Facts) && Model.masksCheaply();
@@ -244,7 +265,7 @@ std::optional<Refusal> Planner::planVector(LoopPlan &Plan, bool CostMatters) {
 
   // A dependence that cannot be reordered limits the width to its distance.
   std::unique_ptr<Stage> Trial;
-  unsigned Most = MaxIterations;
+  unsigned Most = mostScannedLanes(Facts, Machine);
   while (std::optional<Refusal> Why = tryStage(Facts, Most, false, Trial)) {
     unsigned Distance = 0;
     for (const Ordering &O : Facts.Memory.Orderings)
@@ -256,9 +277,18 @@ std::optional<Refusal> Planner::planVector(LoopPlan &Plan, bool CostMatters) {
 
   CostModel Model(*Trial, With, Machine);
   unsigned Width = chooseWidth(Facts, Model, Most);
+  // Valgrind allows no smaller load to lie partly outside an array.
+  constexpr int64_t FewestScannedBytes = 4;
+  for (const Instruction *Load : Facts.Scanned)
+    if (Width * Facts.accessesOf(*Load).front().High < FewestScannedBytes)
+      return Refusal{.At = Load,
+                     .Reason = "too few of these elements could be loaded at "
+                               "once ahead of the early exit"};
   double Iterations = Model.iterationsOf(L);
   double Scalar = Model.scalarIteration(Best);
-  double Blocks = std::floor(Iterations / Width);
+  // Half a block, on average, is lost to aligning a scanned load.
+  double Unaligned = Facts.Scanned.empty() ? 0 : Width / 2.0;
+  double Blocks = std::floor(std::max(0.0, Iterations - Unaligned) / Width);
   double Rest = (Iterations - (Blocks * Width)) * Scalar;
   if (allowsMaskedTail(Facts) && Model.masksCheaply())
     Rest = std::min(Rest, Model.block(Width, /*Tail=*/true));

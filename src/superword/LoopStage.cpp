@@ -19,6 +19,11 @@ CallInst *Stage::createInput(Type *Ty) {
   return mark(B, {.Is = Marker::Kind::Input}, Ty);
 }
 
+AllocaInst *Stage::createVariable(Type *Ty) {
+  BasicBlock &Entry = Scratch->getEntryBlock();
+  return IRBuilder<>(&Entry, Entry.begin()).CreateAlloca(Ty);
+}
+
 Value *Stage::liveIn(Value *V) {
   if (!isa<Instruction, Argument>(V))
     return V;

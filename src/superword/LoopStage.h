@@ -22,18 +22,22 @@ namespace lanewise::superword {
 /// A call with no callee, and what it stands for.
 struct Marker {
   enum class Kind : uint8_t {
-    Input,   ///< A value from outside the stage.
-    Results, ///< (the next iteration, each carried value, the room in pages)
-    Lane,    ///< The index of the lane.
-    Stop,    ///< (c): the block is left to scalar code if c holds in any lane.
-    Reduce,  ///< (x): all lanes combined.
-    AddInTurn, ///< (x, start): the active lanes added in order.
-    Scan,      ///< (x): the lanes before this one combined.
-    Shift,     ///< (x, first): the lane before this one.
+    Input,      ///< A value from outside the stage.
+    Results,    ///< (the next iteration, each carried value)
+    Lane,       ///< The index of the lane.
+    NarrowLane, ///< The same as plain data, in a type that may be narrower.
+    Stop,   ///< (c): the block is left to scalar code if c holds in any lane.
+    Reduce, ///< (x): all lanes combined.
+    AddInTurn,      ///< (x, start): the active lanes added in order.
+    SubtractInTurn, ///< (x, start): likewise subtracted.
+    Scan,           ///< (x): the lanes before this one combined.
+    Shift,          ///< (x, first): the lane before this one.
     Fill, ///< (x, chosen, first): x in the nearest chosen lane up to this one.
     LastLane, ///< (x)
     Pick,     ///< (x, chosen): the first chosen lane.
     Packed,   ///< (address) or (address, x): the active lanes, side by side.
+    Aligned, ///< (address): the aligned block that a scanned load starts there.
+    Rotate,  ///< (x, amount): the lane that much further on, round the block.
   };
 
   Kind Is;
@@ -56,6 +60,8 @@ struct Stage {
   llvm::CallInst *mark(llvm::IRBuilderBase &B, Marker What, llvm::Type *Result,
                        llvm::ArrayRef<llvm::Value *> Args = {});
   llvm::CallInst *createInput(llvm::Type *Ty);
+  /// A local, which buildStage promotes to a register.
+  llvm::AllocaInst *createVariable(llvm::Type *Ty);
   /// What stands in the stage for something that the loop does not change.
   llvm::Value *liveIn(llvm::Value *V);
   llvm::Value *invariant(const llvm::SCEV *S);
@@ -90,6 +96,9 @@ struct Stage {
   simd::Propagated Shapes;
   /// Whether a store had to move down past another access.
   bool Reorders = false;
+  /// Whether lanes that the source never computes may raise floating-point
+  /// exceptions. The stage then runs only while none of those traps.
+  bool RaisesInIdleLanes = false;
 };
 
 /// Makes the scalar form of \p Copy.

@@ -9,7 +9,7 @@
 ///     exit:    results
 
 #include "superword/LoopChecks.h"
-#include "superword/LoopStageRecurrences.h"
+#include "superword/LoopStageExits.h"
 
 #include "pssa/DeadCode.h"
 #include "superword/Instructions.h"
@@ -40,7 +40,6 @@ public:
 private:
   void createFrame();
   void copyBody();
-  void removeExits();
   void countInnerLoops();
   void recordSeparation();
   Value *addressOf(const Linear &Form);
@@ -60,12 +59,6 @@ private:
   }
   BasicBlock *copyOf(const BasicBlock *Block) {
     return cast<BasicBlock>(Copies[Block]);
-  }
-  AllocaInst *createVariable(Type *Ty) {
-    return IRBuilder<>(Blocks.Entry, Blocks.Entry->begin()).CreateAlloca(Ty);
-  }
-  void stopIf(Value *Condition) {
-    Copy.mark(B, {.Is = Marker::Kind::Stop}, B.getVoidTy(), Condition);
   }
 
   Stage &Copy;
@@ -96,22 +89,28 @@ void StageBuilder::createFrame() {
   Copy.First = Copy.createInput(B.getInt64Ty());
   Copy.End = Copy.createInput(B.getInt64Ty());
   Lane = Copy.mark(B, {.Is = Marker::Kind::Lane}, B.getInt64Ty());
-  BaseVar = createVariable(B.getInt64Ty());
-  B.CreateStore(Copy.First, BaseVar);
+  BaseVar = Copy.createVariable(B.getInt64Ty());
+  auto Invariant = [&](const SCEV *S) { return Copy.invariant(S); };
+  Value *Start = Copy.First;
+  if (Facts.StartsMidBlock)
+    Start = B.CreateSub(Start, CheckEmitter(B, Facts, Invariant)
+                                   .stepsFromAligned(*Facts.Scanned.front(),
+                                                     Start, Copy.Width));
+  B.CreateStore(Start, BaseVar);
   B.CreateBr(Blocks.Head);
 
   B.SetInsertPoint(Blocks.Head);
   Base = B.CreateLoad(B.getInt64Ty(), BaseVar);
   Value *Count =
       Copy.Masked ? B.CreateSub(Copy.End, Base) : B.getInt64(Copy.Width);
-  Value *After = B.CreateNUWAdd(Base, Count);
-  auto Invariant = [&](const SCEV *S) { return Copy.invariant(S); };
-  CheckEmitter Checks(B, Facts, Invariant);
-  Value *Runs = Checks.allowsBlock(Base, Count);
+  // A stage that starts in mid-block may have a negative base.
+  Value *After = B.CreateAdd(Base, Count, "", /*HasNUW=*/!Facts.StartsMidBlock,
+                             /*HasNSW=*/Facts.StartsMidBlock);
+  Value *Runs = CheckEmitter(B, Facts, Invariant).allowsBlock(Base, Count);
   if (!Copy.Masked)
-    Runs = B.CreateAnd(B.CreateICmpULE(After, Copy.End), Runs);
-  if (Value *Room = Checks.roomInPages(Base))
-    Runs = B.CreateAnd(Runs, B.CreateICmpUGE(Room, Count));
+    Runs = B.CreateAnd(Facts.StartsMidBlock ? B.CreateICmpSLE(After, Copy.End)
+                                            : B.CreateICmpULE(After, Copy.End),
+                       Runs);
 
   if (Copy.Masked) {
     BasicBlock *Mask =
@@ -176,51 +175,6 @@ void StageBuilder::copyBody() {
   Instruction *BackEdge = copyOf(L.getLoopLatch())->getTerminator();
   BackEdge->replaceSuccessorWith(copyOf(L.getHeader()), Blocks.Bottom);
   BackEdge->setMetadata(LLVMContext::MD_loop, nullptr);
-}
-
-/// A counted exit is never taken in a block. A lane that would take another
-/// notes that and goes on, to stop the block where all lanes next meet.
-void StageBuilder::removeExits() {
-  for (auto [Position, Block] : enumerate(Facts.Order)) {
-    if (!L.isLoopExiting(Block))
-      continue;
-    BasicBlock *From = copyOf(Block);
-    Instruction *Branch = From->getTerminator();
-    auto IsOwn = [&](BasicBlock *To) {
-      return To->getParent() == From->getParent();
-    };
-    BasicBlock *Onward = *find_if(successors(From), IsOwn);
-    if (!Facts.EarlyExits.contains(Block)) {
-      ReplaceInstWithInst(Branch, BranchInst::Create(Onward));
-      continue;
-    }
-
-    AllocaInst *Leaves = createVariable(B.getInt1Ty());
-    IRBuilder<>(Blocks.Top->getTerminator()).CreateStore(B.getFalse(), Leaves);
-    B.SetInsertPoint(BasicBlock::Create(B.getContext(), "", From->getParent(),
-                                        From->getNextNode()));
-    B.SetCurrentDebugLocation(Branch->getDebugLoc());
-    B.CreateStore(B.getTrue(), Leaves);
-    B.CreateBr(Onward);
-    for (unsigned Index : seq(Branch->getNumSuccessors()))
-      if (!IsOwn(Branch->getSuccessor(Index)))
-        Branch->setSuccessor(Index, B.GetInsertBlock());
-    for (PHINode &Phi : Onward->phis())
-      Phi.addIncoming(Phi.getIncomingValueForBlock(From), B.GetInsertBlock());
-
-    ArrayRef<BasicBlock *> Later =
-        ArrayRef(Facts.Order).drop_front(Position + 1);
-    const auto *Meeting = find_if(
-        Later, [&](BasicBlock *Next) { return With.runsAlways(Next, L); });
-    B.SetInsertPoint((Meeting == Later.end() ? Blocks.Bottom : copyOf(*Meeting))
-                         ->getFirstInsertionPt());
-    stopIf(B.CreateLoad(B.getInt1Ty(), Leaves));
-  }
-  for (Instruction *Candidate : Facts.NaNSensitive) {
-    Instruction *I = copyOf(Candidate);
-    B.SetInsertPoint(I->getInsertionPointAfterDef().value());
-    stopIf(B.CreateFCmpUNO(I, I));
-  }
 }
 
 /// Gives each inner loop a counter that the lanes share. Where all lanes go
@@ -333,7 +287,7 @@ void StageBuilder::rewriteOptions(Instruction &Copied,
   unsigned Count = 0;
   Value *Selector = selectorOf(Options.front().Choice, Count);
   AllocaInst *Result =
-      isa<LoadInst>(Copied) ? createVariable(Copied.getType()) : nullptr;
+      isa<LoadInst>(Copied) ? Copy.createVariable(Copied.getType()) : nullptr;
   B.SetInsertPoint(&Copied);
   if (Result)
     B.CreateStore(PoisonValue::get(Copied.getType()), Result);
@@ -372,7 +326,7 @@ void StageBuilder::rewriteAccesses(const CarriedLanes &Carried) {
     const Access &A = Rest.front();
     ArrayRef<Access> Options = Facts.accessesOf(*A.Inst);
     Rest = Rest.drop_front(Options.size());
-    if (Facts.Hoisted.contains(A.Inst))
+    if (Facts.Hoisted.contains(A.Inst) || is_contained(Facts.Scanned, A.Inst))
       continue;
     Instruction *I = copyOf(A.Inst);
     B.SetInsertPoint(I);
@@ -479,7 +433,8 @@ SmallVector<Value *> StageBuilder::rewriteRecurrences(CarriedLanes &Carried) {
 void StageBuilder::build() {
   createFrame();
   copyBody();
-  removeExits();
+  StageExits Exits(Copy, Blocks, Copies, Base);
+  Exits.remove();
   countInnerLoops();
   recordSeparation();
   CarriedLanes Carried(Copy, Blocks, Copies, Lane, Base);
@@ -493,13 +448,10 @@ void StageBuilder::build() {
         copyOf(&I)->eraseFromParent();
       }
     }
+  Exits.addStops();
 
   B.SetInsertPoint(Blocks.Exit->getTerminator());
   Results.insert(Results.begin(), B.CreateLoad(B.getInt64Ty(), BaseVar));
-  auto Invariant = [&](const SCEV *S) { return Copy.invariant(S); };
-  if (Value *Room =
-          CheckEmitter(B, Facts, Invariant).roomInPages(Results.front()))
-    Results.push_back(Room);
   Copy.Results =
       Copy.mark(B, {.Is = Marker::Kind::Results}, B.getVoidTy(), Results);
 

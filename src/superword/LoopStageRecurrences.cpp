@@ -24,8 +24,7 @@ Combiner combinerOf(const Recurrence &R) {
 } // namespace
 
 AllocaInst *CarriedLanes::createVariable(Value *Initial) {
-  AllocaInst *Variable = IRBuilder<>(Blocks.Entry, Blocks.Entry->begin())
-                             .CreateAlloca(Initial->getType());
+  AllocaInst *Variable = Copy.createVariable(Initial->getType());
   at(Blocks.Entry).CreateStore(Initial, Variable);
   return Variable;
 }
@@ -57,15 +56,22 @@ Value *CarriedLanes::reduction(const Recurrence &R, Value *Initial,
                    Initial->getType(), Partial);
 }
 
-/// From -0, the chain gives the term itself, or -0 where there is none.
+/// The chain is made to give the term itself, or a zero that leaves the sum as
+/// it is. A term that is subtracted is not negated, which would change a NaN.
 Value *CarriedLanes::ordered(const Recurrence &R, Value *Initial, Value *Next) {
   AllocaInst *Sum = createVariable(Initial);
   Value *Start = read(Sum, Blocks.Top);
+  Instruction *Step = copyOf(*find_if(R.Chain, IsaPred<BinaryOperator>));
+  bool Subtracts = Step->getOpcode() == Instruction::FSub;
+  if (Subtracts)
+    Step->replaceAllUsesWith(Step->getOperand(1));
   copyOf(R.Current)->replaceAllUsesWith(
-      ConstantFP::getNegativeZero(Initial->getType()));
+      ConstantFP::getZero(Initial->getType(), /*Negative=*/!Subtracts));
   IRBuilder<> B = at(Blocks.Bottom);
-  write(Sum, Copy.mark(B, {.Is = Marker::Kind::AddInTurn}, Initial->getType(),
-                       {Next, Start}));
+  write(Sum, Copy.mark(B,
+                       {.Is = Subtracts ? Marker::Kind::SubtractInTurn
+                                        : Marker::Kind::AddInTurn},
+                       Initial->getType(), {Next, Start}));
   return read(Sum, Blocks.Exit);
 }
 

@@ -5,6 +5,7 @@
 
 #include "pssa/Build.h"
 #include "pssa/Items.h"
+#include "simd/math/Math.h"
 #include "superword/Instructions.h"
 #include "llvm/Analysis/ValueTracking.h"
 
@@ -29,12 +30,15 @@ private:
     std::optional<Kind> Is = Copy.kindOf(&I);
     if (!Is)
       Propagation::visitOperation(I, Mask);
-    else if (Is == Kind::Lane || Is == Kind::Scan || Is == Kind::Shift ||
-             Is == Kind::Fill || Is == Kind::Packed)
+    else if (Is == Kind::Lane || Is == Kind::NarrowLane || Is == Kind::Scan ||
+             Is == Kind::Shift || Is == Kind::Fill || Is == Kind::Packed ||
+             Is == Kind::Aligned || Is == Kind::Rotate)
       raise(&I, Shape(Copy.Width));
   }
   simd::DimSet exemptDims(const Value *Incoming) const override {
-    return Copy.kindOf(Incoming) == Kind::AddInTurn ? simd::AllDims : 0;
+    std::optional<Kind> Is = Copy.kindOf(Incoming);
+    return Is == Kind::AddInTurn || Is == Kind::SubtractInTurn ? simd::AllDims
+                                                               : 0;
   }
 
   const Stage &Copy;
@@ -43,6 +47,27 @@ private:
 Instruction *instructionOf(Item &I) {
   auto *Op = dyn_cast<pssa::Operation>(&I);
   return Op ? Op->Inst : nullptr;
+}
+
+/// Whether \p I, of \p Copy, may raise a floating-point exception.
+bool mayRaise(const Instruction &I, const Stage &Copy) {
+  return !Copy.kindOf(&I) &&
+         !isa<PHINode, SelectInst, StoreInst, BitCastInst, FreezeInst,
+              UnaryOperator>(I) &&
+         any_of(I.operand_values(), [](const Value *Operand) {
+           return Operand->getType()->isFloatingPointTy();
+         });
+}
+
+/// Whether a mask guards what may raise an exception on ordinary data: a
+/// division or a function, or an inner loop that goes on in lanes that have
+/// left it. Clang speculates other arithmetic itself.
+bool raisesUnderMask(const Stage &Copy) {
+  return any_of(make_first_range(Copy.Shapes.Masks), [&](const Instruction *I) {
+    return mayRaise(*I, Copy) && !Copy.Shapes.Lanes[I].isScalar() &&
+           (!Copy.Facts.L.isInnermost() || isSlowArithmetic(*I) ||
+            simd::isVectorMath(*I));
+  });
 }
 
 class Scheduler {
@@ -100,12 +125,9 @@ Scheduler::Scheduler(Stage &Copy, pssa::ItemList &List)
       if (unsigned Owner = Owners.lookup_or(Input, Index); Owner != Index)
         N.Needs.push_back(Owner);
     });
-    // Most loads are safe only because their first lane is sure to run.
-    Instruction *Inst = instructionOf(*N.Itself);
-    bool Loads =
-        isa_and_nonnull<LoadInst>(Inst) &&
-        !Copy.Facts.Dereferenceable.contains(Copy.Originals.lookup(Inst));
-    if (LastStop && (Loads || isStop(*N.Itself)))
+    // A scanned load is safe only because its first lane is sure to run.
+    std::optional<Kind> Is = Copy.kindOf(instructionOf(*N.Itself));
+    if (LastStop && (Is == Kind::Aligned || Is == Kind::Stop))
       N.Needs.push_back(*LastStop);
     if (isStop(*N.Itself))
       LastStop = Index;
@@ -190,6 +212,11 @@ std::optional<Refusal> Scheduler::run() {
                      .Reason = "an early exit depends on this, which cannot "
                                "run ahead of that exit"};
     }
+  Copy.RaisesInIdleLanes =
+      !Copy.Facts.EarlyExits.empty() && any_of(Order, [&](unsigned Index) {
+        const Instruction *Early = instructionOf(*Nodes[Index].Itself);
+        return Early && mayRaise(*Early, Copy);
+      });
   for (unsigned Index = 0; Index < Nodes.size(); ++Index)
     if (!place(Index))
       return refuseCycle();
@@ -240,6 +267,7 @@ std::optional<Refusal> scheduleStage(Stage &Copy) {
   if (Blocks)
     Items.guardByStops(*Blocks);
   StageShapes(Copy).settle();
+  Copy.RaisesInIdleLanes |= raisesUnderMask(Copy);
   return std::nullopt;
 }
 

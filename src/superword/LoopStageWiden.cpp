@@ -5,9 +5,11 @@
 
 #include "pssa/Lower.h"
 #include "pssa/Verify.h"
+#include "simd/FirstLane.h"
 #include "simd/Opaque.h"
 #include "simd/Permute.h"
 #include "simd/Widen.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/Transforms/Utils/PromoteMemToReg.h"
 
@@ -20,10 +22,17 @@ using Kind = Marker::Kind;
 
 namespace {
 
+SmallVector<MemoryUse, 2> scannedBlocks(const Stage &Copy) {
+  return map_to_vector<2>(Copy.Facts.Scanned, [&](const Instruction *Load) {
+    return MemoryUse{.Element = Load->getType(), .Whole = Shape(Copy.Width)};
+  });
+}
+
 class StageWidener final : public Widener {
 public:
   StageWidener(Stage &Copy, const Target &Machine, Reporter Remarks)
-      : Widener(*Copy.Body, Copy.Shapes.Lanes, Machine, std::move(Remarks)),
+      : Widener(*Copy.Body, Copy.Shapes.Lanes, Machine, std::move(Remarks),
+                scannedBlocks(Copy)),
         Copy(Copy), Whole(Copy.Width) {}
 
   /// In a search, a slot for how many lanes came before the first to leave.
@@ -33,8 +42,8 @@ private:
   bool widenSpecial(Instruction &I, const Mask &Active) override;
   std::optional<Widened> widenMarker(CallInst &Call, const Marker &What,
                                      const Mask &Active);
-  Block loadWithinPage(LoadInst &Load);
-  Value *widenStop(const Block &Condition);
+  Block loadAligned(const Instruction &Load, Value *First);
+  Value *widenStop(const Block &Leaves);
 
   /// A block with \p First in lane 0, and then the lanes of \p Rest.
   Block shifted(const Block &Rest, Value *First) {
@@ -49,14 +58,15 @@ private:
 
 /// The lanes past an exit may lie outside the object. Only a volatile load may
 /// go there, and only through a pointer that the optimizer cannot trace.
-Block StageWidener::loadWithinPage(LoadInst &Load) {
-  const Affine &Form = Values[Load.getPointerOperand()].Form.value();
-  bool Falls = Form.constantStride(0) < 0;
-  Value *Lowest = Form.at(E, {Falls ? Copy.Width - 1 : 0});
-  Value *Untraced = simd::opaqueCopy(E, Lowest);
-  Value *Loaded = E.CreateFreeze(
-      E.CreateAlignedLoad(FixedVectorType::get(Load.getType(), Copy.Width),
-                          Untraced, Load.getAlign(), /*isVolatile=*/true));
+Block StageWidener::loadAligned(const Instruction &Load, Value *First) {
+  const auto &A = Copy.Facts.accessesOf(Load).front();
+  bool Falls = constantStride(A.Form) < 0;
+  Value *Lowest =
+      Falls ? E.CreatePtrAdd(First, E.getInt64(-A.High * (Copy.Width - 1)))
+            : First;
+  Value *Loaded = E.CreateFreeze(E.CreateAlignedLoad(
+      FixedVectorType::get(Load.getType(), Copy.Width), opaqueCopy(E, Lowest),
+      Align(A.High * Copy.Width), /*isVolatile=*/true));
   return E.rearrange(
       E.layoutOf(Whole, Load.getType()), Load.getType(), [&](const Coord &At) {
         return LaneRef{
@@ -65,19 +75,14 @@ Block StageWidener::loadWithinPage(LoadInst &Load) {
       });
 }
 
-Value *StageWidener::widenStop(const Block &Condition) {
-  // The lanes after the first to leave may hold poison.
-  Block Leaves = E.freeze(Condition);
-  Value *Stops = Mask().where(E, Leaves).any(E);
+Value *StageWidener::widenStop(const Block &Leaves) {
+  Value *Stops = hasLane(E, Leaves);
   if (!Copy.Facts.onlySearches())
     return Stops;
-  Skipped = E.createSlot(E.getInt64Ty());
+  if (!Skipped)
+    Skipped = E.createSlot(E.getInt64Ty());
   auto Scope = E.under(E.where(Stops));
-  Value *Bits = E.CreateBitCast(
-      E.spread(Leaves, Layout(Whole, Copy.Width)).Registers.front(),
-      E.getIntNTy(Copy.Width));
-  Value *First = E.CreateBinaryIntrinsic(Intrinsic::cttz, Bits, E.getTrue());
-  E.CreateStore(E.CreateZExtOrTrunc(First, E.getInt64Ty()), Skipped);
+  E.CreateStore(firstLane(E, Leaves), Skipped);
   return Stops;
 }
 
@@ -96,6 +101,9 @@ std::optional<Widened> StageWidener::widenMarker(CallInst &Call,
     return Widened{.Value = toBlock(E, Form, Whole, Call.getType()),
                    .Form = Form};
   }
+  case Kind::NarrowLane:
+    return Widened{toBlock(E, Affine::laneIndex(E.getContext(), 0), Whole,
+                           Call.getType())};
   case Kind::Stop:
     return Widened{widenStop(Lanes(0))};
   case Kind::Reduce:
@@ -108,6 +116,19 @@ std::optional<Widened> StageWidener::widenMarker(CallInst &Call,
       Sum = E.CreateFAddReduce(Sum, Register);
     return Widened{Sum};
   }
+  case Kind::SubtractInTurn: {
+    Value *Rest = Scalar(1);
+    Block Terms =
+        Active.blend(E, Lanes(0), ConstantFP::getZero(Call.getType()));
+    for (unsigned Lane : seq(Copy.Width))
+      Rest =
+          E.CreateFSub(Rest, E.assemble(laneAt(Terms, {Lane}), Call.getType()));
+    return Widened{Rest};
+  }
+  case Kind::Aligned:
+    return Widened{loadAligned(*Copy.Originals.lookup(&Call), Scalar(0))};
+  case Kind::Rotate:
+    return Widened{rotate(E, Lanes(0), Scalar(1))};
   case Kind::Scan:
     return Widened{shifted(scan(E, Lanes(0), AllDims, What.Op),
                            What.Op.neutral(Call.getType()))};
@@ -134,10 +155,6 @@ std::optional<Widened> StageWidener::widenMarker(CallInst &Call,
 
 bool StageWidener::widenSpecial(Instruction &I, const Mask &Active) {
   const Instruction *Original = Copy.Originals.lookup(&I);
-  if (Copy.Facts.WithinPage.contains(Original)) {
-    Values.define(&I, {loadWithinPage(cast<LoadInst>(I))});
-    return true;
-  }
   if (const Instruction *Store = Copy.Facts.Forwarded.lookup(Original);
       Stored.contains(Store)) {
     Value *First = E.CreateAlignedLoad(
@@ -189,7 +206,7 @@ void skipToExit(Stage &Copy, AllocaInst &Skipped) {
   B.CreateStore(B.getInt64(0), &Skipped);
   B.SetInsertPoint(Copy.Results);
   Use &Next = Copy.Results->getArgOperandUse(0);
-  Next.set(B.CreateNUWAdd(Next, B.CreateLoad(B.getInt64Ty(), &Skipped)));
+  Next.set(B.CreateNSWAdd(Next, B.CreateLoad(B.getInt64Ty(), &Skipped)));
   DominatorTree Dominators(*Copy.Scratch);
   PromoteMemToReg(&Skipped, Dominators);
 }

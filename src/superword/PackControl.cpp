@@ -173,7 +173,7 @@ const Predicate *Reroller::unify(Predicates Lanes, Scope &S) {
   if (auto Known = S.Predicated.find(Lanes); Known != S.Predicated.end())
     return Known->second;
   if (++Tuples > MaxTuples)
-    refuse("they are too large");
+    refuseAsTooLarge();
 
   SmallVector<const Predicate *, 2> Terms;
   for (Predicates Rest = Lanes; !Failure && any_of(Rest, std::identity());) {

@@ -121,7 +121,8 @@ std::optional<Refusal> Legality::separate(const Access &Earlier,
     }
   }
   if (Hazards.size() == MaxChecks)
-    return "too many pairs of pointers may overlap";
+    return "more than " + std::to_string(MaxChecks) +
+           " pairs of pointers may overlap";
   Hazards.push_back({.A = *A, .B = *B, .Low = Low, .High = High});
   return std::nullopt;
 }

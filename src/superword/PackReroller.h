@@ -77,6 +77,9 @@ private:
                             llvm::Type *Ty);
   llvm::Value *createLeaf(const Tuple &Values);
   void refuse(llvm::StringRef Why);
+  void refuseAsTooLarge() {
+    refuse("each has more than " + std::to_string(MaxTuples) + " operations");
+  }
   void schedule(Scope &S);
   void number(const pssa::ItemList &Items, const pssa::Loop *Within);
 

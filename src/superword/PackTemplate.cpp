@@ -72,7 +72,7 @@ Value *Reroller::unify(const Tuple &Values, Scope &From) {
       return Packed;
 
   if (++Tuples > MaxTuples)
-    refuse("they are too large");
+    refuseAsTooLarge();
   Value *Packed = Failure ? nullptr : pack(Values, *S);
   if (!Packed) {
     if (S->Parent)

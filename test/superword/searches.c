@@ -9,6 +9,8 @@
 #include "check.h"
 
 // CHECK-LABEL: @matchLength(
+// CHECK: icmp {{.*}} <32 x i8>
+// CHECK-NOT: <8 x i1>
 // CHECK: @llvm.cttz.i32
 KERNEL int matchLength(const char *A, const char *B, int Limit) {
   int I = 0;

@@ -26,7 +26,7 @@ PreservedAnalyses ShortLoopsPass::run(Loop &L, LoopAnalysisManager &,
                                       LoopStandardAnalysisResults &With,
                                       LPMUpdater &) {
   const Function &F = *L.getHeader()->getParent();
-  if (!isVectorized(F) || F.hasOptSize() || !L.isInnermost() ||
+  if (F.hasOptSize() || !L.isInnermost() ||
       hasUnrollTransformation(&L) != TM_Unspecified)
     return PreservedAnalyses::all();
   bool CarriesInts = any_of(L.getHeader()->phis(), [](const PHINode &Phi) {
@@ -43,7 +43,8 @@ PreservedAnalyses ShortLoopsPass::run(Loop &L, LoopAnalysisManager &,
         MostTrips = std::max(MostTrips, MaxTaps);
     }
   if (unsigned Trips = MostTrips ? With.SE.getSmallConstantTripCount(&L) : 0;
-      Trips != 0 && Trips <= MostTrips && Trips * Size <= MaxUnrolledSize)
+      Trips != 0 && Trips <= MostTrips && Trips * Size <= MaxUnrolledSize &&
+      isVectorized(F))
     addStringMetadataToLoop(&L, "llvm.loop.unroll.full", 1);
   return PreservedAnalyses::all();
 }

@@ -144,6 +144,94 @@ bool dropTemporalHints(Function &F) {
   return Changed;
 }
 
+/// Bytes are always aligned.
+bool accessAsBytes(Function &F) {
+  bool Changed = false;
+  for (Instruction &I : make_early_inc_range(instructions(F))) {
+    auto *Ty = isa<LoadInst, StoreInst>(I)
+                   ? dyn_cast<FixedVectorType>(getLoadStoreType(&I))
+                   : nullptr;
+    const DataLayout &DL = F.getDataLayout();
+    if (!Ty || !DL.typeSizeEqualsStoreSize(Ty->getElementType()) ||
+        getLoadStoreAlignment(&I) >= DL.getTypeStoreSize(Ty->getElementType()))
+      continue;
+    IRBuilder<> B(&I);
+    auto *Bytes = FixedVectorType::get(B.getInt8Ty(), DL.getTypeStoreSize(Ty));
+    Type *Numbers = Ty->isPtrOrPtrVectorTy() ? DL.getIntPtrType(Ty) : Ty;
+    if (isa<StoreInst>(I)) {
+      I.setOperand(
+          0, B.CreateBitCast(B.CreateBitOrPointerCast(I.getOperand(0), Numbers),
+                             Bytes));
+    } else {
+      Value *Loaded =
+          B.CreateAlignedLoad(Bytes, I.getOperand(0), Align(1), I.isVolatile());
+      I.replaceAllUsesWith(
+          B.CreateBitOrPointerCast(B.CreateBitCast(Loaded, Numbers), Ty));
+      I.eraseFromParent();
+    }
+    Changed = true;
+  }
+  return Changed;
+}
+
+/// The register allocator moves the restoring up to where its operand is last
+/// copied, which may be the top of the block. Here that is an `asm`, which
+/// stays behind the accesses.
+bool pinStackRestores(Function &F) {
+  bool Changed = false;
+  for (Instruction &I : instructions(F)) {
+    Instruction *Saved = nullptr;
+    if (!match(&I,
+               m_Intrinsic<Intrinsic::stackrestore>(m_Instruction(Saved))) ||
+        Saved->getParent() == I.getParent())
+      continue;
+    IRBuilder<> B(&I);
+    Type *Ty = Saved->getType();
+    CallInst *Pinned =
+        B.CreateCall(InlineAsm::get(FunctionType::get(Ty, Ty, false), "",
+                                    "=r,0,~{memory}", /*hasSideEffects=*/true),
+                     Saved);
+    Pinned->setDoesNotThrow();
+    I.setOperand(0, Pinned);
+    Changed = true;
+  }
+  return Changed;
+}
+
+/// The back end looks for that instruction only where `pmullq` is slow.
+bool avoidSplitIFMA(Function &F, FunctionAnalysisManager &AM) {
+  constexpr unsigned ProductBits = 52;
+  constexpr unsigned WideLanes = 8;
+  if (!hasFeature(F, "+avx512ifma") || hasFeature(F, "-slow-pmullq") ||
+      AM.getResult<TargetIRAnalysis>(F).isTypeLegal(
+          FixedVectorType::get(Type::getInt64Ty(F.getContext()), WideLanes)))
+    return false;
+  auto IsSmall = [&](const Value *Factor) {
+    return computeKnownBits(Factor, F.getDataLayout()).countMaxActiveBits() <=
+           ProductBits;
+  };
+  auto IsAffected = [&](const Instruction &I) {
+    auto *Ty = dyn_cast<FixedVectorType>(I.getType());
+    if (!Ty || Ty->getNumElements() <= WideLanes / 2)
+      return false;
+    if (const auto *Address = dyn_cast<GetElementPtrInst>(&I))
+      return !has_single_bit(
+          F.getDataLayout()
+              .getTypeAllocSize(Address->getSourceElementType())
+              .getKnownMinValue());
+    return I.getOpcode() == Instruction::Mul &&
+           Ty->getElementType()->isIntegerTy(64) &&
+           all_of(I.operand_values(), IsSmall);
+  };
+  if (none_of(instructions(F), IsAffected))
+    return false;
+  F.addFnAttr(
+      "target-features",
+      (F.getFnAttribute("target-features").getValueAsString() + ",-slow-pmullq")
+          .str());
+  return true;
+}
+
 /// A use of ZA before each return keeps the `smstop` there.
 bool keepZAOnUntilReturn(Function &F) {
   if (!F.hasFnAttribute("aarch64_new_za"))
@@ -198,21 +286,28 @@ Value *asReduction(ICmpInst &Test, Value *Mask) {
 
 PreservedAnalyses BackEndFaultsPass::run(Function &F,
                                          FunctionAnalysisManager &AM) {
-  if (!isVectorized(F))
-    return PreservedAnalyses::all();
   const Triple &Machine = F.getParent()->getTargetTriple();
-  bool Changed = false;
+  // Plain code meets these too.
+  bool Changed = Machine.isX86() && avoidSplitIFMA(F, AM);
+  if (Machine.isAArch64()) {
+    Changed |= pinStackRestores(F);
+    Changed |= keepZAOnUntilReturn(F);
+    if (hasFeature(F, "+strict-align") && goesBeyondNEON(F, AM))
+      Changed |= accessAsBytes(F);
+  }
+  if (!isVectorized(F))
+    return Changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
+
   if (Machine.isX86()) {
-    Changed = storeSingleLanes(F);
+    Changed |= storeSingleLanes(F);
     Changed |= keepMasksOutOfLoops(F, AM);
   } else if (mayBeStreaming(F)) {
-    Changed = avoidMaskCasts(F, AM);
+    Changed |= avoidMaskCasts(F, AM);
   } else if (goesBeyondNEON(F, AM)) {
-    Changed = hideNarrowing(F);
+    Changed |= hideNarrowing(F);
   }
   if (Machine.isAArch64())
     Changed |= dropTemporalHints(F);
-  Changed |= keepZAOnUntilReturn(F);
   return Changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
 }
 

@@ -69,21 +69,20 @@ PreservedAnalyses TakePrecautionsPass::run(Module &M,
                                            ModuleAnalysisManager &AM) {
   if (none_of(M, isVectorized))
     return PreservedAnalyses::all();
-  // The linker inlines.
-  markVectorized(M);
   auto &Analyses =
       AM.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
   if (M.getTargetTriple().isX86())
-    for_each(M, hideStoreMasks);
+    for_each(make_filter_range(M, isVectorized), hideStoreMasks);
   else if (!M.getFunction(Alarm) && any_of(M, [&](Function &F) {
-             return !F.isDeclaration() && goesBeyondNEON(F, Analyses);
+             return isVectorized(F) && goesBeyondNEON(F, Analyses);
            }))
     layTripwire(M);
   return PreservedAnalyses::none();
 }
 
 PreservedAnalyses LiftPrecautionsPass::run(Module &M, ModuleAnalysisManager &) {
-  if (none_of(M, isVectorized))
+  // The tripwire stays when the code that it was laid for has been deleted.
+  if (!M.getFunction(Alarm) && none_of(M, isVectorized))
     return PreservedAnalyses::all();
   Value *Hiding = identityAsm(Type::getInt32Ty(M.getContext()), Veil);
   for (User *Copy : to_vector(Hiding->users()))

@@ -1,5 +1,6 @@
 #include "simd/strips/Strips.h"
 
+#include "simd/Marks.h"
 #include "simd/strips/Broadcasts.h"
 #include "simd/strips/Reorder.h"
 #include "simd/strips/Slots.h"
@@ -20,7 +21,6 @@ namespace lanewise::simd {
 
 namespace {
 
-constexpr StringLiteral BlockCodeAttr = "lanewise-blocks";
 /// On a loop that runs only where its copy for the common case cannot.
 constexpr const char *FallbackMD = "lanewise.loop.fallback";
 /// An outer product holds two operands, streams a third, and may need a spare.
@@ -228,10 +228,8 @@ bool changeLoops(Function &F, FunctionAnalysisManager &AM,
 
 } // namespace
 
-void markBlockCode(Function &F) { F.addFnAttr(BlockCodeAttr); }
-
 PreservedAnalyses StripsPass::run(Function &F, FunctionAnalysisManager &AM) {
-  if (!F.hasFnAttribute(BlockCodeAttr))
+  if (!isVectorized(F))
     return PreservedAnalyses::all();
   const Target Machine(F, AM.getResult<TargetIRAnalysis>(F));
   if (changeLoops(F, AM,

@@ -24,9 +24,6 @@
 
 namespace lanewise::simd {
 
-/// Notes that \p F may come to hold the registers of blocks.
-void markBlockCode(llvm::Function &F);
-
 struct StripsPass : llvm::PassInfoMixin<StripsPass> {
   static llvm::PreservedAnalyses run(llvm::Function &F,
                                      llvm::FunctionAnalysisManager &AM);

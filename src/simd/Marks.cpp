@@ -1,0 +1,43 @@
+#include "simd/Marks.h"
+
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/PatternMatch.h"
+
+using namespace llvm;
+
+namespace lanewise::simd {
+
+static constexpr StringLiteral VectorizedAttr = "lanewise.vectorized";
+
+static bool isMark(const Instruction &I) {
+  using namespace PatternMatch;
+  return match(&I, m_Intrinsic<Intrinsic::sideeffect>());
+}
+
+void markVectorized(Function &F) {
+  F.addFnAttr(VectorizedAttr);
+  // One at the entry is in the way of no loop.
+  for (Instruction &I : make_early_inc_range(instructions(F)))
+    if (isMark(I))
+      I.eraseFromParent();
+  IRBuilder<> B(F.getContext());
+  B.SetInsertPointPastAllocas(&F);
+  B.CreateIntrinsic(Intrinsic::sideeffect, {});
+}
+
+bool isVectorized(const Function &F) {
+  return F.hasFnAttribute(VectorizedAttr) ||
+         (Intrinsic::getDeclarationIfExists(F.getParent(),
+                                            Intrinsic::sideeffect) &&
+          any_of(instructions(F), isMark));
+}
+
+PreservedAnalyses RenewMarkPass::run(Function &F, FunctionAnalysisManager &) {
+  if (!isVectorized(F))
+    return PreservedAnalyses::all();
+  markVectorized(F);
+  return PreservedAnalyses::allInSet<CFGAnalyses>();
+}
+
+} // namespace lanewise::simd
