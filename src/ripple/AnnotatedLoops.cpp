@@ -1,6 +1,7 @@
 #include "ripple/AnnotatedLoops.h"
 
 #include "ripple/BodyObjects.h"
+#include "ripple/InlineChecks.h"
 #include "ripple/OpenMPLoops.h"
 #include "ripple/Sources.h"
 #include "ripple/Tags.h"
@@ -53,6 +54,7 @@ private:
   /// The lane's flat position in a block, and how many there are.
   Value *Lane = nullptr;
   Value *Count = nullptr;
+  Value *Trips = nullptr;
   AllocaInst *BaseVar = Body.createVariable(B.getInt64Ty());
   AllocaInst *LaneVar = Body.createVariable(B.getInt64Ty());
   AllocaInst *FirstOutVar = Body.createVariable(B.getInt64Ty());
@@ -120,6 +122,8 @@ void LoopExpander::emitIf(Value *Condition, function_ref<void()> EmitThen) {
 
 /// Iteration \p Base + \p At.
 void LoopExpander::emitBlock(Value *Base, Value *At) {
+  createConstruct(B, Construct::Iterations, B.getVoidTy(),
+                  {B.getInt64(Dims), Base, At, Trips});
   B.CreateStore(At, LaneVar);
   Header.setCounter(B, Base, At, /*InRange=*/true);
   if (Value *FirstOut = Body.emitCopy(B, At, Count))
@@ -186,7 +190,7 @@ void LoopExpander::emitRange(Value *From, Value *To) {
 void LoopExpander::expand() {
   DebugLoc Annotation = Header.Dimensions.front()->getDebugLoc();
   B.SetCurrentDebugLocation(Header.Test->getDebugLoc());
-  Value *Trips = Header.emitTripCount(B);
+  Trips = Header.emitTripCount(B);
   B.SetCurrentDebugLocation(Annotation);
   emitLanes();
   B.SetCurrentDebugLocation(Header.Test->getDebugLoc());
@@ -213,7 +217,7 @@ void LoopExpander::expand() {
     Header.setCounter(B, B.CreateAdd(read(BaseVar), FirstOut), nullptr,
                       /*InRange=*/true);
     Objects.emitDestruction(B, B.CreateICmpNE(Lane, FirstOut));
-    Body.emitExit(B, Lane, FirstOut);
+    Body.emitExit(B, Lane, FirstOut, Header.Test->getSuccessor(1));
   }
   for (CallInst *Dimension : Header.Dimensions)
     Dimension->eraseFromParent();
@@ -224,6 +228,7 @@ void LoopExpander::expand() {
 bool expandLoop(LoopHeader &Header, Sources &Functions, Diagnostics &Diags) {
   if (Header.Dimensions.empty())
     return expandThreadLoop(Header, Diags);
+  inlineChecks(Header, Functions);
   std::optional<LoopBody> Body = LoopBody::read(Header, Diags);
   if (Body)
     LoopExpander(Header, *Body, Functions).expand();
@@ -240,7 +245,8 @@ bool expandAnnotatedLoops(Function &F, Sources &Functions, Diagnostics &Diags) {
     if (F.size() > MaxExpandedBlocks) {
       Diags.error(*StepMarker,
                   "too many nested annotated loops: their full and "
-                  "partial blocks multiply");
+                  "partial blocks multiply, to more than the limit of " +
+                      Twine(MaxExpandedBlocks) + " basic blocks");
       return false;
     }
     std::optional<LoopHeader> Header = LoopHeader::read(*StepMarker, Diags);

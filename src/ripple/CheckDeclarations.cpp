@@ -98,9 +98,10 @@ void checkConstruct(const CallBase &Call, Construct Kind, unsigned Rank,
       Diags.warning(locate(Call),
                     "this combines no lanes: its dimensions are a bit mask, in "
                     "which 1 selects dimension 0");
-    else if (uint64_t Beyond = At(0) >> Rank)
+    // Beside a dimension that there is, spare bits are a way to say "all".
+    else if (std::cmp_greater_equal(countr_zero(At(0)), Rank))
       Diags.error(Call, spellingOf(Call) + " selects dimension " +
-                            Twine(Rank + countr_zero(Beyond)) +
+                            Twine(countr_zero(At(0))) +
                             ", but the blocks of this function have at most " +
                             Twine(Rank) +
                             (Rank == 1 ? " dimension" : " dimensions"));

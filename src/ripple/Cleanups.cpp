@@ -121,6 +121,30 @@ void thread(StoreInst &Choice, const AllocaInst &Slot,
   }
 }
 
+/// Removes the cases of \p Switch whose ways out have all been threaded. They
+/// would look like exits at the end of the scope.
+void dropThreadedCases(SwitchInst &Switch, const AllocaInst &Slot) {
+  SmallPtrSet<const Value *, 4> Chosen;
+  SetVector<BasicBlock *> Before;
+  Before.insert(Switch.getParent());
+  for (unsigned Index = 0; Index < Before.size(); ++Index) {
+    bool Chooses = false;
+    for (Instruction &I : *Before[Index])
+      if (isa<StoreInst>(I) && getLoadStorePointerOperand(&I) == &Slot) {
+        Chosen.insert(I.getOperand(0));
+        Chooses = true;
+      }
+    if (!Chooses)
+      Before.insert_range(predecessors(Before[Index]));
+  }
+  for (auto Case = Switch.case_begin(); Case != Switch.case_end();)
+    if (Chosen.contains(Case->getCaseValue()) ||
+        isa<PHINode>(Case->getCaseSuccessor()->front()))
+      ++Case;
+    else
+      Case = Switch.removeCase(Case);
+}
+
 } // namespace
 
 void threadCleanups(Function &F) {
@@ -133,6 +157,10 @@ void threadCleanups(Function &F) {
       if (auto *Choice = dyn_cast<StoreInst>(U);
           Choice && !Choice->getParent()->isEntryBlock())
         thread(*Choice, *Slot, Depths);
+    for (BasicBlock &Block : F)
+      if (SwitchInst *Switch = dispatchOf(Block, *Slot);
+          Switch && !pred_empty(&Block) && Depths.lookup(&Block) != 0)
+        dropThreadedCases(*Switch, *Slot);
   }
 }
 

@@ -57,6 +57,8 @@ constexpr std::array Signatures = std::to_array<Signature>({
     {LoopStep, "loop_step"},
     {LoopId, "loop_id", "ripple_parallel", 0, 1, 1},
     {TripCount, "trip_count"},
+    {Iterations, "iterations"},
+    {Unstarted, "unstarted"},
     {Implicit, "implicit"},
     {Exits, "exits"},
     {Leave, "leave"},
@@ -65,6 +67,7 @@ constexpr std::array Signatures = std::to_array<Signature>({
     {Reduced, "reduced"},
     {Arguments, "arguments"},
     {Copies, "copies"},
+    {Collides, "collides"},
     {Caught, "caught"},
 });
 

@@ -59,16 +59,19 @@ enum class Construct : uint8_t {
   Chunk,     ///< i64 chunk(thread dims, i64 trips, i64 size), all scalars
   LoopId,    ///< i64 loop_id(block, dim): an id that the programmer never wrote
   TripCount, ///< i64 trip_count(dims, i64), which must not vary along dims
-  Implicit,  ///< i1 implicit(i1): a condition that adds no dimensions
-  Exits,     ///< ptr exits(dims, i32 none): a record of who leaves a block
-  Leave,     ///< void leave(ptr exits, i32 lane): records the active lanes
-  FirstOut,  ///< i32 first_out(ptr exits): the lowest lane recorded, or none
+  Iterations, ///< void iterations(dims, i64 base, i64 lane, i64 trips)
+  Unstarted,  ///< i1 unstarted(): see Abandoned.h
+  Implicit,   ///< i1 implicit(i1): a condition that adds no dimensions
+  Exits,      ///< ptr exits(dims, i32 none): a record of who leaves a block
+  Leave,      ///< void leave(ptr exits, i32 lane): records the active lanes
+  FirstOut,   ///< i32 first_out(ptr exits): the lowest lane recorded, or none
 
   // Added on the way to shape inference.
   Pick,      ///< T pick(dims, i1 chosen, T): the first active chosen lane
   Reduced,   ///< T reduced(dims, T): an update that wins if any lane makes it
   Arguments, ///< void arguments(...): what an inlined call was passed
   Copies,    ///< i64 copies(ptr): how many lanes have their own such local
+  Collides,  ///< i1 collides(dims, work, ptr): whether two lanes may be equal
   Caught,    ///< i1 caught(): whether block code has just thrown
 };
 

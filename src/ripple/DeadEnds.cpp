@@ -36,7 +36,7 @@ void pickInputs(ArrayRef<BasicBlock *> Blocks, IRBuilderBase &B,
 bool hasConstruct(const BasicBlock *Block) {
   return any_of(*Block, [](const Instruction &I) {
     std::optional<Construct> Kind = constructOf(&I);
-    return Kind && Kind != Construct::Arguments;
+    return Kind && Kind != Construct::Arguments && Kind != Construct::Pick;
   });
 }
 

@@ -84,6 +84,8 @@ Shape Inference::ofConstruct(CallBase &Call, Construct Kind,
   case Construct::Size:
   case Construct::ToVector:
   case Construct::Copies:
+  case Construct::Iterations:
+  case Construct::Collides:
     return {};
   default:
     return Operands;

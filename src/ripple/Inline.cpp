@@ -33,19 +33,6 @@ bool dependsOnMode(const Instruction &I) {
          (Callee && Callee->isTargetIntrinsic());
 }
 
-/// Whether the code of \p Callee means the same in \p Caller.
-bool isCompatible(const Function &Caller, const Function &Callee) {
-  if (!simd::missingFeature(Caller, Callee).empty() ||
-      Callee.hasFnAttribute(NewAccumulatorAttr) ||
-      Callee.hasFnAttribute("aarch64_new_za") ||
-      Callee.hasFnAttribute("aarch64_new_zt0"))
-    return false;
-  return simd::isStreaming(Caller) == simd::isStreaming(Callee) ||
-         simd::isStreamingCompatible(Callee) ||
-         (simd::isStreaming(Caller) &&
-          none_of(instructions(Callee), dependsOnMode));
-}
-
 /// Whether \p F can return after an exception, which would be one lane's
 /// affair.
 bool catches(const Function &F) {
@@ -94,28 +81,6 @@ SetVector<const Value *> inputsOfConstants(const Function &F) {
         I && !isa<CallBase, LoadInst>(I))
       Inputs.insert_range(I->operand_values());
   return Inputs;
-}
-
-/// Returns the blocks that the body of the callee has become, if it could.
-SmallVector<BasicBlock *> inlineBody(CallBase &Call, Function &Body,
-                                     InlineFunctionInfo &Info) {
-  // In blocks of its own, the callee's code is told apart from the caller's.
-  BasicBlock *First = SplitBlock(Call.getParent(), &Call);
-  if (isa<CallInst>(Call))
-    SplitBlock(First, Call.getNextNode());
-  BasicBlock *Past = First->getNextNode();
-  Function *Callee = Call.getCalledFunction();
-  Call.setCalledFunction(&Body);
-  if (!InlineFunction(Call, Info, /*MergeAttributes=*/true, nullptr,
-                      /*InsertLifetime=*/false)
-           .isSuccess()) {
-    Call.setCalledFunction(Callee);
-    return {};
-  }
-  SmallVector<BasicBlock *> Blocks;
-  for (BasicBlock *Block = First; Block != Past; Block = Block->getNextNode())
-    Blocks.push_back(Block);
-  return Blocks;
 }
 
 /// Code takes the registers of the function that it ends up in, so this is not
@@ -252,6 +217,39 @@ bool InlineRounds::runOnce() {
 
 } // namespace
 
+bool isCompatible(const Function &Caller, const Function &Callee) {
+  if (!simd::missingFeature(Caller, Callee).empty() ||
+      Callee.hasFnAttribute(NewAccumulatorAttr) ||
+      Callee.hasFnAttribute("aarch64_new_za") ||
+      Callee.hasFnAttribute("aarch64_new_zt0"))
+    return false;
+  return simd::isStreaming(Caller) == simd::isStreaming(Callee) ||
+         simd::isStreamingCompatible(Callee) ||
+         (simd::isStreaming(Caller) &&
+          none_of(instructions(Callee), dependsOnMode));
+}
+
+SmallVector<BasicBlock *> inlineBody(CallBase &Call, Function &Body,
+                                     InlineFunctionInfo &Info) {
+  // In blocks of its own, the callee's code is told apart from the caller's.
+  BasicBlock *First = SplitBlock(Call.getParent(), &Call);
+  if (isa<CallInst>(Call))
+    SplitBlock(First, Call.getNextNode());
+  BasicBlock *Past = First->getNextNode();
+  Function *Callee = Call.getCalledFunction();
+  Call.setCalledFunction(&Body);
+  if (!InlineFunction(Call, Info, /*MergeAttributes=*/true, nullptr,
+                      /*InsertLifetime=*/false)
+           .isSuccess()) {
+    Call.setCalledFunction(Callee);
+    return {};
+  }
+  SmallVector<BasicBlock *> Blocks;
+  for (BasicBlock *Block = First; Block != Past; Block = Block->getNextNode())
+    Blocks.push_back(Block);
+  return Blocks;
+}
+
 Inliner::Outcome Inliner::run(Function &F, CallChoices &Choices,
                               Diagnostics &Diags) const {
   InlineRounds Rounds(*this, F, Choices);
@@ -261,10 +259,18 @@ Inliner::Outcome Inliner::run(Function &F, CallChoices &Choices,
   for (unsigned Depth = 0; Rounds.runOnce(); ++Depth) {
     if (Choices.LaneByLane.size() != Refused)
       return Outcome::Retry;
-    if (Depth > MaxDepth || F.getInstructionCount() > MaxFunctionSize) {
+    if (Depth > MaxDepth) {
+      Diags.error(F.getEntryBlock().front(),
+                  "the calls in this function's block code are nested too "
+                  "deeply: the limit is " +
+                      Twine(MaxDepth));
+      return Outcome::Failed;
+    }
+    if (F.getInstructionCount() > MaxFunctionSize) {
       Diags.error(F.getEntryBlock().front(),
                   "this function is too large to vectorize once the calls in "
-                  "its block code are inlined");
+                  "its block code are inlined: the limit is " +
+                      Twine(MaxFunctionSize) + " instructions");
       return Outcome::Failed;
     }
     foldNativeBytes(F, Functions.analyses());

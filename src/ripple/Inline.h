@@ -7,6 +7,7 @@
 
 #include "ripple/Candidates.h"
 #include "ripple/Sources.h"
+#include "llvm/Transforms/Utils/Cloning.h"
 
 namespace lanewise::ripple {
 
@@ -31,6 +32,15 @@ struct Inliner {
   /// Functions that make sense only as part of a caller.
   const llvm::SmallPtrSetImpl<llvm::Function *> &Incomplete;
 };
+
+/// Whether the code of \p Callee means the same in \p Caller.
+bool isCompatible(const llvm::Function &Caller, const llvm::Function &Callee);
+
+/// Inlines \p Body in place of \p Call. Returns the blocks that it has become,
+/// if it could.
+llvm::SmallVector<llvm::BasicBlock *>
+inlineBody(llvm::CallBase &Call, llvm::Function &Body,
+           llvm::InlineFunctionInfo &Info);
 
 /// Extends each PlainCallMD to the instructions added beside it since.
 void spreadPlainCallTags(llvm::Function &F);

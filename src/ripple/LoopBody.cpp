@@ -21,6 +21,14 @@ bool isSharedTrap(const BasicBlock &Block) {
          all_of(drop_end(Block), IsaPred<IntrinsicInst>);
 }
 
+/// Whether \p I does not return, and yet lets the program go on.
+bool throwsOrJumps(const Instruction &I) {
+  const auto *Call = dyn_cast<CallBase>(&I);
+  return Call && Call->doesNotReturn() &&
+         (!Call->doesNotThrow() ||
+          Call->getCalledOperand()->getName().contains("longjmp"));
+}
+
 /// Whether \p I yields a number from something other than a scalar variable.
 bool readsObject(const Instruction &I) {
   if (!I.getType()->isIntegerTy() && !I.getType()->isFloatingPointTy())
@@ -35,14 +43,18 @@ bool readsObject(const Instruction &I) {
 
 } // namespace
 
-bool LoopBody::neverReturns(BasicBlock *Block) const {
+/// Whether every path from \p Block ends in the body, and none with an
+/// instruction that \p Leaves.
+bool LoopBody::endsInBody(
+    BasicBlock *Block, function_ref<bool(const Instruction &)> Leaves) const {
   SetVector<BasicBlock *> Reached;
   Reached.insert(Block);
   for (unsigned Index = 0; Index < Reached.size(); ++Index) {
     BasicBlock *Next = Reached[Index];
     if (!contains(Next) && isSharedTrap(*Next))
       continue;
-    if (!contains(Next) || isa<ReturnInst>(Next->getTerminator()))
+    if (!contains(Next) || isa<ReturnInst>(Next->getTerminator()) ||
+        any_of(*Next, Leaves))
       return false;
     Reached.insert_range(make_filter_range(
         successors(Next), [](BasicBlock *To) { return !To->isEHPad(); }));
@@ -72,16 +84,25 @@ void LoopBody::classify(BasicBlock *Entry) {
     return make_filter_range(successors(Block),
                              [](BasicBlock *To) { return !To->isEHPad(); });
   };
+  SmallVector<std::pair<BasicBlock *, BasicBlock *>> Edges;
   for (BasicBlock *From : Core)
-    for (BasicBlock *To : Normal(From)) {
-      if (Core.contains(To))
-        continue;
-      bool Dead = neverReturns(To);
-      if (!Dead)
-        ExitEdges.insert({From, To});
-      if (contains(To))
-        (Dead ? DeadEnds : ExitPaths).insert(To);
-    }
+    for (BasicBlock *To : Normal(From))
+      if (!Core.contains(To))
+        Edges.emplace_back(From, To);
+  // An iteration that aborts need not wait for the earlier ones, unless one of
+  // those may yet leave.
+  SmallPtrSet<BasicBlock *, 4> Waiting;
+  for (auto [From, To] : reverse(Edges))
+    if (!endsInBody(To, throwsOrJumps) ||
+        (!Waiting.empty() && !isSharedTrap(*To) &&
+         !From->getTerminator()->hasMetadata(LLVMContext::MD_nosanitize)))
+      Waiting.insert(To);
+  for (auto [From, To] : Edges) {
+    if (Waiting.contains(To))
+      ExitEdges.insert({From, To});
+    if (contains(To))
+      (Waiting.contains(To) ? ExitPaths : DeadEnds).insert(To);
+  }
   Walk(DeadEnds, Normal);
   Walk(ExitPaths, Normal);
 }
@@ -234,9 +255,13 @@ void LoopBody::recordExits() {
           Copy, Copy->getAlign(), Local, Local->getAlign(),
           From->getDataLayout().getTypeAllocSize(Local->getAllocatedType()));
     B.CreateStore(B.getInt32(Number), ExitVar);
-    createConstruct(B, Construct::Leave, B.getVoidTy(),
-                    {B.CreateLoad(B.getPtrTy(), RecordVar),
-                     B.CreateLoad(B.getInt32Ty(), LaneVar)});
+    CallInst *Leave = createConstruct(B, Construct::Leave, B.getVoidTy(),
+                                      {B.CreateLoad(B.getPtrTy(), RecordVar),
+                                       B.CreateLoad(B.getInt32Ty(), LaneVar)});
+    if (endsInBody(To, [](const Instruction &I) {
+          return throwsOrJumps(I) && !I.hasMetadata(FromCheckMD);
+        }))
+      setFlag(*Leave, FromCheckMD);
     // A block of its own, in case the next test has to come before a jump back.
     BasicBlock *After = createBlockAfter(B.GetInsertBlock());
     Core.insert(After);
@@ -342,6 +367,15 @@ Value *LoopBody::emitCopy(IRBuilderBase &B, Value *Lane, Value *Count) {
       B.CreateStore(PoisonValue::get(Local->getAllocatedType()), Copy);
   }
 
+  BasicBlock *Abandoned = nullptr;
+  if (Record) {
+    Abandoned = createBlockAfter(B.GetInsertBlock());
+    BasicBlock *Started = createBlockAfter(B.GetInsertBlock());
+    B.CreateCondBr(createConstruct(B, Construct::Unstarted, B.getInt1Ty(), {}),
+                   Abandoned, Started);
+    B.SetInsertPoint(Started);
+  }
+
   SmallVector<BasicBlock *> Template;
   for (BasicBlock *Block = Core.front(); Block != End->getNextNode();
        Block = Block->getNextNode())
@@ -355,12 +389,22 @@ Value *LoopBody::emitCopy(IRBuilderBase &B, Value *Lane, Value *Count) {
   B.SetInsertPoint(Blocks.back());
   if (!Record)
     return nullptr;
-  return B.CreateZExt(
-      createConstruct(B, Construct::FirstOut, B.getInt32Ty(), Record),
-      B.getInt64Ty());
+
+  auto FirstOut = [&] {
+    return createConstruct(B, Construct::FirstOut, B.getInt32Ty(), Record);
+  };
+  BasicBlock *Done = createBlockAfter(Abandoned);
+  Value *Counts =
+      B.CreateICmpULE(B.CreateTrunc(Lane, B.getInt32Ty()), FirstOut());
+  B.CreateCondBr(createConstruct(B, Construct::Implicit, B.getInt1Ty(), Counts),
+                 Done, Abandoned);
+  BranchInst::Create(Done, Abandoned);
+  B.SetInsertPoint(Done);
+  return B.CreateZExt(FirstOut(), B.getInt64Ty());
 }
 
-void LoopBody::emitExit(IRBuilderBase &B, Value *Lane, Value *First) {
+void LoopBody::emitExit(IRBuilderBase &B, Value *Lane, Value *First,
+                        BasicBlock *After) {
   Value *Chosen = B.CreateICmpEQ(B.CreateTrunc(Lane, B.getInt32Ty()),
                                  B.CreateTrunc(First, B.getInt32Ty()));
   auto Pick = [&](AllocaInst *Variable) {
@@ -375,8 +419,8 @@ void LoopBody::emitExit(IRBuilderBase &B, Value *Lane, Value *First) {
   for (BasicBlock *Block : ExitPaths)
     for (Instruction &I : make_early_inc_range(*Block))
       if (readsObject(I)) {
-        IRBuilder<> After(I.getNextNode());
-        CallInst *Picked = createConstruct(After, Construct::Pick, I.getType(),
+        IRBuilder<> Behind(I.getNextNode());
+        CallInst *Picked = createConstruct(Behind, Construct::Pick, I.getType(),
                                            {B.getInt64(Dims), Chosen, &I});
         I.replaceUsesWithIf(Picked,
                             [&](Use &U) { return U.getUser() != Picked; });
@@ -421,8 +465,9 @@ void LoopBody::emitExit(IRBuilderBase &B, Value *Lane, Value *First) {
   B.SetInsertPoint(Dispatch);
   Switch(Taken, Paths);
   B.SetInsertPoint(Join);
+  // A path that throws is told from the lanes that stand by in that they go on.
   if (Targets.empty())
-    B.CreateUnreachable();
+    B.CreateBr(After);
   else
     Switch(B.CreateLoad(B.getInt32Ty(), TargetVar), Targets.getArrayRef());
 }

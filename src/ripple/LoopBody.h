@@ -56,8 +56,10 @@ public:
   /// Gives later copies new locals, whose shapes owe nothing to earlier copies.
   void renewLocals();
 
-  /// Ends the block of \p B with the exit path of lane \p First.
-  void emitExit(llvm::IRBuilderBase &B, llvm::Value *Lane, llvm::Value *First);
+  /// Ends the block of \p B with the exit path of lane \p First. \p After
+  /// follows the loop.
+  void emitExit(llvm::IRBuilderBase &B, llvm::Value *Lane, llvm::Value *First,
+                llvm::BasicBlock *After);
 
 private:
   struct SavedLocal {
@@ -66,7 +68,9 @@ private:
   };
 
   void classify(llvm::BasicBlock *Entry);
-  bool neverReturns(llvm::BasicBlock *Block) const;
+  bool
+  endsInBody(llvm::BasicBlock *Block,
+             llvm::function_ref<bool(const llvm::Instruction &)> Leaves) const;
   bool isCopied(const llvm::User *U) const;
   void keepValuesInMemory();
   void findOwnLocals();
@@ -80,9 +84,9 @@ private:
   llvm::BasicBlock *End = nullptr;
   llvm::SetVector<llvm::BasicBlock *> Lexical;
   llvm::SetVector<llvm::BasicBlock *> Core;
-  /// What is left of an iteration that aborts or throws.
+  /// What is left of an iteration that aborts at once.
   llvm::SetVector<llvm::BasicBlock *> DeadEnds;
-  /// What is left of one that leaves the loop.
+  /// What is left of one that leaves the loop, or throws.
   llvm::SetVector<llvm::BasicBlock *> ExitPaths;
   llvm::SetVector<std::pair<llvm::BasicBlock *, llvm::BasicBlock *>> ExitEdges;
 

@@ -159,6 +159,7 @@ bool LoopHeader::readIncrement(ArrayRef<BasicBlock *> Blocks) {
   if (auto *Address = dyn_cast<GetElementPtrInst>(Next)) {
     if (Address->getNumIndices() != 1 || !readsCounter(Address->getOperand(0)))
       return false;
+    NoWrap = true;
     Amount = Address->getOperand(1);
     ElementSize = Address->getDataLayout().getTypeAllocSize(
         Address->getSourceElementType());
@@ -175,13 +176,17 @@ bool LoopHeader::readIncrement(ArrayRef<BasicBlock *> Blocks) {
     std::swap(Moved->Left, Moved->Right);
   Amount = Moved->Right;
   Subtracts = Moved->Subtracts;
-  if (Moved->NoSignedWrap && !Narrowed)
+  NoWrap = Moved->NoSignedWrap && !Narrowed;
+  if (NoWrap)
     Signed = true;
   return readsCounter(Moved->Left) && !dependsOnCounter(Amount);
 }
 
 /// Whether \p V is the counter, perhaps extended or plus something fixed.
 bool LoopHeader::isOffsetCounter(Value *V) {
+  if (isa<SExtInst, ZExtInst>(V) &&
+      cast<CastInst>(V)->getSrcTy() == Advance->getValueOperand()->getType())
+    Widening = cast<CastInst>(V);
   if (readsCounter(V)) {
     if (!Signed && !TestsOffset && Relation != CmpInst::ICMP_NE)
       Signed =
@@ -283,8 +288,100 @@ std::optional<LoopHeader> LoopHeader::read(CallInst &StepMarker,
   return Result;
 }
 
+/// Whether the counter may step over its bound, or fall short of it, and come
+/// round again in a loop that still ends.
+bool LoopHeader::mayWrap() const {
+  bool ByOne = match(Amount, m_CombineOr(m_One(), m_AllOnes()));
+  return !NoWrap &&
+         (!ByOne ||
+          (Widening && Widening->getSrcTy()->getScalarSizeInBits() < 32));
+}
+
+/// \p V, as a distance in the direction of the steps.
+Value *LoopHeader::along(IRBuilderBase &B, Value *V) const {
+  if (auto *Known = dyn_cast<ConstantInt>(Falls))
+    return Known->isOne() ? B.CreateNeg(V) : V;
+  return B.CreateSelect(Falls, B.CreateNeg(V), V);
+}
+
+/// The steps that take the tested value from \p From to where an ordering
+/// fails.
+Value *LoopHeader::stepsToBound(IRBuilderBase &B, Value *From) const {
+  bool SignedTest = CmpInst::isSigned(Relation);
+  Value *Distance = along(B, B.CreateSub(toInt64(B, Bound, SignedTest),
+                                         toInt64(B, From, SignedTest)));
+  if (CmpInst::isStrictPredicate(Relation))
+    Distance = B.CreateSub(Distance, B.getInt64(1));
+  return B.CreateAdd(B.CreateUDiv(Distance, Stride), B.getInt64(1));
+}
+
+/// Emits a loop that adds up the iterations from each wrap to the next. Nearly
+/// always, the first lap is the last.
+Value *LoopHeader::countLaps(IRBuilderBase &B) const {
+  Value *First = Widening ? Widening->getOperand(0) : Tested;
+  Type *Ty = First->getType();
+  bool IsSigned =
+      Widening ? isa<SExtInst>(Widening) : CmpInst::isSigned(Relation);
+  auto TestedAt = [&](Value *V) {
+    auto Wide = [&](Value *Narrow) {
+      return B.CreateIntCast(Narrow, Tested->getType(), IsSigned);
+    };
+    return B.CreateAdd(Tested, B.CreateSub(Wide(V), Wide(First)));
+  };
+  auto Sum = [&](Value *Left, Value *Right) {
+    return B.CreateBinaryIntrinsic(Intrinsic::uadd_sat, Left, Right);
+  };
+  BasicBlock *Before = B.GetInsertBlock();
+  BasicBlock *Lap = createBlockAfter(Before);
+  B.CreateBr(Lap);
+  B.SetInsertPoint(Lap);
+  auto Carry = [&](Value *Initial) {
+    PHINode *Carried = B.CreatePHI(Initial->getType(), 2);
+    Carried->addIncoming(Initial, Before);
+    return Carried;
+  };
+  PHINode *At = Carry(First);
+  PHINode *Trips = Carry(B.getInt64(0));
+  PHINode *Laps = Carry(B.getInt64(0));
+
+  Value *ToBound = nullptr;
+  if (Relation == CmpInst::ICMP_NE) {
+    Value *Distance =
+        toInt64(B, along(B, B.CreateSub(Bound, TestedAt(At))), false);
+    ToBound = B.CreateSelect(B.CreateIsNull(B.CreateURem(Distance, Stride)),
+                             B.CreateUDiv(Distance, Stride), B.getInt64(-1));
+  } else {
+    // The last step is counted apart, as the sum may overflow.
+    ToBound = Sum(B.CreateSub(stepsToBound(B, TestedAt(At)), B.getInt64(1)),
+                  B.getInt64(1));
+  }
+  unsigned Bits = Ty->getIntegerBitWidth();
+  APInt Lowest = IsSigned ? APInt::getSignedMinValue(Bits) : APInt(Bits, 0);
+  Value *Edge = B.CreateSelect(Falls, B.getInt(Lowest), B.getInt(Lowest - 1));
+  Value *ToWrap = Sum(
+      B.CreateUDiv(toInt64(B, along(B, B.CreateSub(Edge, At)), false), Stride),
+      B.getInt64(1));
+  Value *Steps = B.CreateBinaryIntrinsic(Intrinsic::umin, ToBound, ToWrap);
+  Value *Next = B.CreateAdd(At, B.CreateTrunc(B.CreateMul(Steps, Step), Ty));
+  Value *Total = Sum(Trips, Steps);
+  At->addIncoming(Next, Lap);
+  Trips->addIncoming(Total, Lap);
+  Laps->addIncoming(B.CreateAdd(Laps, B.getInt64(1)), Lap);
+
+  // A lap starts less than a stride from the edge. After that many they repeat,
+  // and only an exit ends the loop.
+  Value *GoesOn = B.CreateICmp(Relation, TestedAt(Next), Bound);
+  BasicBlock *After = createBlockAfter(Lap);
+  B.CreateCondBr(B.CreateAnd(GoesOn, B.CreateICmpULT(Laps, Stride)), Lap,
+                 After);
+  B.SetInsertPoint(After);
+  return B.CreateSelect(GoesOn, B.getInt64(INT64_MAX), Total);
+}
+
 Value *LoopHeader::emitTripCount(IRBuilderBase &B) {
   Type *Ty = Advance->getValueOperand()->getType();
+  if (mayWrap())
+    Signed.reset();
   Advance->eraseFromParent();
   B.SetInsertPoint(BackEdge->getParent());
   BackEdge->eraseFromParent();
@@ -302,25 +399,19 @@ Value *LoopHeader::emitTripCount(IRBuilderBase &B) {
 
   // Magnitudes are unsigned, so that the whole range of the type is in reach.
   bool Exact = Relation == CmpInst::ICMP_NE;
-  Value *Falls =
-      Exact ? B.CreateIsNeg(Moved)
-            : B.getInt1(ICmpInst::isGT(Relation) || ICmpInst::isGE(Relation));
-  auto Along = [&](Value *V) {
-    if (auto *Known = dyn_cast<ConstantInt>(Falls))
-      return Known->isOne() ? B.CreateNeg(V) : V;
-    return B.CreateSelect(Falls, B.CreateNeg(V), V);
-  };
-  Value *Stride = toInt64(B, Along(Moved), false);
-  Step = Along(Stride);
-  bool SignedTest = CmpInst::isSigned(Relation);
-  Value *Distance = Along(B.CreateSub(toInt64(B, Bound, SignedTest),
-                                      toInt64(B, Tested, SignedTest)));
-  if (Exact)
-    return B.CreateUDiv(toInt64(B, B.CreateTrunc(Distance, Modular), false),
-                        Stride);
-  if (CmpInst::isStrictPredicate(Relation))
-    Distance = B.CreateSub(Distance, B.getInt64(1));
-  return B.CreateAdd(B.CreateUDiv(Distance, Stride), B.getInt64(1));
+  Falls = Exact
+              ? B.CreateIsNeg(Moved)
+              : B.getInt1(ICmpInst::isGT(Relation) || ICmpInst::isGE(Relation));
+  Stride = toInt64(B, along(B, Moved), false);
+  Step = along(B, Stride);
+  if (mayWrap())
+    return countLaps(B);
+  if (!Exact)
+    return stepsToBound(B, Tested);
+  Value *Distance = along(
+      B, B.CreateSub(toInt64(B, Bound, false), toInt64(B, Tested, false)));
+  return B.CreateUDiv(toInt64(B, B.CreateTrunc(Distance, Modular), false),
+                      Stride);
 }
 
 void LoopHeader::setCounter(IRBuilderBase &B, Value *Base, Value *Lane,

@@ -49,6 +49,10 @@ private:
   bool readsCounter(const llvm::Value *V) const;
   bool dependsOnCounter(const llvm::Value *V) const;
   bool isOffsetCounter(llvm::Value *V);
+  bool mayWrap() const;
+  llvm::Value *stepsToBound(llvm::IRBuilderBase &B, llvm::Value *From) const;
+  llvm::Value *countLaps(llvm::IRBuilderBase &B) const;
+  llvm::Value *along(llvm::IRBuilderBase &B, llvm::Value *V) const;
   const llvm::Instruction *
   findSideEffect(llvm::ArrayRef<llvm::BasicBlock *> Blocks) const;
 
@@ -66,10 +70,17 @@ private:
   /// if the header shows it.
   std::optional<bool> Signed;
   bool TestsOffset = false;
+  /// Whether it would be undefined for the counter to wrap round.
+  bool NoWrap = false;
+  /// Where the test goes from the counter's type to a wider one, if it does.
+  llvm::CastInst *Widening = nullptr;
 
   /// An i64 or a pointer, and an i64. Set by emitTripCount.
   llvm::Value *Start = nullptr;
   llvm::Value *Step = nullptr;
+  /// The sign of the step, and its magnitude.
+  llvm::Value *Falls = nullptr;
+  llvm::Value *Stride = nullptr;
 };
 
 /// A block that follows \p Previous. Until all annotated loops are expanded,

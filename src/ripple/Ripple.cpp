@@ -7,7 +7,6 @@
 #include "ripple/ThreadLoops.h"
 #include "ripple/Vectorize.h"
 #include "ripple/Versions.h"
-#include "simd/strips/Strips.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/InstIterator.h"
@@ -25,7 +24,7 @@ public:
   ModuleVectorizer(Module &M, FunctionAnalysisManager &Analyses,
                    const Candidates &Vectors, const Options &Opts,
                    Diagnostics &Diags)
-      : Functions(M, Analyses, Diags), Vectors(Vectors), Opts(Opts) {}
+      : Functions(M, Analyses, Vectors, Diags), Vectors(Vectors), Opts(Opts) {}
 
   /// Returns the diagnostics of each function that it changed.
   MapVector<Function *, Diagnostics> run();
@@ -115,10 +114,8 @@ Specialisation ModuleVectorizer::specialise(CallBase &Call,
 
 MapVector<Function *, Diagnostics> ModuleVectorizer::run() {
   // Copy the sources before any of them changes.
-  for (Function *F : Functions.rippleFunctions()) {
-    simd::markBlockCode(*F);
+  for (Function *F : Functions.rippleFunctions())
     Functions.bodyOf(*F);
-  }
   // A helper may get its block's size from its callers, or return a block to
   // them. Its errors count only if it is still called once they have tried.
   for (Function *F : Functions.rippleFunctions())

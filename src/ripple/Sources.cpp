@@ -2,6 +2,7 @@
 
 #include "pssa/Copy.h"
 #include "ripple/AnnotatedLoops.h"
+#include "ripple/Candidates.h"
 #include "ripple/Cleanups.h"
 #include "ripple/Constructs.h"
 #include "ripple/Simplify.h"
@@ -64,8 +65,8 @@ void replaceByTrap(Function &F) {
 }
 
 Sources::Sources(Module &M, FunctionAnalysisManager &Analyses,
-                 Diagnostics &Diags)
-    : Analyses(Analyses), Diags(Diags) {
+                 const Candidates &Vectors, Diagnostics &Diags)
+    : Analyses(Analyses), Vectors(Vectors), Diags(Diags) {
   CallGraph Graph(M);
   // Internal functions that nothing refers to are in the module too.
   for (Function &F : M)
@@ -117,9 +118,12 @@ bool Sources::mayAllocate(const CallBase &Call) const {
   return isAllocation(Call) || Allocating.contains(versionFor(Call));
 }
 
+bool Sources::hasCandidate(const CallBase &Call) const {
+  return Vectors.anyNamedFor(Call);
+}
+
 Function *Sources::bodyOf(Function &F) {
-  auto [Entry, IsNew] = Bodies.try_emplace(&F);
-  if (!IsNew)
+  if (auto [Entry, IsNew] = Bodies.try_emplace(&F); !IsNew)
     return Entry->second;
 
   Function *Body =
@@ -142,8 +146,7 @@ Function *Sources::bodyOf(Function &F) {
   for (Instruction &I : instructions(*Body))
     if (isa<CallBase>(I))
       I.setMetadata(CallSiteMD, MDNode::getDistinct(F.getContext(), {}));
-  Entry->second = Body;
-  return Body;
+  return Bodies[&F] = Body;
 }
 
 } // namespace lanewise::ripple

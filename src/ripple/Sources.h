@@ -13,11 +13,13 @@
 
 namespace lanewise::ripple {
 
+class Candidates;
+
 class Sources {
 public:
   /// Mistakes in annotated loops go to \p Diags.
   Sources(llvm::Module &M, llvm::FunctionAnalysisManager &Analyses,
-          Diagnostics &Diags);
+          const Candidates &Vectors, Diagnostics &Diags);
   Sources(const Sources &) = delete;
   Sources &operator=(const Sources &) = delete;
   ~Sources();
@@ -37,11 +39,14 @@ public:
   }
   /// Whether \p Call allocates memory, or calls a plain function that may.
   bool mayAllocate(const llvm::CallBase &Call) const;
+  /// Whether a vector candidate is named after its callee.
+  bool hasCandidate(const llvm::CallBase &Call) const;
 
   llvm::FunctionAnalysisManager &analyses() const { return Analyses; }
 
 private:
   llvm::FunctionAnalysisManager &Analyses;
+  const Candidates &Vectors;
   Diagnostics &Diags;
   std::vector<llvm::Function *> Order;
   llvm::SmallPtrSet<const llvm::Function *, 16> Ripple;

@@ -131,6 +131,7 @@ DimSet Variance::ofConstruct(const CallBase &Call, DimSet Operands) {
   }
   case Construct::Size:
   case Construct::Copies:
+  case Construct::Collides:
     return 0;
   case Construct::Reduce:
   case Construct::Pick:

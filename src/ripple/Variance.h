@@ -19,6 +19,10 @@ public:
   /// Whether \p V may be a block value or a `ripple_block_t`, or point to a
   /// local that holds one.
   bool varies(const llvm::Value *V) const { return Dims.lookup(V) != 0; }
+  /// The dimensions along which \p V may vary.
+  simd::DimSet dimsOf(const llvm::Value *V) const {
+    return Dims.lookup(V) & simd::AllDims;
+  }
   bool hasVaryingOperand(const llvm::Instruction &I) const;
 
   /// Whether \p Block may run for only some lanes.

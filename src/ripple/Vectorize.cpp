@@ -3,6 +3,7 @@
 #include "pssa/Build.h"
 #include "pssa/Lower.h"
 #include "pssa/Verify.h"
+#include "ripple/Abandoned.h"
 #include "ripple/Aggregates.h"
 #include "ripple/Blocks.h"
 #include "ripple/Builtins.h"
@@ -15,10 +16,12 @@
 #include "ripple/Interleave.h"
 #include "ripple/PlainCalls.h"
 #include "ripple/ReducedUpdates.h"
+#include "ripple/SharedUpdates.h"
 #include "ripple/Simplify.h"
 #include "ripple/Tags.h"
 #include "ripple/Unwinding.h"
 #include "ripple/WidenConstructs.h"
+#include "ripple/mistakes/Mistakes.h"
 #include "simd/Marks.h"
 #include "simd/ShortFloats.h"
 #include "simd/math/Math.h"
@@ -63,6 +66,7 @@ private:
   Diagnostics &Diags;
   FunctionAnalysisManager &Analyses;
   Unwinding Handlers;
+  SharedUpdates Updates;
   DenseMap<const Value *, uint64_t> Interleaved;
 };
 
@@ -73,6 +77,7 @@ bool Attempt::prepare() {
     spreadPlainCallTags(F);
     simplify(F, Analyses);
   } while (splitAggregates(F));
+  undoAbandonedIterations(F);
   spreadPlainCallTags(F);
   verify("inlining", F);
 
@@ -89,6 +94,7 @@ bool Attempt::prepare() {
   }
   rejoinDeadEnds(F);
   markReducedUpdates(F);
+  Updates.outline(F, Diags);
   Interleaved = interleaveLocals(F);
   spreadPlainCallTags(F);
   verify("preparation", F);
@@ -125,6 +131,8 @@ Outcome Attempt::run(function_ref<void(const Inferred &)> Inspect) {
   if (reviseCalls(F, Facts, Owner.Context.Vectors, Choices))
     return Outcome::Retry;
   checkShapes(F, Facts, Diags);
+  if (!Diags.hasErrors())
+    checkMistakes(*Body, Facts, Diags);
   // A variable may take shapes that no one object can hold.
   if (HasHomes && Diags.hasErrors()) {
     WantsHomes = false;
@@ -141,11 +149,12 @@ Outcome Attempt::run(function_ref<void(const Inferred &)> Inspect) {
   RegisterVariables InRegisters(F);
   widen(*Body, Facts, simd::Target(F, Analyses.getResult<TargetIRAnalysis>(F)));
   verify("widening", *Body);
-  simd::markVectorized(F);
   pssa::lower(std::move(Body));
+  Updates.inlineAgain();
   Handlers.restore(F);
   InRegisters.restore();
   simd::lowerShortFloats(F);
+  simd::markVectorized(F);
   simd::checkLengthOnEntry(F);
   simd::offerLoopsForUnrolling(F);
   verify("lowering", F);

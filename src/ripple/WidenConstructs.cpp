@@ -56,6 +56,7 @@ private:
   Block stack(const CallInst &Call);
   void toVector(const CallInst &Call, const Mask &Active);
   void assumeAligned(const CallInst &Call, const Mask &Active);
+  Value *collides(const CallInst &Call);
   Access exitRecord(const Value *Record);
   void leave(const CallInst &Call, const Mask &Active);
 
@@ -183,6 +184,41 @@ void ConstructWidener::assumeAligned(const CallInst &Call, const Mask &Active) {
     E.CreateAlignmentAssumption(E.dataLayout(), Address, E.getInt64(*Bytes));
 }
 
+/// Compares each lane with every other. It may say yes in error, which it does
+/// outright if finding out would cost more than the work that it guards.
+Value *ConstructWidener::collides(const CallInst &Call) {
+  constexpr uint64_t MaxInstructions = 2000;
+  Block Keys =
+      E.freeze(E.cast(Instruction::PtrToInt, arg(Call, 2), E.getInt32Ty()));
+  Shape Whole = Keys.shape();
+  Shape Along = Whole.only(dimsAt(Call, 0));
+  // A shuffle, a comparison and an `or`.
+  uint64_t Instructions =
+      uint64_t{3} * (Along.size() / 2) *
+      divideCeil(Whole.size(), E.target().lanesOf(Keys.Element));
+  if (Instructions >
+      std::min(MaxInstructions, constantAt(Call, 1).value_or(0) * Whole.size()))
+    return E.getTrue();
+  Block Equal = E.getFalse();
+  for (unsigned Distance : seq(1U, (Along.size() / 2) + 1)) {
+    Block Others = E.rearrange(Keys.Lanes, Keys.Element, [&](Coord At) {
+      Coord Moved =
+          Along.coordOf((Along.flatIndex(At) + Distance) % Along.size());
+      for (unsigned Dim : seq(MaxRank))
+        if (Along[Dim] != 1)
+          At[Dim] = Moved[Dim];
+      return laneAt(Keys, At);
+    });
+    Equal = E.binary(
+        Instruction::Or, Equal,
+        E.map({Keys, Others}, E.getInt1Ty(), [&](ArrayRef<Value *> In) {
+          return E.CreateICmpEQ(In[0], In[1]);
+        }));
+  }
+  return reduce(E, Equal, AllDims, {.Reduction = Intrinsic::vector_reduce_or})
+      .scalar();
+}
+
 Access ConstructWidener::exitRecord(const Value *Record) {
   return denseAccess(E, ExitRecords.lookup(Record), Lanes[Record],
                      E.getInt32Ty());
@@ -264,6 +300,8 @@ std::optional<Widened> ConstructWidener::widenConstruct(CallInst &Call,
   case Construct::Pick:
     return Widened{pickFirst(E, arg(Call, 2), Active.where(E, arg(Call, 1)),
                              dimsAt(Call, 0), Whole)};
+  case Construct::Collides:
+    return Widened{collides(Call)};
   case Construct::Copies:
     return Widened{E.getInt64(Lanes[Call.getArgOperand(0)].size())};
   default:

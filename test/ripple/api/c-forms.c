@@ -38,6 +38,8 @@ KERNEL static void blocks(void) {
   Out[K] = 100 * ripple_get_block_size(B, 1) + 10 * K + ripple_id(B, 1) +
            ripple_id(B, 9) + ripple_get_block_size(B, 9);
   EXPECT(101, 111, 121, 131, 141, 151);
+  // Spare bits in a mask of dimensions mean nothing.
+  CHECK_EQ(ripple_reduceadd(0xffff, Squares[K]), 55);
 
   ripple_block_t Ten =
       ripple_set_block_shape(0, 1, 1, 1, 1, 1, 1, 1, 1, 2, 2, 7);

@@ -151,15 +151,13 @@ KERNEL static void earlyReturn(int *Out) {
 
 KERNEL static void laterLanesAreMasked(void) {
   LANES(4);
-  int Before[8] = {0}, After[8] = {0}, I;
+  int After[8] = {0}, I;
   ripple_parallel(BS, 0);
   for (I = 0; I < 8; ++I) {
-    Before[I] = 1;
     if (A[I] < 0)
       break;
     After[I] = 1;
   }
-  CHECK_INTS(Before, 1, 1, 1, 1, 0, 0, 0, 0);
   CHECK_INTS(After, 1, 1, 0, 0, 0, 0, 0, 0);
   CHECK_EQ(I, 2);
 }

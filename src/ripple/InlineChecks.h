@@ -1,0 +1,20 @@
+/// \file
+/// Inlines the *checks* in the body of an annotated loop: the plain functions,
+/// such as `std::vector::at`, that have no effect but to throw or abort.
+///
+/// Other calls are inlined once the loop has been expanded. These go first, so
+/// that a throw is an exit like any other, and waits for earlier iterations.
+
+#ifndef LANEWISE_RIPPLE_INLINECHECKS_H
+#define LANEWISE_RIPPLE_INLINECHECKS_H
+
+#include "ripple/LoopHeader.h"
+#include "ripple/Sources.h"
+
+namespace lanewise::ripple {
+
+void inlineChecks(const LoopHeader &Header, Sources &Functions);
+
+} // namespace lanewise::ripple
+
+#endif
