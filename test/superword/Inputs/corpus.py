@@ -1,7 +1,7 @@
 """Vectorizes whatever is legal in other people's programs, and runs them.
 
 Each must do what it does when Clang alone builds it. One that gets no remark
-is as Clang would have it, and is only compiled.
+must be the very object file that Clang makes, and is not run.
 """
 
 import argparse
@@ -43,12 +43,17 @@ def check(program, number, checks_itself):
         return program.output(seconds)
 
     try:
-        if "[-Rpass=supervectorize]" not in compile_with(*OURS):
-            return "unchanged"
+        remarks = compile_with(*OURS)
     except Failure:
         if succeeds(compile_with, "clang-22"):
             raise
         return "skipped"
+    if "[-Rpass=supervectorize]" not in remarks:
+        ours = code.read_bytes()
+        compile_with("clang-22", "-Rpass=supervectorize")
+        if ours != code.read_bytes():
+            raise Failure(f"{flags}: no remark, and yet not Clang's code")
+        return "unchanged"
     if b"main\0" not in code.read_bytes() and len(program.sources) == 1:
         return "compiled"
     if checks_itself and succeeds(output, code, 10):

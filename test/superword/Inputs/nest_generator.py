@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 MAX_ARRAYS = 12
+IN_PLACE_EVERY = 7
 
 
 @dataclass(frozen=True)
@@ -563,7 +564,37 @@ class Generator:
         for value in self.assignable[-1:]:
             self.store(value)
 
-    def function(self):
+    def nest_in_place(self):
+        """Updates a matrix from its own rows, or from those of one that may
+        overlap it. A serial loop makes the rows worth vectorizing, and the
+        plain loop along a row is one that LLVM takes, behind a check."""
+        self.restricted, type = 0, self.pick(FLOAT, FLOAT, DOUBLE, UNSIGNED)
+        matrix, other = self.new_array(type).name, self.new_array(type).name
+        counter = self.pick(INT, INT, LONG).name
+        self.emit(f"{counter} D = N % {self.pick(24, 41)};")
+
+        def source():
+            row = self.pick("P", "P", "P", "I", "I - 1", "I + 1", "0")
+            column = self.pick("J", "J", "J", "P", "J + 1", "J - 1", "J + K")
+            return (f"R({self.pick(matrix, matrix, matrix, other)}"
+                    f"[({row}) * D + {column}]) / {self.pick(2, 3, 4)}")
+
+        rows = self.pick(*[f"for ({counter} I = 0; I < D; ++I)"] * 3,
+                         f"for ({counter} I = D - 1; I >= 0; --I)",
+                         "for (size_t I = 0; I < (size_t)K - 1; ++I)")
+        with self.block(f"for ({counter} P = 0; P < D && P < 4; ++P)"):
+            with self.block(rows):
+                if "size_t" in rows:
+                    self.emit(f"if (R({other}[I]) > 60 || I * I > N) break;")
+                self.emit(f"{type.name} S = R({matrix}[I * D]);")
+                self.emit(f"for (int J = 0; J < {self.pick(200, 'M', 'D')}; "
+                          "++J) S = S / 3 + J / 8;")
+                terms = " + ".join(source() for _ in range(self.pick(1, 2)))
+                self.emit(f"for ({counter} J = 0; J < D; ++J) "
+                          f"W({matrix}[I * D + J]) {self.pick('=', '+=')} "
+                          f"S / 8 + {terms};")
+
+    def nests(self):
         slots = itertools.count()
         for _ in range(self.pick(1, 1, 1, 2 + (self.depth == 1))):
             self.label = self.fresh("Done")
@@ -575,6 +606,12 @@ class Generator:
                 self.readable.append(value)
                 if value.text == loop.counter:
                     self.positions.append(value.text)
+
+    def function(self):
+        if self.seed % IN_PLACE_EVERY == 0:
+            self.nest_in_place()
+        else:
+            self.nests()
         parameters = "".join(
             f", {array.type.name} *{'restrict ' * array.restrict}{array.name}"
             for array in self.arrays)

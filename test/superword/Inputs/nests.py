@@ -1,5 +1,7 @@
 """Compares random loop nests, vectorized, with Clang's code for them at -O0.
 
+One that gets no remark must have the very code that Clang gives it.
+
 A kernel's seed decides its code, its data, its target and its flags, so
 `--first SEED --count 1` repeats a failure.
 """
@@ -56,8 +58,8 @@ class Batch:
             self.target = TARGETS["sse2"]
         self.source = work / "kernels.c"
         self.flags = [*self.target.flags, "-ffp-contract=off", *others, "-w",
-                      "-I", HERE, "-c", self.source]
-        self.plain = ["clang-22", level, *self.flags]
+                      "-ffunction-sections", "-I", HERE, "-c", self.source]
+        self.plain = ["clang-22", level, "-Rpass=supervectorize", *self.flags]
         self.ours = [BUILD / "bin/lanewise-cc", level, *costs,
                      "-Rpass=supervectorize", *self.flags]
 
@@ -74,26 +76,41 @@ class Batch:
             f"const Kernel Kernels[] = {{\n{table}{{0}}}};\n#endif\n")
         return starts
 
-    def test(self, compiler):
-        """Returns the runner's verdicts, and the seeds that got a remark."""
+    def test(self):
+        """Returns a verdict for each seed, and the seeds that we vectorized."""
         starts = self.write()
-        reference, code, program = (
-            self.work / name for name in ("reference.o", "code.o", "program"))
+        reference, code, plain, program = (self.work / name for name in (
+            "reference.o", "code.o", "plain.o", "program"))
         execute(["clang-22", *REFERENCE, *self.flags, "-o", reference])
-        remarks = run([*compiler, "-o", code]).stderr
+        remarks = [
+            (self.seeds[bisect.bisect(starts, int(line)) - 1], text)
+            for line, text in re.findall(r"kernels\.c:(\d+):\d+: remark: (.*)",
+                                         run([*self.ours, "-o", code]).stderr)]
         execute(self.target.build_command(
             [runner(self.target, self.work), reference, code], program))
         output = execute(self.target.run_commands(program)[-1])
-        verdicts = [line.partition(" ")[2] for line in output.splitlines()]
-        return (dict(zip(self.seeds, verdicts, strict=True)),
-                {self.seeds[bisect.bisect(starts, int(line)) - 1] for line
-                 in re.findall(r"kernels\.c:(\d+):\d+: remark", remarks)})
+        verdicts = dict(zip(self.seeds, (
+            line.partition(" ")[2] for line in output.splitlines()),
+            strict=True))
+
+        execute([*self.plain, "-o", plain])
+        ours, theirs = functions(code), functions(plain)
+        for seed in set(self.seeds) - dict(remarks).keys():
+            if ours[seed] != theirs[seed]:
+                verdicts[seed] = "no remark, and yet not Clang's code"
+        return verdicts, {seed for seed, text in remarks if "LLVM" not in text}
+
+
+def functions(code):
+    listing = execute(["llvm-objdump-22", "-d", code])
+    return {int(seed): text for seed, text in re.findall(
+        r"<vectorized(\d+)>:\n((?:.+\n)*)", listing)}
 
 
 def check(seeds, work, tally):
     batch = Batch(seeds, work)
     try:
-        verdicts, vectorized = batch.test(batch.ours)
+        verdicts, vectorized = batch.test()
     except Failure as failure:
         if len(seeds) > 1:
             check(seeds[:len(seeds) // 2], work, tally)
@@ -104,11 +121,6 @@ def check(seeds, work, tally):
         if verdict in ("ok", "untested"):
             tally[verdict] += 1
             tally["vectorized"] += verdict == "ok" and seed in vectorized
-            continue
-        alone = Batch([seed], work)
-        if alone.test(alone.plain)[0][seed] == verdict:
-            tally["clang"] += 1
-            print(f"seed {seed}: Clang alone fails in the same way")
             continue
         tally["failed"] += 1
         print(f"seed {seed}: {verdict}\n{shlex.join(map(str, batch.ours))}\n"
@@ -134,7 +146,7 @@ def main():
 
     print(f"{tally['ok']} kernels passed, of which {tally['vectorized']} were "
           f"vectorized, and {tally['failed']} failed. {tally['untested']} "
-          f"passed only short runs, and {tally['clang']} fail with Clang too.")
+          "passed only short runs.")
     # With fewer, the generator would be testing Clang.
     return bool(tally["failed"] or 3 * tally["vectorized"] < len(seeds))
 
