@@ -202,6 +202,24 @@ Block OperationWidener::safeDivisor(Instruction &I, const Shape &Whole,
   return E.fillPadding(Active.blend(E, E.broadcast(Divisor, Whole), One), One);
 }
 
+/// A floating-point divisor, or what a root is taken of, with 1 in the idle
+/// lanes. The condition is often there to avoid a trap.
+Block OperationWidener::quietOperand(Instruction &I, Value *Operand,
+                                     const Shape &Whole, const Mask &Active) {
+  const Block &Given = Values[Operand].Value;
+  Mask Fitted = Active.fit(E, Whole);
+  if (Fitted.isAll() || isa<Constant>(Operand) || I.hasAllowReciprocal() ||
+      !(I.getType()->isFloatTy() || I.getType()->isDoubleTy()))
+    return Given;
+  // Without a fence, LLVM would find the choice needless.
+  return E.map(Fitted.blend(E, E.broadcast(Given, Whole),
+                            ConstantFP::get(I.getType(), 1)),
+               I.getType(), [&](ArrayRef<Value *> Registers) {
+                 return E.CreateArithmeticFence(Registers[0],
+                                                Registers[0]->getType());
+               });
+}
+
 void OperationWidener::widenArithmetic(Instruction &I, const Shape &Whole,
                                        const Mask &Active) {
   auto Operands = map_to_vector<3>(I.operand_values(), [&](Value *Operand) {
@@ -230,6 +248,8 @@ void OperationWidener::widenArithmetic(Instruction &I, const Shape &Whole,
         Blocks.push_back(In.Value);
     if (I.isIntDivRem())
       Blocks[1] = safeDivisor(I, Whole, Active);
+    else if (I.getOpcode() == Instruction::FDiv)
+      Blocks[1] = quietOperand(I, I.getOperand(1), Whole, Active);
     Result.Value = E.map(Blocks, I.getType(), [&](ArrayRef<Value *> Registers) {
       Type *Ty = likeRegister(Registers[0], Blocks[0], I.getType());
       auto In = map_to_vector<3>(Operands, [&](const AffineOperand &Operand) {
@@ -314,7 +334,9 @@ bool OperationWidener::widenIntrinsic(IntrinsicInst &Call, const Shape &Whole,
   SmallVector<Block, 3> Blocks;
   for (const Use &Arg : Call.args())
     if (!IsImmediate(Arg))
-      Blocks.push_back(Values[Arg].Value);
+      Blocks.push_back(ID == Intrinsic::sqrt
+                           ? quietOperand(Call, Arg, Whole, Active)
+                           : Values[Arg].Value);
   Block Result =
       E.map(Blocks, Call.getType(), [&](ArrayRef<Value *> Registers) {
         Type *Ty = likeRegister(Registers[0], Blocks[0], Call.getType());

@@ -32,6 +32,8 @@ private:
                        const Mask &Active);
   Block safeDivisor(llvm::Instruction &I, const Shape &Whole,
                     const Mask &Active);
+  Block quietOperand(llvm::Instruction &I, llvm::Value *Operand,
+                     const Shape &Whole, const Mask &Active);
   Block runPerLane(llvm::Instruction &I, const Shape &Whole,
                    const Mask &Active);
 

@@ -132,8 +132,9 @@ Value *Reroller::packOperation(const Tuple &Values,
     return nullptr;
   for (auto [Index, Operands] : enumerate(Found->Operands))
     Found->Operation->setOperand(Index, unify(Operands, S));
-  bool MayTrap = Found->Operation->isIntDivRem() &&
-                 !isSafeToSpeculativelyExecute(Found->Operation);
+  bool MayTrap = Found->Operation->isIntDivRem()
+                     ? !isSafeToSpeculativelyExecute(Found->Operation)
+                     : isSlowArithmetic(*Found->Operation);
   Originals[Found->Operation] = Open;
   return add(Found->Operation, MayTrap ? whereRun(Open, S) : True, S);
 }

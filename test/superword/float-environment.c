@@ -29,6 +29,33 @@ KERNEL long findByComparing(const double *A, const double *B) {
       return I;
 }
 
+#define EIGHT(Do) Do(0) Do(1) Do(2) Do(3) Do(4) Do(5) Do(6) Do(7)
+
+KERNEL void packedDivisions(float *restrict Out, const float *A,
+                            const float *B) {
+#define DIVIDE(J) Out[J] = B[J] != 0 ? A[J] / B[J] : 0;
+  EIGHT(DIVIDE)
+}
+
+KERNEL void guardedRoots(double *restrict Out, const double *A, int N) {
+  for (int I = 0; I < N; ++I)
+    if (A[I] > -1)
+      Out[I] = sqrt(A[I]) / (A[I] + 1);
+}
+
+static void checkGuards(void) {
+  float Floats[8] = {1, 0, 4}, Ratios[8];
+  double Doubles[Count], Roots[Count] = {0};
+  for (int I = 0; I < Count; ++I)
+    Doubles[I] = I % 3 ? -1 : 1;
+  feenableexcept(FE_DIVBYZERO | FE_INVALID);
+  packedDivisions(Ratios, Floats, Floats);
+  guardedRoots(Roots, Doubles, Count);
+  fedisableexcept(FE_ALL_EXCEPT);
+  CHECK_EQ(Ratios[1] + Ratios[2], 1);
+  CHECK_EQ(Roots[98] + Roots[99], 0.5);
+}
+
 /// What follows the element that ends a search would trap.
 static void checkTraps(void) {
   float *A = GUARDED_FRONT(float, 2 * Count);
@@ -103,6 +130,7 @@ static void checkSignOfNaN(void) {
 EACH_ROUNDING(CHECK_ROUNDING)
 
 int main(void) {
+  checkGuards();
   checkTraps();
   checkSignOfNaN();
   const int Modes[] = {FE_TONEAREST, FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO};

@@ -2,6 +2,8 @@
 // RUN: %run-everywhere %s --targets=sse2,avx512,neon -ftrapping-math -fno-math-errno
 // RUN: %cc -c -ftrapping-math -fno-math-errno -Rpass-missed=ripple -Xclang -verify %s -o %t.o
 // expected-no-diagnostics
+// A division or a root raises none in any case.
+// RUN: %run-everywhere %s --targets=x86,neon,sve256 -fno-math-errno
 
 #include "check.h"
 #include <fenv.h>
