@@ -151,14 +151,14 @@ void BodyObjects::separate(simd::DimSet Dims, const Sources &Functions) {
     auto &[Object, Life] = *Found;
     if (!Life.Alive)
       Life.Alive = trackLife(*cast<AllocaInst>(Object));
-    if (Body.isExitPath(Block)) {
+    // The object stays in memory, where each lane's is as that lane left it. In
+    // registers, it would be undone or merged with what the other lanes did.
+    setFlag(*Call, OutOfLineMD);
+    if (Body.isExitPath(Block))
       Life.Destructor = Call;
-    } else {
-      // The object stays in memory, since a handler has no masks to merge by.
-      setFlag(*Call, OutOfLineMD);
+    else
       guard(*runInEachLane(*Call), *Life.Alive,
             ConstantInt::getTrue(Block->getContext()));
-    }
   }
 }
 

@@ -292,8 +292,12 @@ std::optional<LoopHeader> LoopHeader::read(CallInst &StepMarker,
 /// round again in a loop that still ends.
 bool LoopHeader::mayWrap() const {
   bool ByOne = match(Amount, m_CombineOr(m_One(), m_AllOnes()));
+  auto *Known = dyn_cast<ConstantInt>(Bound);
+  bool NeverFails =
+      Known && ConstantRange::makeExactICmpRegion(Relation, Known->getValue())
+                   .isFullSet();
   return !NoWrap &&
-         (!ByOne ||
+         (!ByOne || NeverFails ||
           (Widening && Widening->getSrcTy()->getScalarSizeInBits() < 32));
 }
 

@@ -1,18 +1,20 @@
 #include "ripple/SharedUpdates.h"
 
+#include "ripple/Collisions.h"
 #include "ripple/Constructs.h"
-#include "ripple/Origins.h"
 #include "ripple/Tags.h"
-#include "ripple/Variance.h"
 #include "simd/Operations.h"
 #include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/PostDominators.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/CodeExtractor.h"
 
+#include <list>
 #include <map>
 
 using namespace llvm;
@@ -30,61 +32,11 @@ constexpr unsigned MaxDepth = 12;
 struct Update {
   LoadInst *Load;
   StoreInst *Store;
+  /// The store, or a load just behind it that reads the element back.
+  Instruction *Last;
   /// Those along which lanes may have the same address.
   DimSet Dims;
 };
-
-/// The dimensions along which \p V has a term that steps from lane to lane.
-DimSet steppingDims(const Value *V, const Variance &Varying,
-                    unsigned Depth = 0) {
-  const auto *I = dyn_cast<Instruction>(V);
-  if (!I || !Varying.varies(V) || Depth > MaxDepth)
-    return 0;
-  if (constructOf(I) == Construct::Id || constructOf(I) == Construct::LoopId)
-    return Varying.dimsOf(V);
-  auto Of = [&](const Value *In) {
-    return steppingDims(In, Varying, Depth + 1);
-  };
-  DimSet Dims = 0;
-  switch (I->getOpcode()) {
-  case Instruction::Mul:
-  case Instruction::Shl:
-    if (Varying.varies(I->getOperand(0)) && Varying.varies(I->getOperand(1)))
-      return 0;
-    [[fallthrough]];
-  case Instruction::Add:
-  case Instruction::Sub:
-  case Instruction::Trunc:
-  case Instruction::SExt:
-  case Instruction::ZExt:
-  case Instruction::GetElementPtr:
-    for (const Value *Operand : I->operand_values())
-      Dims |= Of(Operand);
-    return Dims;
-  case Instruction::PHI:
-    // As the counter of an inner loop does, which starts at the lane's index.
-    for (const Value *Operand : I->operand_values())
-      if (const auto *Step = dyn_cast<Instruction>(Operand);
-          !Step || !is_contained(Step->operand_values(), I))
-        if ((Dims = Of(Operand)) == 0)
-          break;
-    return Dims;
-  default:
-    return 0;
-  }
-}
-
-DimSet collidingDims(const Value *Address, const Variance &Varying) {
-  if (any_of(localsAt(Address),
-             [](const AllocaInst *Local) { return belongsToLane(*Local); }))
-    return 0;
-  DimSet Apart = steppingDims(Address, Varying);
-  // The rows of `rows[y][x]` are taken to be different arrays.
-  if (const auto *Row = dyn_cast<LoadInst>(getUnderlyingObject(Address));
-      Row && Apart != 0)
-    Apart |= steppingDims(Row->getPointerOperand(), Varying);
-  return Varying.dimsOf(Address) & ~Apart;
-}
 
 bool areComputedAlike(const Value *A, const Value *B, unsigned Depth = 0) {
   const auto *First = dyn_cast<Instruction>(A);
@@ -101,21 +53,63 @@ bool areComputedAlike(const Value *A, const Value *B, unsigned Depth = 0) {
              });
 }
 
-/// Those that have not been dealt with, in the order of their loads.
-SmallVector<Update> findUpdates(Function &F) {
+bool readsElementOf(const Instruction &I, const StoreInst &Store) {
+  return isa<LoadInst>(I) &&
+         areComputedAlike(I.getOperand(0), Store.getPointerOperand());
+}
+
+/// Whether \p V is computed from \p Load.
+bool drawsOn(const Value *V, const LoadInst &Load, unsigned Depth = 0) {
+  constexpr unsigned MaxOperations = 4;
+  return V == &Load ||
+         (Depth < MaxOperations &&
+          isa<BinaryOperator, CastInst, SelectInst, IntrinsicInst>(V) &&
+          any_of(
+              cast<User>(V)->operand_values(),
+              [&](const Value *Operand) {
+                return drawsOn(Operand, Load, Depth + 1);
+              }));
+}
+
+/// The one of \p Loads that reads what \p Store replaces. Its index may be
+/// spelled differently, if what is stored comes from it.
+LoadInst *const *findLoad(ArrayRef<LoadInst *> Loads, const StoreInst &Store,
+                          const DominatorTree &Dominators) {
+  const auto *Alike = find_if(Loads, [&](const LoadInst *Load) {
+    return readsElementOf(*Load, Store) && Dominators.dominates(Load, &Store);
+  });
+  if (Alike != Loads.end())
+    return Alike;
+  return find_if(Loads, [&](const LoadInst *Load) {
+    return Load != Store.getValueOperand() &&
+           areComputedAlike(getUnderlyingObject(Load->getPointerOperand()),
+                            getUnderlyingObject(Store.getPointerOperand())) &&
+           drawsOn(Store.getValueOperand(), *Load);
+  });
+}
+
+Instruction *lastAccessFrom(StoreInst &Store) {
+  Instruction *Last = &Store;
+  for (Instruction *I = Last; I && !constructOf(I); I = I->getNextNode())
+    if (readsElementOf(*I, Store))
+      Last = I;
+  return Last;
+}
+
+/// In the order of their loads.
+std::list<Update> findUpdates(Function &F) {
   SmallVector<CallInst *> Bodies = callsOf(Construct::Iterations, F);
   if (Bodies.empty())
     return {};
   Variance Varying(F);
   DominatorTree Dominators(F);
+  LoopInfo Loops(Dominators);
   SmallVector<LoadInst *> Loads;
   std::multimap<size_t, Update> Found;
   for (BasicBlock *Block : ReversePostOrderTraversal(&F))
     for (Instruction &I : *Block) {
-      const Value *Address = getLoadStorePointerOperand(&I);
-      DimSet Dims = Address && !I.hasMetadata(SharedUpdateMD)
-                        ? collidingDims(Address, Varying)
-                        : 0;
+      DimSet Dims =
+          isa<LoadInst, StoreInst>(I) ? collidingDims(I, Varying, Loops) : 0;
       if (Dims == 0)
         continue;
       if (auto *Load = dyn_cast<LoadInst>(&I)) {
@@ -126,48 +120,73 @@ SmallVector<Update> findUpdates(Function &F) {
       for (const CallInst *Body : Bodies)
         if (Dominators.dominates(Body, &I))
           Spread |= dimsAt(*Body, 0);
-      const auto *Load = find_if(Loads, [&](const LoadInst *Earlier) {
-        return areComputedAlike(Earlier->getPointerOperand(), Address) &&
-               Dominators.dominates(Earlier, &I);
-      });
+      auto *Store = cast<StoreInst>(&I);
+      const auto *Load = findLoad(Loads, *Store, Dominators);
       if ((Dims & Spread) != 0 && Load != Loads.end())
         Found.emplace(Load - Loads.begin(),
-                      Update{*Load, cast<StoreInst>(&I), Dims & Spread});
+                      Update{.Load = *Load,
+                             .Store = Store,
+                             .Last = lastAccessFrom(*Store),
+                             .Dims = Dims & Spread});
     }
-  return to_vector(make_second_range(Found));
+  auto InOrder = make_second_range(Found);
+  return {InOrder.begin(), InOrder.end()};
+}
+
+/// Whether \p I is a construct that means nothing to one lane alone.
+bool needsOtherLanes(const Instruction &I) {
+  // A path that aborts picks the first lane, which is the one that gets there.
+  std::optional<Construct> Kind = constructOf(&I);
+  return Kind && Kind != Construct::Arguments && Kind != Construct::Pick &&
+         Kind != Construct::Collides;
+}
+
+void inlineInPlace(CallBase &Call) {
+  Call.setDebugLoc({});
+  InlineFunctionInfo Info;
+  InlineFunction(Call, Info, /*MergeAttributes=*/false, nullptr,
+                 /*InsertLifetime=*/false);
 }
 
 /// The code from the load of one update to its store, and to those of the
 /// updates that begin on the way.
 class Region {
 public:
-  explicit Region(ArrayRef<Update> Pending);
+  /// Takes the first of \p Pending. Outlining takes any others that it covers.
+  explicit Region(std::list<Update> &Pending);
 
   /// Returns null if the code cannot run lane by lane.
   Function *outline();
   const Instruction &store() const { return *Updates.front().Store; }
 
 private:
+  void take(std::list<Update>::iterator U);
   void hoistIndependentCode();
   bool findBlocks();
-  bool dropConstructs();
+  bool takeCovered();
+  bool collectUpTo(BasicBlock *End);
+  void dropConstructs();
   Value *emitTest(IRBuilderBase &B) const;
+  Function *extract(CodeExtractor &Extractor);
 
-  SmallVector<Update> Updates;
-  ArrayRef<Update> Others;
+  std::list<Update> Updates;
+  std::list<Update> &Pending;
   BasicBlock *Start;
   SetVector<BasicBlock *> Blocks;
 };
 
-Region::Region(ArrayRef<Update> Pending)
-    : Updates{Pending.front()}, Others(Pending.drop_front()) {
+Region::Region(std::list<Update> &Pending) : Pending(Pending) {
   LoadInst *Load = Pending.front().Load;
   Start = SplitBlock(Load->getParent(), Load);
-  for (const Update &U : Pending)
-    if (!U.Store->getNextNode()->isTerminator() ||
-        !U.Store->getParent()->getSingleSuccessor())
-      SplitBlock(U.Store->getParent(), U.Store->getNextNode());
+  take(Pending.begin());
   hoistIndependentCode();
+}
+
+void Region::take(std::list<Update>::iterator U) {
+  Instruction *Behind = U->Last->getNextNode();
+  if (!Behind->isTerminator() || Behind->getNumSuccessors() != 1)
+    SplitBlock(Behind->getParent(), Behind);
+  Updates.splice(Updates.end(), Pending, U);
 }
 
 /// What need not follow the load stays vector code.
@@ -176,8 +195,11 @@ void Region::hoistIndependentCode() {
   for (Instruction &I : make_early_inc_range(drop_begin(drop_end(*Start)))) {
     if (I.mayHaveSideEffects() && !constructOf(&I))
       return;
-    bool Begins = any_of(Others, [&](const Update &U) { return U.Load == &I; });
-    if (!Begins && none_of(I.operand_values(), [&](const Value *Operand) {
+    auto IsRead = [&](const Update &U) {
+      return U.Load == &I || readsElementOf(I, *U.Store);
+    };
+    if (none_of(concat<Update>(Updates, Pending), IsRead) &&
+        none_of(I.operand_values(), [&](const Value *Operand) {
           return isa<Instruction>(Operand) &&
                  cast<Instruction>(Operand)->getParent() == Start;
         }))
@@ -185,55 +207,82 @@ void Region::hoistIndependentCode() {
   }
 }
 
-bool Region::findBlocks() {
-  PostDominatorTree Joins(*Start->getParent());
-  BasicBlock *End = Start;
-  for (unsigned Index = 0; Index < Updates.size(); ++Index) {
-    End = Joins.findNearestCommonDominator(End,
-                                           Updates[Index].Store->getParent());
-    if (!End)
+/// Returns false if that comes to a construct that needs the other lanes.
+bool Region::collectUpTo(BasicBlock *End) {
+  // An update ends its block, and that block is the last if all paths run it.
+  bool IsLast = any_of(
+      Updates, [&](const Update &U) { return U.Last->getParent() == End; });
+  Blocks.clear();
+  Blocks.insert(Start);
+  for (unsigned At = 0; At < Blocks.size(); ++At) {
+    if (any_of(*Blocks[At], needsOtherLanes))
       return false;
-    // A store ends its block, and that block is the last if all paths run it.
-    bool EndsInStore = any_of(
-        Updates, [&](const Update &U) { return U.Store->getParent() == End; });
-    Blocks.clear();
-    Blocks.insert(Start);
-    for (unsigned At = 0; At < Blocks.size(); ++At)
-      if (Blocks[At] != End)
-        for (BasicBlock *Next : successors(Blocks[At]))
-          if (Next != End || EndsInStore)
-            Blocks.insert(Next);
-    for (const Update &U : Others)
-      if (Blocks.contains(U.Load->getParent()) &&
-          none_of(Updates,
-                  [&](const Update &Own) { return Own.Store == U.Store; }))
-        Updates.push_back(U);
-  }
-  return all_of(drop_begin(Blocks), [&](BasicBlock *Block) {
-    return all_of(predecessors(Block),
-                  [&](BasicBlock *From) { return Blocks.contains(From); });
-  });
-}
-
-/// Returns false if there is one that needs the other lanes.
-bool Region::dropConstructs() {
-  SmallVector<CallInst *> Constructs;
-  for (BasicBlock *Block : Blocks)
-    for (Instruction &I : *Block)
-      if (constructOf(&I))
-        Constructs.push_back(cast<CallInst>(&I));
-  // A path that aborts picks the first lane, which is the one that gets there.
-  if (!all_of(Constructs, [](const CallInst *Call) {
-        return constructOf(Call) == Construct::Arguments ||
-               constructOf(Call) == Construct::Pick;
-      }))
-    return false;
-  for (CallInst *Call : Constructs) {
-    if (constructOf(Call) == Construct::Pick)
-      Call->replaceAllUsesWith(Call->getArgOperand(2));
-    Call->eraseFromParent();
+    if (Blocks[At] != End)
+      for (BasicBlock *Next : successors(Blocks[At]))
+        if (Next != End || IsLast)
+          Blocks.insert(Next);
   }
   return true;
+}
+
+bool Region::takeCovered() {
+  auto Covered = find_if(Pending, [&](const Update &U) {
+    return Blocks.contains(U.Load->getParent());
+  });
+  if (Covered == Pending.end())
+    return false;
+  take(Covered);
+  return true;
+}
+
+/// Grows the region, round inner loops if need be, until it has one way in and
+/// holds its updates whole.
+bool Region::findBlocks() {
+  Function &F = *Start->getParent();
+  auto IsOwn = [&](BasicBlock *Block) { return Blocks.contains(Block); };
+  for (;;) {
+    auto Ends = map_to_vector(
+        Updates, [](const Update &U) { return U.Last->getParent(); });
+    BasicBlock *End = Start;
+    std::optional<PostDominatorTree> Joins;
+    for (BasicBlock *Own : Ends)
+      if (End && Own != End)
+        End = (Joins ? *Joins : Joins.emplace(F))
+                  .findNearestCommonDominator(End, Own);
+    for (;; End = (*Joins)[End]->getIDom()->getBlock()) {
+      if (!End || !collectUpTo(End))
+        return false;
+      // With the last block in a loop, the rest of that loop belongs too.
+      if (End == Start || (all_of(Ends, IsOwn) &&
+                           (!IsOwn(End) || none_of(successors(End), IsOwn))))
+        break;
+    }
+    if (takeCovered())
+      continue;
+
+    SmallVector<BasicBlock *> Entries;
+    for (BasicBlock *Block : drop_begin(Blocks))
+      copy_if(predecessors(Block), std::back_inserter(Entries),
+              std::not_fn(IsOwn));
+    if (Entries.empty())
+      return true;
+    DominatorTree Dominators(F);
+    for (BasicBlock *Entry : Entries)
+      Start = Dominators.findNearestCommonDominator(Start, Entry);
+    Start = SplitBlock(Start, Start->getTerminator());
+  }
+}
+
+void Region::dropConstructs() {
+  for (BasicBlock *Block : Blocks)
+    for (Instruction &I : make_early_inc_range(*Block)) {
+      if (constructOf(&I) == Construct::Pick)
+        I.replaceAllUsesWith(I.getOperand(2));
+      else if (constructOf(&I) == Construct::Collides)
+        I.replaceAllUsesWith(ConstantInt::getFalse(I.getContext()));
+      if (constructOf(&I))
+        I.eraseFromParent();
+    }
 }
 
 Value *Region::emitTest(IRBuilderBase &B) const {
@@ -252,20 +301,37 @@ Value *Region::emitTest(IRBuilderBase &B) const {
   return B.CreateOr(Tests);
 }
 
+/// The code keeps its locations, so that neither a diagnostic nor a debugger
+/// shows a call that the programmer never wrote.
+Function *Region::extract(CodeExtractor &Extractor) {
+  SmallVector<std::pair<WeakVH, DebugLoc>> Locations;
+  for (BasicBlock *Block : Blocks)
+    for (Instruction &I : *Block)
+      Locations.emplace_back(&I, I.getDebugLoc());
+  Function &F = *Start->getParent();
+  DISubprogram *Scope = F.getSubprogram();
+  F.setSubprogram(nullptr);
+  Function *Serial = Extractor.extractCodeRegion(CodeExtractorAnalysisCache(F));
+  F.setSubprogram(Scope);
+  for (auto &[I, Where] : Locations)
+    if (I)
+      cast<Instruction>(I)->setDebugLoc(Where);
+  return Serial;
+}
+
 Function *Region::outline() {
-  bool Found = findBlocks();
-  for (const Update &U : Updates)
-    setFlag(*U.Store, SharedUpdateMD);
-  CodeExtractor Extractor(Blocks.getArrayRef());
-  if (!Found || !Extractor.isEligible() || !dropConstructs())
+  if (!findBlocks())
     return nullptr;
+  CodeExtractor Extractor(Blocks.getArrayRef());
+  if (!Extractor.isEligible())
+    return nullptr;
+  dropConstructs();
 
   DebugLoc Where = store().getDebugLoc();
   IRBuilder<> B(Start->getSinglePredecessor()->getTerminator());
   B.SetCurrentDebugLocation(Where);
   Value *Collides = emitTest(B);
-  Function *Serial = Extractor.extractCodeRegion(
-      CodeExtractorAnalysisCache(*Start->getParent()));
+  Function *Serial = extract(Extractor);
   // Nothing looks into a function that the linker might replace.
   Serial->setLinkage(GlobalValue::WeakAnyLinkage);
   Serial->addFnAttr(simd::DescriptionAttr,
@@ -282,17 +348,15 @@ Function *Region::outline() {
   auto *Twin = cast<CallInst>(Call->clone());
   Twin->insertBefore(Together->getIterator());
   Call->moveBefore(InTurn->getIterator());
-  InlineFunctionInfo Info;
-  InlineFunction(*Twin, Info, /*MergeAttributes=*/false, nullptr,
-                 /*InsertLifetime=*/false);
+  inlineInPlace(*Twin);
   return Serial;
 }
 
 } // namespace
 
 void SharedUpdates::outline(Function &F, Diagnostics &Diags) {
-  for (SmallVector<Update> Pending = findUpdates(F); !Pending.empty();
-       Pending = findUpdates(F)) {
+  std::list<Update> Pending = findUpdates(F);
+  while (!Pending.empty()) {
     Region Code(Pending);
     if (Function *Serial = Code.outline())
       Outlined.push_back(Serial);
@@ -306,11 +370,8 @@ void SharedUpdates::outline(Function &F, Diagnostics &Diags) {
 
 void SharedUpdates::inlineAgain() const {
   for (Function *Serial : Outlined)
-    for (User *Call : to_vector(Serial->users())) {
-      InlineFunctionInfo Info;
-      InlineFunction(*cast<CallBase>(Call), Info, /*MergeAttributes=*/false,
-                     nullptr, /*InsertLifetime=*/false);
-    }
+    for (User *Call : to_vector(Serial->users()))
+      inlineInPlace(*cast<CallBase>(Call));
 }
 
 SharedUpdates::~SharedUpdates() {

@@ -31,12 +31,10 @@ inline constexpr llvm::StringLiteral UnwindsToMD = "lanewise.unwinds_to";
 /// On what came from a function that InlineChecks.h inlined, and on a `leave`
 /// whose exit is not written in the loop's body.
 inline constexpr llvm::StringLiteral FromCheckMD = "lanewise.from_check";
-/// On a store that SharedUpdates has dealt with.
-inline constexpr llvm::StringLiteral SharedUpdateMD = "lanewise.shared_update";
 
-inline constexpr std::array AllTags{
-    FromCheckMD,   SharedUpdateMD, AliveFlagMD, OutOfLineMD, BodyLocalMD,
-    CalleeLocalMD, HandlerSlotMD,  CallSiteMD,  PlainCallMD, UnwindsToMD};
+inline constexpr std::array AllTags{FromCheckMD, AliveFlagMD,   OutOfLineMD,
+                                    BodyLocalMD, CalleeLocalMD, HandlerSlotMD,
+                                    CallSiteMD,  PlainCallMD,   UnwindsToMD};
 
 /// An operand bundle that makes a call run in the lanes of its operands.
 inline constexpr llvm::StringLiteral PerLaneBundle = "lanewise.per_lane";

@@ -188,10 +188,16 @@ void ConstructWidener::assumeAligned(const CallInst &Call, const Mask &Active) {
 /// outright if finding out would cost more than the work that it guards.
 Value *ConstructWidener::collides(const CallInst &Call) {
   constexpr uint64_t MaxInstructions = 2000;
+  const std::optional<Affine> &Form = Values[Call.getArgOperand(2)].Form;
+  DimSet Dims = dimsAt(Call, 0) & arg(Call, 2).shape().dims();
+  if (Dims == 0 ||
+      (Form && !Form->Guard && Form->Rows.isScalar() && has_single_bit(Dims) &&
+       Form->constantStride(countr_zero(Dims)).value_or(0) != 0))
+    return E.getFalse();
   Block Keys =
       E.freeze(E.cast(Instruction::PtrToInt, arg(Call, 2), E.getInt32Ty()));
   Shape Whole = Keys.shape();
-  Shape Along = Whole.only(dimsAt(Call, 0));
+  Shape Along = Whole.only(Dims);
   // A shuffle, a comparison and an `or`.
   uint64_t Instructions =
       uint64_t{3} * (Along.size() / 2) *

@@ -18,8 +18,8 @@ public:
   /// \p Invariant gives the value of an expression that the loop does not
   /// change.
   CheckEmitter(llvm::IRBuilderBase &B, const LoopFacts &Facts,
-               llvm::function_ref<llvm::Value *(const llvm::SCEV *)> Invariant)
-      : B(B), Facts(Facts), Invariant(Invariant) {}
+               std::function<llvm::Value *(const llvm::SCEV *)> Invariant)
+      : B(B), Facts(Facts), Invariant(std::move(Invariant)) {}
 
   /// Whether the first \p Count iterations may run in blocks of \p Width.
   llvm::Value *allowsLoop(llvm::Value *Count, unsigned Width);
@@ -61,7 +61,7 @@ private:
 
   llvm::IRBuilderBase &B;
   const LoopFacts &Facts;
-  llvm::function_ref<llvm::Value *(const llvm::SCEV *)> Invariant;
+  std::function<llvm::Value *(const llvm::SCEV *)> Invariant;
   llvm::DenseMap<const llvm::SCEV *, llvm::Value *> Numbers;
   llvm::DenseMap<const llvm::Loop *, llvm::Value *> InnerSteps;
   /// The iterations that inner bounds are taken over.

@@ -14,7 +14,7 @@
 #include "simd/Propagate.h"
 #include "simd/Reduce.h"
 #include "simd/Remarks.h"
-#include "superword/LoopAnalysis.h"
+#include "superword/LoopChecks.h"
 #include "llvm/IR/ValueMap.h"
 
 namespace lanewise::superword {
@@ -65,6 +65,10 @@ struct Stage {
   /// What stands in the stage for something that the loop does not change.
   llvm::Value *liveIn(llvm::Value *V);
   llvm::Value *invariant(const llvm::SCEV *S);
+  /// For checks within the stage.
+  CheckEmitter checks(llvm::IRBuilderBase &B) {
+    return {B, Facts, [this](const llvm::SCEV *S) { return invariant(S); }};
+  }
   std::optional<Marker::Kind> kindOf(const llvm::Value *V) const;
 
   const LoopFacts &Facts;

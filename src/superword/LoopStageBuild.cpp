@@ -8,7 +8,6 @@
 ///     bottom:  base += width; go to head
 ///     exit:    results
 
-#include "superword/LoopChecks.h"
 #include "superword/LoopStageExits.h"
 
 #include "pssa/DeadCode.h"
@@ -90,12 +89,10 @@ void StageBuilder::createFrame() {
   Copy.End = Copy.createInput(B.getInt64Ty());
   Lane = Copy.mark(B, {.Is = Marker::Kind::Lane}, B.getInt64Ty());
   BaseVar = Copy.createVariable(B.getInt64Ty());
-  auto Invariant = [&](const SCEV *S) { return Copy.invariant(S); };
   Value *Start = Copy.First;
   if (Facts.StartsMidBlock)
-    Start = B.CreateSub(Start, CheckEmitter(B, Facts, Invariant)
-                                   .stepsFromAligned(*Facts.Scanned.front(),
-                                                     Start, Copy.Width));
+    Start = B.CreateSub(Start, Copy.checks(B).stepsFromAligned(
+                                   *Facts.Scanned.front(), Start, Copy.Width));
   B.CreateStore(Start, BaseVar);
   B.CreateBr(Blocks.Head);
 
@@ -106,7 +103,7 @@ void StageBuilder::createFrame() {
   // A stage that starts in mid-block may have a negative base.
   Value *After = B.CreateAdd(Base, Count, "", /*HasNUW=*/!Facts.StartsMidBlock,
                              /*HasNSW=*/Facts.StartsMidBlock);
-  Value *Runs = CheckEmitter(B, Facts, Invariant).allowsBlock(Base, Count);
+  Value *Runs = Copy.checks(B).allowsBlock(Base, Count);
   if (!Copy.Masked)
     Runs = B.CreateAnd(Facts.StartsMidBlock ? B.CreateICmpSLE(After, Copy.End)
                                             : B.CreateICmpULE(After, Copy.End),

@@ -1,7 +1,6 @@
 #include "superword/LoopStageExits.h"
 
 #include "pssa/Copy.h"
-#include "superword/LoopChecks.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
@@ -121,11 +120,9 @@ void StageExits::copyBodyAsProbe(ValueToValueMapTy &InProbe) {
 }
 
 void StageExits::rewriteSecond(const Instruction &Load) {
-  auto Invariant = [&](const SCEV *S) { return Copy.invariant(S); };
   B.SetInsertPoint(Blocks.Entry->getTerminator());
   // So many lanes lie in the earlier block, and so many of its elements do not.
-  Value *Known = CheckEmitter(B, Facts, Invariant)
-                     .stepsToAlign(Load, Copy.First, Copy.Width);
+  Value *Known = Copy.checks(B).stepsToAlign(Load, Copy.First, Copy.Width);
   Value *Behind = B.CreateSub(B.getInt64(Copy.Width), Known);
   B.SetInsertPoint(Blocks.Top->getTerminator());
   Value *Earlier = loadAligned(Load, B.CreateSub(Base, Behind));
@@ -157,11 +154,9 @@ void StageExits::rewriteSecond(const Instruction &Load) {
 /// False in the lanes of the first block that come before the first iteration.
 Value *StageExits::isWithinStage() {
   AllocaInst *Within = Copy.createVariable(B.getInt1Ty());
-  auto Invariant = [&](const SCEV *S) { return Copy.invariant(S); };
   IRBuilder<> Before(Blocks.Entry->getTerminator());
-  Value *Skipped =
-      CheckEmitter(Before, Facts, Invariant)
-          .stepsFromAligned(*Facts.Scanned.front(), Copy.First, Copy.Width);
+  Value *Skipped = Copy.checks(Before).stepsFromAligned(*Facts.Scanned.front(),
+                                                        Copy.First, Copy.Width);
   Before.CreateStore(Before.CreateNot(isLaneBelow(Before, Skipped)), Within);
   Value *Now = B.CreateLoad(B.getInt1Ty(), Within);
   B.CreateStore(B.getTrue(), Within);

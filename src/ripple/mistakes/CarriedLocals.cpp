@@ -43,6 +43,7 @@ private:
   void spread(const pssa::ItemList &Items);
   bool decides(const Instruction &I) const;
   bool shows(const Value *V, const Instruction &At) const;
+  bool feedsOtherLocal(const Instruction &I) const;
   StringRef mistakeAt(const Instruction &I) const;
 
   pssa::Mu Local;
@@ -78,8 +79,10 @@ Reliance CarriedLocal::ofChoice(ArrayRef<const Value *> Conditions,
   };
   if (any_of(Conditions, IsAlways) || all_of(Arms, IsAlways))
     return Reliance::Always;
-  // Several conditions may well cover every case between them.
+  // Several conditions, or the cases of a switch, may well cover every case
+  // between them.
   return Conditions.size() == 1 && varies(Conditions.front()) &&
+                 Conditions.front()->getType()->isIntegerTy(1) &&
                  any_of(Arms, IsAlways)
              ? Reliance::Held
              : Reliance::None;
@@ -98,6 +101,13 @@ Reliance CarriedLocal::compute(const Instruction &I) const {
   Reliance Most = Reliance::None;
   for (const Value *Operand : Operands)
     Most = std::max(Most, Relies.lookup(Operand));
+  // A factor may be 0 wherever a value is only held.
+  if (Most == Reliance::Held &&
+      (isa<IntrinsicInst>(I) ||
+       is_contained<unsigned>(
+           {Instruction::Mul, Instruction::FMul, Instruction::And},
+           I.getOpcode())))
+    return Reliance::None;
   return Most;
 }
 
@@ -105,6 +115,8 @@ void CarriedLocal::spread(const pssa::ItemList &Items) {
   auto Visit = [&](const Instruction *I) {
     if (Reliance Own = compute(*I); Own != Reliance::None)
       Relies[I] = Own;
+    else
+      Relies.erase(I);
   };
   for (const pssa::Item &Next : Items) {
     if (const auto *Op = dyn_cast<pssa::Operation>(&Next)) {
@@ -116,6 +128,15 @@ void CarriedLocal::spread(const pssa::ItemList &Items) {
       for (pssa::Mu Carried : Inner.Mus)
         Relies[Carried.Node] = Relies.lookup(Carried.initial());
       spread(Inner.Items);
+      // What the inner loop may assign afresh is its own affair.
+      bool Renews = false;
+      for (pssa::Mu Carried : Inner.Mus)
+        if (Relies.lookup(Carried.next()) < Relies.lookup(Carried.Node)) {
+          Relies.erase(Carried.Node);
+          Renews = true;
+        }
+      if (Renews)
+        spread(Inner.Items);
       for (pssa::Output Out : Inner.Outputs)
         Relies[Out.Node] = Relies.lookup(Out.inner());
     }
@@ -135,6 +156,19 @@ bool CarriedLocal::shows(const Value *V, const Instruction &At) const {
   return Relies.lookup(V) >= (Masked ? Reliance::Always : Reliance::Held);
 }
 
+/// Whether \p I adds to another local what this one held in the iteration
+/// before, as in `rises += a[i] > last; last = a[i];`.
+bool CarriedLocal::feedsOtherLocal(const Instruction &I) const {
+  return isa<BinaryOperator>(I) && Relies.lookup(&I) == Reliance::Always &&
+         Relies.lookup(Local.next()) == Reliance::None &&
+         !Code.comesFrom(Local.next(), Loop.Dims,
+                         [&](const Value *V) { return V == Local.Node; }) &&
+         any_of(Loop.Blocks->Mus, [&](pssa::Mu Other) {
+           return Other.next() == &I &&
+                  is_contained(I.operand_values(), Other.Node);
+         });
+}
+
 StringRef CarriedLocal::mistakeAt(const Instruction &I) const {
   constexpr StringRef Earlier =
       "this depends on what an earlier iteration left in a local, but each "
@@ -142,6 +176,8 @@ StringRef CarriedLocal::mistakeAt(const Instruction &I) const {
       "start the local with 'ripple_broadcast' if that is meant";
   if (constructOf(&I) == Construct::Leave)
     return decides(I) && advances() ? Earlier : StringRef();
+  if (feedsOtherLocal(I))
+    return Earlier;
   const Value *Address = isa<LoadInst>(I) ? I.getOperand(0) : storedAddress(I);
   if (!Address || !varies(Address) ||
       (!decides(I) && none_of(I.operand_values(),
@@ -154,8 +190,7 @@ StringRef CarriedLocal::mistakeAt(const Instruction &I) const {
   return isa<LoadInst>(I)
              ? "each lane advances this index for itself, so lanes read the "
                "same elements; use 'ripple_expand' and 'ripple_count', or "
-               "start "
-               "the index with 'ripple_broadcast' if that is meant"
+               "start the index with 'ripple_broadcast' if that is meant"
              : "each lane advances this index for itself, so lanes overwrite "
                "each other; use 'ripple_compress' and 'ripple_count', or start "
                "the index with 'ripple_broadcast' if that is meant";

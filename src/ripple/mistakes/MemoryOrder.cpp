@@ -38,14 +38,23 @@ bool accumulates(const Instruction &I) {
                                 I.getOpcode());
 }
 
-/// Whether \p I calls a function that is seen to write to more than its locals.
-bool callsWriter(const Instruction &I) {
+/// Whether \p I calls a function that is seen to write to more than its locals,
+/// or one whose only use can be to write through a pointer that varies.
+bool callsWriter(const Instruction &I, const Nesting &Code) {
   const auto *Call = dyn_cast<CallBase>(&I);
-  const Function *Callee = Call ? definedCallee(*Call) : nullptr;
-  return Callee && any_of(instructions(*Callee), [](const Instruction &Inner) {
-           const Value *Address = storedAddress(Inner);
-           return Address && localsAt(Address).empty();
-         });
+  if (!Call || constructOf(Call) || isa<IntrinsicInst>(Call))
+    return false;
+  const Function *Callee = definedCallee(*Call);
+  if (!Callee)
+    return Call->use_empty() && !Call->onlyReadsMemory() &&
+           !Call->doesNotReturn() &&
+           any_of(Call->args(), [&](const Value *Arg) {
+             return Arg->getType()->isPointerTy() && Code.dimsOf(Arg) != 0;
+           });
+  return any_of(instructions(*Callee), [](const Instruction &Inner) {
+    const Value *Address = storedAddress(Inner);
+    return Address && localsAt(Address).empty();
+  });
 }
 
 /// Looks at the first block of a loop.
@@ -64,6 +73,8 @@ private:
     const Instruction *Access;
     unsigned FirstLane;
     unsigned LastLane;
+    /// Whether it runs there only if the data say so.
+    bool IsUncertain;
   };
 
   bool varies(const Value *V) const {
@@ -81,8 +92,11 @@ private:
   bool checkPair(const Touch &Early, const Touch &Late);
   bool hasReduction(const Value *V) const;
   bool accumulatesInPlace(const Instruction &I);
+  bool testsData(const pssa::Predicate &Test) const;
   bool mayRunInTwoLanes(const Instruction &I);
   bool outlastsIteration(const Instruction &I) const;
+  bool addsUpBlock(const Instruction &I);
+  bool isReadLater(const AllocaInst &Local) const;
   bool areExclusive(const Instruction &A, const Instruction &B) const;
 
   const AnnotatedLoop &Loop;
@@ -155,7 +169,20 @@ bool OrderChecker::checkPair(const Touch &Early, const Touch &Late) {
   if (!Implies(A, B) && !Implies(B, A))
     return false;
 
-  if (isa<LoadInst>(A))
+  // Tests may keep the two apart, as those for red and black cells do. But a
+  // load that follows a store of every iteration is wrong whenever it runs.
+  if (!isa<LoadInst>(A) && (Early.IsUncertain || Late.IsUncertain))
+    return false;
+  if (Late.IsUncertain && Code.itemOf(A)->Pred != Code.itemOf(B)->Pred)
+    return false;
+  if (Late.IsUncertain)
+    Diags
+        .warning(locate(*A),
+                 "if the condition holds in neighbouring iterations, this "
+                 "misses what the earlier one writes, since all lanes load "
+                 "before any stores")
+        .note(locate(*B), "the earlier iteration writes it here");
+  else if (isa<LoadInst>(A))
     Diags
         .error(*A, "this reads what an earlier iteration of the same block "
                    "writes, but all lanes load before any stores; use a scan "
@@ -186,14 +213,24 @@ void OrderChecker::checkGroup(ArrayRef<const Instruction *> Accesses) {
   std::map<Number, SmallVector<Touch, 1>> Touches;
   for (const Instruction *Access : Accesses)
     for (unsigned Lane : seq(Lanes)) {
-      if (!runs(*Access, Lane, [](auto &) { return false; }))
+      // A range of iterations, such as `i > 0`, may begin anywhere too.
+      auto MayPass = [&](const pssa::Predicate &Test) {
+        const auto *Compare = dyn_cast<ICmpInst>(Test.literal().Condition);
+        return testsData(Test) || (Compare && Compare->isRelational());
+      };
+      bool IsUncertain = !runs(*Access, Lane, [](auto &) { return false; });
+      if (IsUncertain && !runs(*Access, Lane, MayPass))
         continue;
       SmallVector<Touch, 1> &Here = Touches[addressOf(Access, Lane)];
       if (!Here.empty() && Here.back().Access == Access) {
         Here.back().LastLane = Lane;
+        Here.back().IsUncertain |= IsUncertain;
         continue;
       }
-      Touch Late{.Access = Access, .FirstLane = Lane, .LastLane = Lane};
+      Touch Late{.Access = Access,
+                 .FirstLane = Lane,
+                 .LastLane = Lane,
+                 .IsUncertain = IsUncertain};
       if (any_of(Here,
                  [&](const Touch &Early) { return checkPair(Early, Late); }))
         return;
@@ -258,16 +295,18 @@ bool OrderChecker::accumulatesInPlace(const Instruction &I) {
 }
 
 /// What a test of data gives is not known, so it may pass anywhere.
+bool OrderChecker::testsData(const pssa::Predicate &Test) const {
+  return Code.comesFrom(Test.literal().Condition, Loop.Dims,
+                        [](const Value *V) {
+                          return isa<LoadInst, CallBase>(V) &&
+                                 !constructOf(V) && !isa<IntrinsicInst>(V);
+                        });
+}
+
 bool OrderChecker::mayRunInTwoLanes(const Instruction &I) {
-  auto TestsData = [&](const pssa::Predicate &Test) {
-    return Code.comesFrom(Test.literal().Condition, Loop.Dims,
-                          [](const Value *V) {
-                            return isa<LoadInst, CallBase>(V) &&
-                                   !constructOf(V) && !isa<IntrinsicInst>(V);
-                          });
-  };
-  return count_if(seq(Lanes),
-                  [&](unsigned Lane) { return runs(I, Lane, TestsData); }) > 1;
+  return count_if(seq(Lanes), [&](unsigned Lane) {
+           return runs(I, Lane, [&](auto &Test) { return testsData(Test); });
+         }) > 1;
 }
 
 void OrderChecker::checkCounts() {
@@ -292,16 +331,48 @@ void OrderChecker::checkCounts() {
 bool OrderChecker::outlastsIteration(const Instruction &I) const {
   if (!varies(&I) && !isMasked(I))
     return false;
-  const Value *Address =
-      isa<AtomicRMWInst>(I) ? I.getOperand(0) : storedAddress(I);
+  const Value *Address = isa<AtomicRMWInst, AtomicCmpXchgInst>(I)
+                             ? I.getOperand(0)
+                             : storedAddress(I);
   auto IsOwn = [&](const Value *Pointer) {
     return Code.isIterationsOwn(Pointer, Loop.Dims);
   };
   if (!Address)
-    return varies(&I) && callsWriter(I) && none_of(I.operand_values(), IsOwn);
-  // A local that is indexed by lane is scratch, like one that has copies.
-  return !IsOwn(Address) && (localsAt(Address).empty() ||
-                             !Code.isIndexedByLane(Address, Loop.Dims));
+    return varies(&I) && callsWriter(I, Code) &&
+           none_of(I.operand_values(), IsOwn);
+  // A local that has copies, or is indexed by lane, may be scratch.
+  SmallVector<const AllocaInst *, 2> Locals = localsAt(Address);
+  if (IsOwn(Address) ||
+      (!Locals.empty() && Code.isIndexedByLane(Address, Loop.Dims)))
+    return any_of(Locals,
+                  [&](const AllocaInst *Local) { return isReadLater(*Local); });
+  return true;
+}
+
+/// Whether \p Local is loaded outside the loop. Its last block is under a mask.
+bool OrderChecker::isReadLater(const AllocaInst &Local) const {
+  return !belongsToLane(Local) &&
+         any_of(addressesIn(Local), [&](const Value *Address) {
+           return any_of(Address->users(), [&](const User *U) {
+             return isa<LoadInst>(U) && Code.itemOf(U) &&
+                    !Code.isWithin(Code.loopOf(U), Loop.Blocks) &&
+                    (Code.Facts.Masks.lookup(cast<Instruction>(U)).All.dims() &
+                     Loop.Dims) == 0;
+           });
+         });
+}
+
+/// Whether \p I adds a reduction of the block to a scalar total.
+bool OrderChecker::addsUpBlock(const Instruction &I) {
+  if (varies(&I))
+    return false;
+  if (isa<StoreInst>(I))
+    return accumulatesInPlace(I) && hasReduction(&I);
+  return accumulates(I) && hasReduction(&I) &&
+         any_of(Loop.Blocks->Mus, [&](pssa::Mu Total) {
+           return Total.Node != Loop.Base && !varies(Total.Node) &&
+                  is_contained(I.operand_values(), Total.Node);
+         });
 }
 
 /// Whether no block runs both.
@@ -340,14 +411,21 @@ void OrderChecker::checkExits() {
       auto [Position, Leave] = Some;
       return (Index < Position ||
               (InnerLoopOf(I) && InnerLoopOf(I) == InnerLoopOf(Leave))) &&
-             outlastsIteration(*I) && !areExclusive(*I, *Leave);
+             (outlastsIteration(*I) || (isMasked(*Leave) && addsUpBlock(*I))) &&
+             !areExclusive(*I, *Leave);
     });
-    if (Exit != Exits.end())
-      Diags
-          .error(*I, "this store would also be made for the iterations after "
-                     "one that leaves the loop; move it behind the exit, and "
-                     "repeat it on the way out if that needs it too")
-          .note(locate(*Exit->second), "an iteration may leave here");
+    if (Exit == Exits.end())
+      continue;
+    Diags
+        .error(*I,
+               outlastsIteration(*I)
+                   ? "this store would also be made for the iterations "
+                     "after one that leaves the loop; move it behind the "
+                     "exit, and repeat it on the way out if that needs it too"
+                   : "this total would also count the iterations after one "
+                     "that leaves the loop; add to a local in each lane, "
+                     "and reduce that after the loop")
+        .note(locate(*Exit->second), "an iteration may leave here");
   }
 }
 

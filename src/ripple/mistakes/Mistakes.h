@@ -1,6 +1,6 @@
 /// \file
 /// Reports code whose shapes agree, but which provably does not do what it
-/// says. What may be right for some data is let through.
+/// says. A dependence that rests on a run-time address is let through.
 
 #ifndef LANEWISE_RIPPLE_MISTAKES_MISTAKES_H
 #define LANEWISE_RIPPLE_MISTAKES_MISTAKES_H

@@ -37,8 +37,10 @@ private:
     return Operator == Intrinsic::vector_reduce_mul ||
            Operator == Intrinsic::vector_reduce_fmul;
   }
-  bool isNeutral(const Value *V, unsigned Depth = 0) const;
+  bool mayBeNeutral(const Value *V, unsigned Depth = 0) const;
   SmallVector<const Value *, 3> partsOf(const Instruction &I) const;
+  const Instruction *findScalarStep() const;
+  bool isOnExitPath() const;
   void findLinks();
   DimSet excusedDims(const Instruction &Link) const;
   bool isMistake(const Instruction &Link) const;
@@ -54,7 +56,7 @@ private:
   bool IsAnnotated = false;
 };
 
-bool ReducedSum::isNeutral(const Value *V, unsigned Depth) const {
+bool ReducedSum::mayBeNeutral(const Value *V, unsigned Depth) const {
   constexpr unsigned MaxDepth = 4;
   if (const auto *Known = dyn_cast<Constant>(V))
     return isa<UndefValue>(Known) ||
@@ -62,10 +64,20 @@ bool ReducedSum::isNeutral(const Value *V, unsigned Depth) const {
                               (isa<ConstantFP>(Known) &&
                                cast<ConstantFP>(Known)->isExactlyValue(1))
                         : Known->isZeroValue());
+  // Such as `identity()`, which has not been inlined.
+  if (const auto *Call = dyn_cast<CallBase>(V))
+    return all_of(Call->args(), [](const Value *Arg) {
+      return isa<ConstantInt, ConstantFP, AllocaInst>(Arg);
+    });
+  if (const auto *Load = dyn_cast<LoadInst>(V))
+    return isa<AllocaInst>(
+        Load->getPointerOperand()->stripInBoundsConstantOffsets());
+  if (isa<ExtractValueInst, ExtractElementInst>(V))
+    return mayBeNeutral(cast<User>(V)->getOperand(0), Depth);
   return Depth < MaxDepth && isa<PHINode, CastInst>(V) &&
          all_of(
              cast<User>(V)->operand_values(),
-             [&](const Value *In) { return isNeutral(In, Depth + 1); });
+             [&](const Value *In) { return mayBeNeutral(In, Depth + 1); });
 }
 
 /// What \p I adds up, chooses from or converts.
@@ -76,8 +88,18 @@ SmallVector<const Value *, 3> ReducedSum::partsOf(const Instruction &I) const {
   if (isa<PHINode, TruncInst, SExtInst, ZExtInst, FPExtInst, FPTruncInst>(I))
     return Operands;
   unsigned Opcode = I.getOpcode();
+  // A sum may be scaled on its way to the reduction.
+  if (is_contained<unsigned>(
+          {Instruction::Mul, Instruction::FMul, Instruction::FDiv}, Opcode) &&
+      !isProduct() && Code.loopOf(&I) == Code.loopOf(&Reduction)) {
+    if (isWhole(Operands[0]) == isWhole(Operands[1]) ||
+        (Opcode == Instruction::FDiv && isWhole(Operands[1])))
+      return {};
+    return {Operands[isWhole(Operands[0]) ? 0 : 1]};
+  }
   if (const auto *Call = dyn_cast<IntrinsicInst>(&I);
-      Call && Call->getIntrinsicID() == Intrinsic::fmuladd) {
+      Call && is_contained({Intrinsic::fmuladd, Intrinsic::fma},
+                           Call->getIntrinsicID())) {
     // The factor with more dimensions stands for the product.
     Opcode = Instruction::FAdd;
     Operands = {isWhole(Operands[0]) ? Operands[0] : Operands[1], Operands[2]};
@@ -148,20 +170,74 @@ bool ReducedSum::isMistake(const Instruction &Link) const {
        (!isa<PHINode>(Link) && Code.isWithin(Code.loopOf(&Reduction), Around))))
     return false;
   return any_of(partsOf(Link), [&](const Value *Part) {
-    return !isWhole(Part) && !isNeutral(Part) &&
+    return !isWhole(Part) && !mayBeNeutral(Part) &&
            (Dims & ~Code.dimsOf(Part) & ~excusedDims(Link)) != 0;
+  });
+}
+
+/// A step such as `++count`, which an annotated loop makes once for each block,
+/// though the reduction shows that it was meant for each iteration.
+const Instruction *ReducedSum::findScalarStep() const {
+  const Value *Total = Reduction.getArgOperand(1);
+  DimSet Missing = dimsAt(Reduction, 0) & ~Code.dimsOf(Total);
+  SetVector<const Value *> Reached;
+  Reached.insert(Total);
+  for (unsigned Index = 0; Missing != 0 && Index < Reached.size(); ++Index) {
+    const auto *I = dyn_cast<Instruction>(Reached[Index]);
+    if (!I)
+      continue;
+    SmallVector<const Value *, 3> Parts = partsOf(*I);
+    Reached.insert_range(Parts);
+    const pssa::Loop *L = Code.loopOf(I);
+    if (isa<BinaryOperator>(I) && Parts.size() == 2 &&
+        (Code.spreadDims(L) & Missing) != 0 &&
+        !Code.isWithin(Code.loopOf(&Reduction), L) && Code.isMu(Parts[0]) &&
+        Code.loopOf(Parts[0]) == L && !Code.isWithin(Code.loopOf(Parts[1]), L))
+      return I;
+  }
+  return nullptr;
+}
+
+/// Whether the operand is what one lane held as it left an annotated loop.
+bool ReducedSum::isOnExitPath() const {
+  const Value *Operand = Reduction.getArgOperand(1);
+  while (isa<CastInst>(Operand))
+    Operand = cast<User>(Operand)->getOperand(0);
+  if (constructOf(Operand) != Construct::Pick)
+    return false;
+  const auto &Pick = *cast<CallBase>(Operand);
+  DimSet Lost = dimsAt(Pick, 0) & dimsAt(Reduction, 0);
+  return Code.comesFrom(Pick.getArgOperand(2), Lost, [&](const Value *V) {
+    return Code.isMu(V) && (Code.spreadDims(Code.loopOf(V)) & Lost) != 0;
   });
 }
 
 void ReducedSum::check(Diagnostics &Diags) {
   using namespace Intrinsic;
+  if (isOnExitPath())
+    Diags.error(Reduction, "on the way out of an annotated loop, " +
+                               spellingOf(Reduction) +
+                               " sees only the lane that leaves; use 'break', "
+                               "and reduce after the loop");
   // The other operators do not mind a repeat.
-  if (Dims == 0 ||
-      !(isProduct() ||
-        is_contained({vector_reduce_add, vector_reduce_fadd, vector_reduce_xor},
-                     Operator)))
+  if (!isProduct() &&
+      !is_contained({vector_reduce_add, vector_reduce_fadd, vector_reduce_xor},
+                    Operator))
+    return;
+  if (const Instruction *Step = findScalarStep())
+    Diags
+        .error(*Step, "this scalar is updated once for each block, so the "
+                      "reduction has no lanes to combine; start it with "
+                      "'ripple_broadcast' to count every iteration")
+        .note(locate(Reduction), "it is reduced here");
+  if (Dims == 0)
     return;
   findLinks();
+  // Each lane's total is then a result in its own right.
+  if (!IsAnnotated && any_of(Links, [](const Instruction *Link) {
+        return any_of(Link->users(), IsaPred<StoreInst>);
+      }))
+    return;
   std::string Remedy = "; apply it after the reduction, or pass it through "
                        "'ripple_broadcast' if that is meant";
   for (const Instruction *Link : Links) {

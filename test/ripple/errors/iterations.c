@@ -168,3 +168,73 @@ int storeThenReturn(const int *A, int *Out, int N) {
   }
   return 0;
 }
+
+void segmentedSum(const int *A, int *Out, int From, int N) {
+  OVER(8);
+  for (int I = From; I < N; ++I)
+    // expected-error@+2 {{an earlier iteration of the same block writes}}
+    // expected-note@+1 {{writes it here}}
+    Out[I] = A[I] + (I > 0 && A[I] ? Out[I - 1] : 0);
+}
+
+void unlessColoursAlternate(const int *Red, int *A, int N) {
+  OVER(8);
+  for (int I = 1; I < N; ++I)
+    if (Red[I])
+      // expected-warning@+2 {{if the condition holds in neighbouring iterations}}
+      // expected-note@+1 {{writes it here}}
+      A[I] = A[I - 1] + 1;
+}
+
+int firstRepeat(const int *A, char *Seen, int N) {
+  OVER(8);
+  for (int I = 0; I < N; ++I) {
+    if (Seen[A[I]])
+      return I;
+    Seen[A[I]] = 1; // expected-warning {{if lanes share this element}}
+  }
+  return -1;
+}
+
+int rises(const int *A, int N) {
+  int Before = 0, Rises = 0;
+  OVER(8);
+  for (int I = 0; I < N; ++I) {
+    Rises += A[I] > Before; // expected-error {{an earlier iteration left in a local}}
+    Before = A[I];
+  }
+  return ripple_reduceadd(1, Rises);
+}
+
+int sumsInArray(const int *A, int N) {
+  int Sums[4] = {0};
+  OVER(8);
+  for (int I = 0; I < N; ++I) {
+    Sums[N & 3] += A[I]; // expected-error {{also be made for the iterations after}}
+    if (A[I] == 0) // expected-note {{may leave here}}
+      break;
+  }
+  return ripple_reduceadd(1, Sums[0]);
+}
+
+void format(char *To, int Number);
+
+void callAheadOfExit(const int *A, char (*Texts)[12], int N) {
+  OVER(8);
+  for (int I = 0; I < N; ++I) {
+    format(Texts[I], A[I]); // expected-error {{also be made for the iterations after}}
+    if (A[I] == 0) // expected-note {{may leave here}}
+      break;
+  }
+}
+
+int countAheadOfExit(const int *A, int N) {
+  int Count = 0;
+  OVER(8);
+  for (int I = 0; I < N; ++I) {
+    Count += ripple_count(1, A[I] > 5); // expected-error {{this total would also count the iterations after one that leaves the loop}}
+    if (A[I] == 0) // expected-note {{may leave here}}
+      break;
+  }
+  return Count;
+}

@@ -73,6 +73,33 @@ int onceForEachRow(const int *A, const int *Bias, int Rows, int N) {
   return ripple_reduceadd(1, Sum); // expected-note {{reduced here}}
 }
 
+float mean(const float *A, int N) {
+  float Sum = 5;
+  OVER(8);
+  for (int I = 0; I < N; ++I)
+    Sum = __builtin_fmaf(A[I], A[I], Sum);
+  return ripple_reduceadd(1, Sum / N); // expected-error {{starts as a scalar}}
+}
+
+int countedByBlock(int N) {
+  int Count = 0;
+  OVER(8);
+  for (int I = 0; I < N; ++I)
+    ++Count; // expected-error {{so the reduction has no lanes to combine}}
+  return ripple_reduceadd(1, Count); // expected-note {{reduced here}}
+}
+
+int reducedOnTheWayOut(const int *A, int N) {
+  int Sum = 0;
+  OVER(8);
+  for (int I = 0; I < N; ++I) {
+    Sum += A[I];
+    if (A[I] == 0)
+      return ripple_reduceadd(1, Sum); // expected-error {{sees only the lane that leaves; use 'break'}}
+  }
+  return -1;
+}
+
 static size_t backwards(size_t K, size_t N) { return N - 1 - K; }
 
 void shuffled(const char *In, char *Out) {

@@ -114,6 +114,36 @@ LOOP(storeOnBothWays) {
   return 0;
 }
 
+LOOP(declaredOutside) {
+  int Best = 0, Pick = 0;
+  OVER(8);
+  for (int I = 0; I < N - 3; ++I) {
+    int Most = -99;
+    for (int J = 0; J < 4; ++J)
+      if (A[I + J] > Most)
+        Most = A[I + J], Best = J;
+    switch (B[I] & 1) {
+    case 0:
+      Pick = 1;
+      break;
+    case 1:
+      Pick = B[I];
+    }
+    Out[I] = Best + Pick;
+  }
+  return 0;
+}
+
+static int identity(void) { return 0; }
+
+LOOP(startFromCall) {
+  int Sum = identity();
+  OVER(8);
+  for (int I = 0; I < N; ++I)
+    Sum += A[I];
+  return ripple_reduceadd(1, Sum);
+}
+
 static size_t backwards(size_t K, size_t N) { return N - 1 - K; }
 
 #ifdef SEQUENTIAL

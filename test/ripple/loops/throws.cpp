@@ -86,3 +86,23 @@ LOOP(abortAfterExit) {
   }
   return -1;
 }
+
+/// The objects of later iterations are destroyed as those left them.
+LOOP(guardsAheadOfExit) {
+  struct Commit {
+    int *To;
+    int Value = 0;
+    ~Commit() {
+      if (*To < 0 && Value)
+        *To = Value;
+    }
+  };
+  OVER(8);
+  for (int I = 0; I < N; ++I) {
+    Commit Later{Out + I};
+    if (A[I] > 14)
+      return I;
+    Later.Value = 5;
+  }
+  return -1;
+}

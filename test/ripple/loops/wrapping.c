@@ -42,3 +42,14 @@ LOOP(wide) {
     Sum += I + 1000L;
   return ripple_reduceadd(1, Sum);
 }
+
+LOOP(endless) {
+  long Sum = 0;
+  OVER(8);
+  for (unsigned I = N; I >= 0; --I) {
+    if (I == -9U)
+      break;
+    Sum += I;
+  }
+  return ripple_reduceadd(1, Sum);
+}
