@@ -111,6 +111,10 @@ static void addPassesBeforeLink(ModulePassManager &Passes,
     addVectorizer(OnFunctions, Level, Opts);
   if (vectorizesAt(Level, Opts) && Opts.Superword.Loops)
     OnFunctions.addPass(superword::DeferLoopsPass());
+  if (Phase == ThinOrFullLTOPhase::ThinLTOPreLink &&
+      Level != OptimizationLevel::O0)
+    OnFunctions.addPass(simd::LoopVectorizerFaultsPass{
+        .Pass = superword::PassName, .BeforeLink = true});
   Passes.addPass(createModuleToFunctionPassAdaptor(std::move(OnFunctions)));
   addSafeguards(Passes);
   Passes.addPass(simd::TakePrecautionsPass());

@@ -31,6 +31,7 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Scalar/ADCE.h"
 #include "llvm/Transforms/Scalar/EarlyCSE.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
 
@@ -155,6 +156,9 @@ Outcome Attempt::run(function_ref<void(const Inferred &)> Inspect) {
   InRegisters.restore();
   simd::lowerShortFloats(F);
   simd::markVectorized(F);
+  // LLVM's gcov pass, which comes next, loses the count of a critical edge.
+  if (F.getParent()->getNamedMetadata("llvm.gcov"))
+    SplitAllCriticalEdges(F);
   simd::checkLengthOnEntry(F);
   simd::offerLoopsForUnrolling(F);
   verify("lowering", F);

@@ -60,6 +60,9 @@ static void integers(void) {
   CHECK_EQ(keep_positive(Mixed, Out, 19), 12);
   EXPECT(Out, 3, 4, 5, 2, 6, 3, 5, 9, 7, 3, 3, 8);
 
+  prefix_sums((const int[]){0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10}, Out, 11);
+  EXPECT(Out, 0, 1, 3, 6, 10, 15, 21, 28, 36, 45, 55);
+
   uint8_t Grey[2];
   to_grey((const uint8_t[]){255, 255, 255, 0, 200, 0}, Grey, 2);
   EXPECT(Grey, 255, 117);

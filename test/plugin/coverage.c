@@ -17,7 +17,17 @@
 
 #include <ripple.h>
 
+static void twice(int *A, int N) {
+  ripple_block_t BS = ripple_set_block_shape(0, 8);
+  ripple_parallel(BS, 0);
+  for (int I = 0; I < N; ++I)
+    // CHECK: {{^ *}}13:{{ *}}[[#@LINE+1]]:
+    A[I] *= 2;
+}
+
 int main(void) {
+  static int Hundred[100];
+  twice(Hundred, 100);
   int Sum = 0, Out[8];
   for (int I = 0; I < 5; ++I)
     // CHECK: {{^ *}}5:{{ *}}[[#@LINE+1]]:

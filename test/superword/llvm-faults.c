@@ -6,6 +6,8 @@
 // RUN: %run-everywhere %s --levels=2,3 -ffp-contract=off -fno-pic -no-pie | sort -u | diff %t.wanted -
 // RUN: %run-everywhere %s --levels=2 -ffp-contract=off -fno-pic -no-pie -fno-supervectorize --targets=x86 | sort -u | diff %t.wanted -
 // RUN: %run-everywhere %s --levels=2 -ffp-contract=off -flto=thin --targets=avx2 | sort -u | diff %t.wanted -
+// GNU ld cannot load the plugin.
+// RUN: %run-everywhere %s --levels=2 -ffp-contract=off -flto=thin -fuse-ld=bfd --targets=avx2 | sort -u | diff %t.wanted -
 
 // A loop that we have left alone is still LLVM's.
 // RUN: %cc %{avx2} -O2 -Rpass=loop-vectorize -c %s -o %t.o 2>&1 | FileCheck %s

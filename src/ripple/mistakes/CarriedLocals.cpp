@@ -44,6 +44,7 @@ private:
   bool decides(const Instruction &I) const;
   bool shows(const Value *V, const Instruction &At) const;
   bool feedsOtherLocal(const Instruction &I) const;
+  void checkExitPaths(Diagnostics &Diags) const;
   StringRef mistakeAt(const Instruction &I) const;
 
   pssa::Mu Local;
@@ -172,8 +173,9 @@ bool CarriedLocal::feedsOtherLocal(const Instruction &I) const {
 StringRef CarriedLocal::mistakeAt(const Instruction &I) const {
   constexpr StringRef Earlier =
       "this depends on what an earlier iteration left in a local, but each "
-      "lane has a copy of its own; use a scan such as 'ripple_scanadd', or "
-      "start the local with 'ripple_broadcast' if that is meant";
+      "lane has a copy of its own; keep the local scalar, as in 'total + "
+      "ripple_scanadd(1, x)' and then 'total += ripple_reduceadd(1, x)', or "
+      "start it with 'ripple_broadcast' if a copy for each lane is meant";
   if (constructOf(&I) == Construct::Leave)
     return decides(I) && advances() ? Earlier : StringRef();
   if (feedsOtherLocal(I))
@@ -189,11 +191,26 @@ StringRef CarriedLocal::mistakeAt(const Instruction &I) const {
     return isa<LoadInst>(I) ? StringRef() : Earlier;
   return isa<LoadInst>(I)
              ? "each lane advances this index for itself, so lanes read the "
-               "same elements; use 'ripple_expand' and 'ripple_count', or "
-               "start the index with 'ripple_broadcast' if that is meant"
+               "same elements; use 'ripple_expand' and 'ripple_count' in place "
+               "of the condition, or start the index with 'ripple_broadcast' "
+               "if one for each lane is meant"
              : "each lane advances this index for itself, so lanes overwrite "
-               "each other; use 'ripple_compress' and 'ripple_count', or start "
-               "the index with 'ripple_broadcast' if that is meant";
+               "each other; use 'ripple_compress' and 'ripple_count' in place "
+               "of the condition, or start the index with 'ripple_broadcast' "
+               "if one for each lane is meant";
+}
+
+/// An exit path gets the copy of the lane that leaves, which is not the total.
+void CarriedLocal::checkExitPaths(Diagnostics &Diags) const {
+  for (const CallInst *Pick : Code.picks())
+    for (const User *U : Pick->users())
+      if (constructOf(U) != Construct::Reduce &&
+          Code.comesFrom(Pick->getArgOperand(2), Loop.Dims,
+                         [&](const Value *V) { return V == Local.Node; }))
+        Diags.error(locate(*Pick),
+                    "on the way out of this loop, a local that has a copy for "
+                    "each lane holds only that of the lane that leaves; use "
+                    "'break', and reduce it after the loop");
 }
 
 void CarriedLocal::check(Diagnostics &Diags) {
@@ -206,6 +223,8 @@ void CarriedLocal::check(Diagnostics &Diags) {
       Diags.error(*I, Text);
       return;
     }
+  if (advances() || Relies.lookup(Local.next()) == Reliance::Always)
+    checkExitPaths(Diags);
 }
 
 } // namespace

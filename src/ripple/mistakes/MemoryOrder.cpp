@@ -12,6 +12,7 @@
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
 
@@ -96,6 +97,7 @@ private:
   bool mayRunInTwoLanes(const Instruction &I);
   bool outlastsIteration(const Instruction &I) const;
   bool addsUpBlock(const Instruction &I);
+  bool onlyCounts(const Instruction &I) const;
   bool isReadLater(const AllocaInst &Local) const;
   bool areExclusive(const Instruction &A, const Instruction &B) const;
 
@@ -184,10 +186,12 @@ bool OrderChecker::checkPair(const Touch &Early, const Touch &Late) {
         .note(locate(*B), "the earlier iteration writes it here");
   else if (isa<LoadInst>(A))
     Diags
-        .error(*A, "this reads what an earlier iteration of the same block "
-                   "writes, but all lanes load before any stores; use a scan "
-                   "such as 'ripple_scanadd', write to another array, or drop "
-                   "the annotation")
+        .error(
+            *A,
+            "this reads what an earlier iteration of the same block "
+            "writes, but all lanes load before any stores; for a "
+            "running sum use 'total + ripple_scanadd(1, x)' and then 'total += "
+            "ripple_reduceadd(1, x)', or else drop the annotation")
         .note(locate(*B), "the earlier iteration writes it here");
   else if (BothStore)
     Diags
@@ -375,6 +379,17 @@ bool OrderChecker::addsUpBlock(const Instruction &I) {
          });
 }
 
+/// Whether \p I steps a scalar that does nothing in the loop but count.
+bool OrderChecker::onlyCounts(const Instruction &I) const {
+  using namespace PatternMatch;
+  return !varies(&I) && any_of(Loop.Blocks->Mus, [&](pssa::Mu Count) {
+    auto IsCarried = [&](const User *U) { return U == &I || isa<PHINode>(U); };
+    return match(&I, m_c_Add(m_Specific(Count.Node), m_One())) &&
+           Count.Node != Loop.Base && all_of(Count.Node->users(), IsCarried) &&
+           all_of(I.users(), IsCarried);
+  });
+}
+
 /// Whether no block runs both.
 bool OrderChecker::areExclusive(const Instruction &A,
                                 const Instruction &B) const {
@@ -407,6 +422,11 @@ void OrderChecker::checkExits() {
   if (Exits.empty() || Lanes < 2)
     return;
   for (auto [Index, I] : enumerate(Loop.Operations)) {
+    if (Index > Exits.front().first && isMasked(*Exits.front().second) &&
+        onlyCounts(*I))
+      Diags.error(*I, "this scalar is updated once for each block, however "
+                      "many of its iterations get here; start it with "
+                      "'ripple_broadcast', and reduce it after the loop");
     const auto *Exit = find_if(Exits, [&](auto &Some) {
       auto [Position, Leave] = Some;
       return (Index < Position ||
@@ -420,7 +440,7 @@ void OrderChecker::checkExits() {
         .error(*I,
                outlastsIteration(*I)
                    ? "this store would also be made for the iterations "
-                     "after one that leaves the loop; move it behind the "
+                     "after one that leaves the loop; move it after the "
                      "exit, and repeat it on the way out if that needs it too"
                    : "this total would also count the iterations after one "
                      "that leaves the loop; add to a local in each lane, "

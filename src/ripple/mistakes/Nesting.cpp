@@ -33,6 +33,8 @@ void Nesting::add(const pssa::ItemList &List, const pssa::Loop *Parent) {
     } else {
       const Instruction *I = cast<pssa::Operation>(Next).Inst;
       Items[I] = &Next;
+      if (constructOf(I) == Construct::Pick)
+        Picks.push_back(cast<CallInst>(I));
       for (unsigned Index : Open)
         Annotated[Index].Operations.push_back(I);
       if (constructOf(I) != Construct::Iterations || !isMu(I->getOperand(1)) ||

@@ -27,6 +27,8 @@ public:
   Nesting(pssa::Function &Body, const Inferred &Facts);
 
   llvm::ArrayRef<AnnotatedLoop> annotatedLoops() const { return Annotated; }
+  /// The values that exit paths take from the lane that leaves.
+  llvm::ArrayRef<const llvm::CallInst *> picks() const { return Picks; }
   /// The dimensions that \p L is spread over, if any.
   simd::DimSet spreadDims(const pssa::Loop *L) const;
 
@@ -77,6 +79,7 @@ private:
   llvm::DenseMap<const pssa::Item *, const pssa::Loop *> Parents;
   llvm::SmallPtrSet<const llvm::Value *, 16> Mus;
   llvm::SmallVector<AnnotatedLoop, 0> Annotated;
+  llvm::SmallVector<const llvm::CallInst *, 0> Picks;
   /// Those that `add` is in, by their index.
   llvm::SmallVector<unsigned, 2> Open;
 };

@@ -18,6 +18,9 @@ namespace lanewise::simd {
 
 namespace {
 
+constexpr const char *IsVectorizedMD = "llvm.loop.isvectorized";
+constexpr const char *UntilLinkMD = "lanewise.kept_off_until_link";
+
 /// No linker for Linux puts data lower.
 constexpr int64_t LowestAddress = int64_t{1} << 21;
 /// So many rows of any real size span less than the address space.
@@ -71,6 +74,8 @@ bool mayLeaveAnywhere(const Loop &L) {
 /// What has to be done about the loops of one function.
 struct Remedies {
   SetVector<Loop *> KeepOff;
+  /// The innermost loops that the remedies below are for.
+  SetVector<Loop *> Helped;
   SetVector<std::pair<Instruction *, Loop *>> Choices;
   /// The exits whose counts must not be used.
   SetVector<std::pair<BranchInst *, Loop *>> Bounds;
@@ -150,8 +155,10 @@ void FaultFinder::findFarStarts(Loop &L, const RuntimePointerChecking &Checks) {
       continue;
     SmallVector<Instruction *> Choices = choicesIn(Range.PointerValue, L);
     for (Instruction *Choice : Choices)
-      if (SE.isSCEVable(Choice->getType()))
+      if (SE.isSCEVable(Choice->getType())) {
         Found.Choices.insert({Choice, &L});
+        Found.Helped.insert(&L);
+      }
     if (Choices.empty() && !isAlwaysAccessed(Range.PointerValue, L))
       Found.KeepOff.insert(&L);
   }
@@ -175,8 +182,10 @@ void FaultFinder::findHugeBounds(Loop &L,
     const auto *Most = dyn_cast<SCEVConstant>(
         SE.getExitCount(Outer, Block, ScalarEvolution::ConstantMaximum));
     if (Exit && !isa<SCEVCouldNotCompute>(SE.getExitCount(Outer, Block)) &&
-        (!Most || Most->getAPInt().getActiveBits() > SafeCountBits))
+        (!Most || Most->getAPInt().getActiveBits() > SafeCountBits)) {
       Found.Bounds.insert({Exit, Outer});
+      Found.Helped.insert(&L);
+    }
   }
 }
 
@@ -213,7 +222,19 @@ PreservedAnalyses
 LoopVectorizerFaultsPass::run(Function &F, FunctionAnalysisManager &AM) const {
   if (AM.getResult<LoopAnalysis>(F).empty())
     return PreservedAnalyses::all();
-  auto [KeepOff, Choices, Bounds] = FaultFinder(F, AM).run();
+  for (Loop *L : AM.getResult<LoopAnalysis>(F).getLoopsInPreorder())
+    if (getBooleanLoopAttribute(L, UntilLinkMD)) {
+      addStringMetadataToLoop(L, UntilLinkMD, 0);
+      addStringMetadataToLoop(L, IsVectorizedMD, 0);
+    }
+  auto [KeepOff, Helped, Choices, Bounds] = FaultFinder(F, AM).run();
+  if (BeforeLink) {
+    for (Loop *L : concat<Loop *const>(KeepOff, Helped)) {
+      addStringMetadataToLoop(L, UntilLinkMD, 1);
+      addStringMetadataToLoop(L, IsVectorizedMD, 1);
+    }
+    return PreservedAnalyses::all();
+  }
   MapVector<const Loop *, StringRef> Changed;
   for (auto [Choice, L] : Choices) {
     separateArms(*Choice, *L);
@@ -226,7 +247,7 @@ LoopVectorizerFaultsPass::run(Function &F, FunctionAnalysisManager &AM) const {
                  "range up to its bound could wrap round";
   }
   for (Loop *L : KeepOff) {
-    addStringMetadataToLoop(L, "llvm.loop.isvectorized", 1);
+    addStringMetadataToLoop(L, IsVectorizedMD, 1);
     Changed[L] = "kept LLVM's vectorizer off this loop, since it would miss an "
                  "address that wraps round";
   }

@@ -28,6 +28,9 @@ struct LoopVectorizerFaultsPass
 
   /// The name under which its remarks appear.
   const char *Pass;
+  /// The vectorizer will run in a linker, which may not load the plugin. It is
+  /// kept off every such loop, unless this pass runs there again.
+  bool BeforeLink = false;
 };
 
 /// Whether \p Address is so far below its base that it may be below address 0.

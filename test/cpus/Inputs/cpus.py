@@ -38,7 +38,8 @@ FLAGS = {
         "-march=sapphirerapids -mprefer-vector-width=128",
         "-march=sapphirerapids -mprefer-vector-width=512",
         "-march=znver4 -mprefer-vector-width=256",
-        "-march=skylake -mno-gather", "-march=znver5 -mno-gather -mno-scatter"],
+        "-march=skylake -mno-gather",
+        "-march=znver5 -mno-gather -mno-scatter"],
     "aarch64": [
         "-mstrict-align", "-march=armv9-a -mstrict-align",
         "-march=armv9-a -msve-vector-bits=256 -mstrict-align",
@@ -49,7 +50,8 @@ FLAGS = {
 KERNEL_DIRECTORIES = ["ripple/loops", "ripple/math", "ripple/narrow",
                       "ripple/calls", "ripple/api", "ripple/control",
                       "ripple/cxx", "ripple/locals", "ripple/memory",
-                      "ripple/generated", "superword", "superword/pack", "cpus"]
+                      "ripple/generated", "superword", "superword/pack",
+                      "cpus"]
 
 
 def cpus(architecture):
@@ -69,9 +71,10 @@ def cpus(architecture):
 
 def kernels():
     """The tests that run, but for those with one target's intrinsics."""
-    return [test for directory in KERNEL_DIRECTORIES
-            for test in sorted((TESTS / directory).glob("*.c*"))
-            if re.search(r"RUN: %run-everywhere.* %s", text := test.read_text())
+    texts = {test: test.read_text() for directory in KERNEL_DIRECTORIES
+             for test in sorted((TESTS / directory).glob("*.c*"))}
+    return [test for test, text in texts.items()
+            if re.search(r"RUN: %run-everywhere.* %s", text)
             and "<arm_neon.h>" not in text]
 
 

@@ -14,7 +14,7 @@
 void prefixSum(int *A, int N) {
   OVER(8);
   for (int I = 1; I < N; ++I)
-    // expected-error@+2 {{this reads what an earlier iteration of the same block writes, but all lanes load before any stores; use a scan}}
+    // expected-error@+2 {{this reads what an earlier iteration of the same block writes, but all lanes load before any stores; for a running sum use}}
     // expected-note@+1 {{the earlier iteration writes it here}}
     A[I] += A[I - 1];
 }
@@ -152,7 +152,7 @@ void previous(const int *A, int *Out, int N) {
 void copyString(const char *From, char *To, int N) {
   OVER(16);
   for (int I = 0; I < N; ++I) {
-    To[I] = From[I]; // expected-error {{this store would also be made for the iterations after one that leaves the loop; move it behind the exit}}
+    To[I] = From[I]; // expected-error {{this store would also be made for the iterations after one that leaves the loop; move it after the exit}}
     if (!From[I]) // expected-note {{an iteration may leave here}}
       break;
   }
@@ -237,4 +237,27 @@ int countAheadOfExit(const int *A, int N) {
       break;
   }
   return Count;
+}
+
+int lengthByCounting(const char *Text, int N) {
+  int Length = 0;
+  OVER(8);
+  for (int I = 0; I < N; ++I) {
+    if (!Text[I])
+      break;
+    ++Length; // expected-error {{updated once for each block}}
+  }
+  return Length;
+}
+
+int sumOnTheWayOut(const int *A, int N) {
+  int Sum = 0;
+  OVER(8);
+  // expected-error@+1 {{holds only that of the lane that leaves; use 'break', and reduce it after the loop}}
+  for (int I = 0; I < N; ++I) {
+    if (A[I] == 0)
+      return Sum;
+    Sum += A[I];
+  }
+  return ripple_reduceadd(1, Sum);
 }

@@ -77,7 +77,7 @@ class Batch:
         return starts
 
     def test(self):
-        """Returns a verdict for each seed, and the seeds that we vectorized."""
+        """Returns a verdict for each seed, and the vectorized seeds."""
         starts = self.write()
         reference, code, plain, program = (self.work / name for name in (
             "reference.o", "code.o", "plain.o", "program"))

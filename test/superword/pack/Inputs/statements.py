@@ -171,8 +171,6 @@ def run(number, kernels, directory):
     record = directory / "remarks.yaml"
     execute(target.build_command([source], program, [
         "-O2", "-w", "-ffp-contract=off", "-I", Path(__file__).parent,
-        # With these, LLVM's own loop vectorizer reads past the end on SVE.
-        "-mllvm", "-enable-masked-interleaved-mem-accesses=false",
         f"-foptimization-record-file={record}",
         "-foptimization-record-passes=supervectorize",
         *[[ALWAYS, ALONE], [ALWAYS], [ALWAYS, ALONE], []][number % 5 % 4]]))
