@@ -82,6 +82,20 @@ KERNEL void farGuarded(int *Out, const int *In, const int *Use, ptrdiff_t N) {
   }
 }
 
+KERNEL int evenElements(const int *A, int Length, int N) {
+  int Sum = 0;
+  for (long I = 0; I < N; ++I)
+    Sum += 2 * I < Length ? A[2 * I] : 1;
+  return Sum;
+}
+
+KERNEL void lastFields(int *restrict Out, const int (*A)[3], const int *Use,
+                       int N) {
+  for (int I = 0; I < N; ++I)
+    if (Use[I])
+      Out[I] = A[I][1] + A[I][2];
+}
+
 SCALAR static unsigned char *freshCells(void) {
   for (int I = 0; I < sizeof Cells; ++I)
     Cells[I] = I * 5;
@@ -100,6 +114,9 @@ SCALAR int main(void) {
            foldRow(ARRAY(unsigned, 16, I), ARRAY(unsigned, N + 32, I), 2, N));
     RECORD(N, foldByMask(ARRAY(long, 32, I), ARRAY(long, N + 3, I * I), 3, N));
     RECORD(N, foldBytes(ARRAY(short, 256, I), ARRAY(short, N + 3, I), 3, N));
+    RECORD_VALUE(N, evenElements(INTS(N, 0, 99), N, 400));
+    RECORD(N, lastFields(INTS(400, 0, 0), (void *)INTS(3 * N, 0, 99),
+                         ARRAY(int, 400, I < N), 400));
     int *Ints = INTS(N + 1, 0, 99);
     RECORD(N, farGuarded(Ints + 1, Ints, INTS(N, 0, 0), N));
   }

@@ -7,7 +7,9 @@
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
@@ -20,6 +22,8 @@ namespace {
 
 constexpr const char *IsVectorizedMD = "llvm.loop.isvectorized";
 constexpr const char *UntilLinkMD = "lanewise.kept_off_until_link";
+
+constexpr StringRef MissesWrap = "it would miss an address that wraps round";
 
 /// No linker for Linux puts data lower.
 constexpr int64_t LowestAddress = int64_t{1} << 21;
@@ -73,7 +77,8 @@ bool mayLeaveAnywhere(const Loop &L) {
 
 /// What has to be done about the loops of one function.
 struct Remedies {
-  SetVector<Loop *> KeepOff;
+  /// With what the vectorizer would do.
+  MapVector<Loop *, StringRef> KeepOff;
   /// The innermost loops that the remedies below are for.
   SetVector<Loop *> Helped;
   SetVector<std::pair<Instruction *, Loop *>> Choices;
@@ -86,12 +91,12 @@ struct Remedies {
 class FaultFinder {
 public:
   FaultFinder(Function &F, FunctionAnalysisManager &AM)
-      : Loops(AM.getResult<LoopAnalysis>(F)),
+      : Costs(AM.getResult<TargetIRAnalysis>(F)),
+        Loops(AM.getResult<LoopAnalysis>(F)),
         Dominators(AM.getResult<DominatorTreeAnalysis>(F)),
         SE(F, AM.getResult<TargetLibraryAnalysis>(F),
            AM.getResult<AssumptionAnalysis>(F), Dominators, Loops),
-        Accesses(SE, AM.getResult<AAManager>(F), Dominators, Loops,
-                 &AM.getResult<TargetIRAnalysis>(F),
+        Accesses(SE, AM.getResult<AAManager>(F), Dominators, Loops, &Costs,
                  &AM.getResult<TargetLibraryAnalysis>(F),
                  &AM.getResult<AssumptionAnalysis>(F)) {}
 
@@ -99,10 +104,12 @@ public:
 
 private:
   bool losesWrapTest(const Loop &L);
+  bool loadsPastLastField(Loop &L, const LoopAccessInfo &Memory);
   bool isAlwaysAccessed(const Value *Address, const Loop &L) const;
   void findFarStarts(Loop &L, const RuntimePointerChecking &Checks);
   void findHugeBounds(Loop &L, const RuntimePointerChecking &Checks);
 
+  TargetTransformInfo &Costs;
   LoopInfo &Loops;
   DominatorTree &Dominators;
   ScalarEvolution SE;
@@ -141,6 +148,27 @@ bool FaultFinder::losesWrapTest(const Loop &L) {
   });
 }
 
+bool FaultFinder::loadsPastLastField(Loop &L, const LoopAccessInfo &Memory) {
+  if (!Costs.enableMaskedInterleavedAccessVectorization())
+    return false;
+  PredicatedScalarEvolution Assuming(SE, L);
+  InterleavedAccessInfo Records(Assuming, &L, &Dominators, &Loops, &Memory);
+  Records.analyzeInterleaving(/*EnableMaskedInterleavedGroup=*/true);
+  return any_of(Records.getInterleaveGroups(), [&](const auto *Group) {
+    auto *First = dyn_cast<LoadInst>(Group->getMember(0));
+    if (!First || Group->getMember(Group->getFactor() - 1) ||
+        Dominators.dominates(First->getParent(), L.getLoopLatch()))
+      return false;
+    // A struct is there whole if its first field is.
+    auto *Element = dyn_cast<GetElementPtrInst>(First->getPointerOperand());
+    const DataLayout &Layout = First->getDataLayout();
+    return !Element || Element->getNumIndices() != 1 ||
+           !Element->getSourceElementType()->isStructTy() ||
+           Layout.getTypeAllocSize(Element->getSourceElementType()) <
+               Group->getFactor() * Layout.getTypeAllocSize(First->getType());
+  });
+}
+
 bool FaultFinder::isAlwaysAccessed(const Value *Address, const Loop &L) const {
   return any_of(Address->users(), [&](const User *U) {
     const auto *I = dyn_cast<Instruction>(U);
@@ -160,7 +188,7 @@ void FaultFinder::findFarStarts(Loop &L, const RuntimePointerChecking &Checks) {
         Found.Helped.insert(&L);
       }
     if (Choices.empty() && !isAlwaysAccessed(Range.PointerValue, L))
-      Found.KeepOff.insert(&L);
+      Found.KeepOff[&L] = MissesWrap;
   }
 }
 
@@ -198,7 +226,9 @@ Remedies FaultFinder::run() {
     if (!Memory.canVectorizeMemory())
       continue;
     if (losesWrapTest(*L)) {
-      Found.KeepOff.insert(L);
+      Found.KeepOff[L] = MissesWrap;
+    } else if (loadsPastLastField(*L, Memory)) {
+      Found.KeepOff[L] = "it could read past the end of an array";
     } else if (Memory.getRuntimePointerChecking()->Need) {
       findFarStarts(*L, *Memory.getRuntimePointerChecking());
       findHugeBounds(*L, *Memory.getRuntimePointerChecking());
@@ -229,13 +259,14 @@ LoopVectorizerFaultsPass::run(Function &F, FunctionAnalysisManager &AM) const {
     }
   auto [KeepOff, Helped, Choices, Bounds] = FaultFinder(F, AM).run();
   if (BeforeLink) {
-    for (Loop *L : concat<Loop *const>(KeepOff, Helped)) {
+    Helped.insert_range(KeepOff.keys());
+    for (Loop *L : Helped) {
       addStringMetadataToLoop(L, UntilLinkMD, 1);
       addStringMetadataToLoop(L, IsVectorizedMD, 1);
     }
     return PreservedAnalyses::all();
   }
-  MapVector<const Loop *, StringRef> Changed;
+  MapVector<const Loop *, std::string> Changed;
   for (auto [Choice, L] : Choices) {
     separateArms(*Choice, *L);
     Changed[L] = "had LLVM's vectorizer check each address that this loop may "
@@ -246,12 +277,11 @@ LoopVectorizerFaultsPass::run(Function &F, FunctionAnalysisManager &AM) const {
     Changed[L] = "kept LLVM's checks for overlap inside this loop, since a "
                  "range up to its bound could wrap round";
   }
-  for (Loop *L : KeepOff) {
+  for (auto [L, Why] : KeepOff) {
     addStringMetadataToLoop(L, IsVectorizedMD, 1);
-    Changed[L] = "kept LLVM's vectorizer off this loop, since it would miss an "
-                 "address that wraps round";
+    Changed[L] = ("kept LLVM's vectorizer off this loop, since " + Why).str();
   }
-  for (auto [L, Text] : Changed)
+  for (const auto &[L, Text] : Changed)
     AM.getResult<OptimizationRemarkEmitterAnalysis>(F).emit(
         OptimizationRemark(Pass, "Safeguard", L->getStartLoc(), L->getHeader())
         << Text);

@@ -9,6 +9,9 @@
 ///   so large that the range of addresses wraps round.
 /// - Its check spans addresses that a condition keeps the loop from touching.
 ///   One that lies far below its array wraps round too.
+/// - On SVE it loads the whole record for `if (2 * i < n) s += a[2 * i]`,
+/// though
+///   the array may end after the field that is read.
 ///
 /// A loop with none of these is left as it is.
 
