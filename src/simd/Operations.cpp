@@ -207,12 +207,12 @@ Block OperationWidener::safeDivisor(Instruction &I, const Shape &Whole,
 Block OperationWidener::quietOperand(Instruction &I, Value *Operand,
                                      const Shape &Whole, const Mask &Active) {
   const Block &Given = Values[Operand].Value;
-  Mask Fitted = Active.fit(E, Whole);
-  if (Fitted.isAll() || isa<Constant>(Operand) || I.hasAllowReciprocal() ||
+  if (FloatTrapsAreOff || Active.isAll() || isa<Constant>(Operand) ||
+      I.hasAllowReciprocal() ||
       !(I.getType()->isFloatTy() || I.getType()->isDoubleTy()))
     return Given;
   // Without a fence, LLVM would find the choice needless.
-  return E.map(Fitted.blend(E, E.broadcast(Given, Whole),
+  return E.map(Active.blend(E, E.broadcast(Given, Whole),
                             ConstantFP::get(I.getType(), 1)),
                I.getType(), [&](ArrayRef<Value *> Registers) {
                  return E.CreateArithmeticFence(Registers[0],

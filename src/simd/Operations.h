@@ -19,6 +19,9 @@ public:
   /// Emits \p I for all its lanes, and defines its result.
   void widen(llvm::Instruction &I, const Mask &Active);
 
+  /// Whether the code runs only while floating-point exceptions do not trap.
+  bool FloatTrapsAreOff = false;
+
 private:
   void widenAlloca(llvm::AllocaInst &Alloca, const Shape &Whole);
   void widenMemory(llvm::Instruction &I, const Shape &Whole,

@@ -32,7 +32,9 @@ constexpr double StalledLoad = 20.0;
 constexpr double ScalarDivision = 5.0;
 constexpr double LibraryCall = 20.0;
 /// Two rotations, and a second test of the exits.
-constexpr double Probe = 3.0;
+constexpr double Probe = 6.0;
+/// With no shuffle by a variable, each rotation is four shifts.
+constexpr double ProbeOnSSE2 = 12.0;
 
 constexpr int64_t CacheLineBytes = 64;
 /// The instructions that a processor overlaps, from one short loop to the next.
@@ -373,7 +375,9 @@ double CostModel::block(unsigned Width, bool Tail) const {
   double Total =
       iteration(Facts.L, {.Width = Width, .Tail = Tail, .Inner = nullptr}) +
       (Tests * Branch);
-  return Facts.Scanned.size() > 1 ? Total + Probe : Total;
+  if (Facts.Scanned.size() > 1)
+    Total += Machine.isX86() && !Machine.has("+ssse3") ? ProbeOnSSE2 : Probe;
+  return Total;
 }
 
 double CostModel::overhead() const {

@@ -60,12 +60,13 @@ bool mayRaise(const Instruction &I, const Stage &Copy) {
 }
 
 /// Whether a mask guards what may raise an exception on ordinary data: a
-/// function, or an inner loop that goes on in lanes that have left it. The
-/// widener sees to divisions and roots, and Clang speculates the rest itself.
+/// division or a function, or an inner loop that goes on in lanes that have
+/// left it. Clang speculates other arithmetic itself.
 bool raisesUnderMask(const Stage &Copy) {
   return any_of(make_first_range(Copy.Shapes.Masks), [&](const Instruction *I) {
     return mayRaise(*I, Copy) && !Copy.Shapes.Lanes[I].isScalar() &&
-           (!Copy.Facts.L.isInnermost() || simd::isVectorMath(*I));
+           (!Copy.Facts.L.isInnermost() || isSlowArithmetic(*I) ||
+            simd::isVectorMath(*I));
   });
 }
 

@@ -33,7 +33,9 @@ public:
   StageWidener(Stage &Copy, const Target &Machine, Reporter Remarks)
       : Widener(*Copy.Body, Copy.Shapes.Lanes, Machine, std::move(Remarks),
                 scannedBlocks(Copy)),
-        Copy(Copy), Whole(Copy.Width) {}
+        Copy(Copy), Whole(Copy.Width) {
+    Operations.FloatTrapsAreOff = Copy.RaisesInIdleLanes;
+  }
 
   /// In a search, a slot for how many lanes came before the first to leave.
   AllocaInst *Skipped = nullptr;
