@@ -232,6 +232,48 @@ bool avoidSplitIFMA(Function &F, FunctionAnalysisManager &AM) {
   return true;
 }
 
+bool feedsShuffle(const Value *V) {
+  return any_of(V->users(), [](const User *U) {
+    const auto *Call = dyn_cast<IntrinsicInst>(U);
+    return isa<FreezeInst, BitCastInst>(U)
+               ? feedsShuffle(U)
+               : isa<TruncInst, ShuffleVectorInst>(U) ||
+                     (Call && Call->getCalledFunction()->isTargetIntrinsic());
+  });
+}
+
+/// A fence costs no instruction, and no load is folded through it.
+bool keepLoadsOutOfShuffles(Function &F) {
+  auto MayMaskShuffle = [&](const Value *Mask) {
+    if (isa<Constant>(Mask))
+      return isVectorized(F);
+    return !all_of(Mask->users(), [](const User *U) {
+      return match(U, m_CombineOr(m_Intrinsic<Intrinsic::masked_load>(),
+                                  m_Intrinsic<Intrinsic::masked_store>()));
+    });
+  };
+  bool Changed = false;
+  for (Instruction &I : instructions(F)) {
+    Value *Mask = nullptr;
+    if (!match(&I, m_MaskedLoad(m_Value(), m_Value(Mask), m_Value())) ||
+        !feedsShuffle(&I) || !MayMaskShuffle(Mask))
+      continue;
+    uint64_t Bits = I.getType()->getPrimitiveSizeInBits();
+    if (Bits == 0 || Bits % 32 != 0)
+      continue;
+    SmallVector<Use *> Uses(make_pointer_range(I.uses()));
+    IRBuilder<> B(I.getNextNode());
+    Type *Floats = FixedVectorType::get(B.getFloatTy(), Bits / 32);
+    Value *Fenced = B.CreateBitCast(
+        B.CreateArithmeticFence(B.CreateBitCast(&I, Floats), Floats),
+        I.getType());
+    for (Use *U : Uses)
+      U->set(Fenced);
+    Changed = true;
+  }
+  return Changed;
+}
+
 /// A use of ZA before each return keeps the `smstop` there.
 bool keepZAOnUntilReturn(Function &F) {
   if (!F.hasFnAttribute("aarch64_new_za"))
@@ -289,6 +331,8 @@ PreservedAnalyses BackEndFaultsPass::run(Function &F,
   const Triple &Machine = F.getParent()->getTargetTriple();
   // Plain code meets these too.
   bool Changed = Machine.isX86() && avoidSplitIFMA(F, AM);
+  if (hasFeature(F, "+avx512f"))
+    Changed |= keepLoadsOutOfShuffles(F);
   if (Machine.isAArch64()) {
     Changed |= pinStackRestores(F);
     Changed |= keepZAOnUntilReturn(F);

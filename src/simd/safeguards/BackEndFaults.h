@@ -10,9 +10,10 @@
 /// - With AVX-512, a masked store of one known lane forgets that its value was
 ///   truncated, and overwrites what follows.
 /// - With AVX-512, a comparison is moved into a loop that uses its mask.
+/// - With AVX-512, a masked load is folded into a shuffle that has the same
+///   mask, and that reads the whole register from memory.
 /// - With wide SVE registers and `-mstrict-align`, an access to elements that
-/// are
-///   not aligned cannot be selected.
+///   are not aligned cannot be selected.
 /// - On AArch64, the stack pointer may be restored ahead of the last reads of a
 ///   variable-length array, which a signal would then overwrite.
 /// - Where 512-bit registers are split, a product of small 64-bit integers may

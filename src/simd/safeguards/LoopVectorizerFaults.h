@@ -10,8 +10,7 @@
 /// - Its check spans addresses that a condition keeps the loop from touching.
 ///   One that lies far below its array wraps round too.
 /// - On SVE it loads the whole record for `if (2 * i < n) s += a[2 * i]`,
-/// though
-///   the array may end after the field that is read.
+///   though the array may end after the field that is read.
 ///
 /// A loop with none of these is left as it is.
 

@@ -99,6 +99,14 @@ KERNEL static void reducesOnTheRight(const int *In, int *Out) {
   Out[V] = In[V] < 2 && ripple_any(1, In[V] == 1);
 }
 
+/// The truncation is a shuffle, under the mask of the load.
+KERNEL static void divideWhereWanted(const int64_t *By, const int64_t *Wanted,
+                                     int *Out) {
+  size_t V = ripple_id(ripple_set_block_shape(0, 2), 0);
+  if (Wanted[V] > 0)
+    Out[V] /= (int)By[V];
+}
+
 int main(void) {
   enum { N = 11 };
   int *In = GUARDED(int, N), *Out = GUARDED(int, N);
@@ -130,6 +138,12 @@ int main(void) {
   CHECK_ARRAY_EQ(Out, ((int[]){13, 17, 21, 30}), 4);
   testsAsFloats(Longs, Firsts);
   CHECK_ARRAY_EQ(Firsts, ((int[]){1, 0, 0, 0}), 4);
+
+  int64_t *Last = GUARDED(int64_t, 1);
+  *Last = 7;
+  Out[0] = Out[1] = 21;
+  divideWhereWanted(Last, (int64_t[]){1, 0}, Out);
+  CHECK_INTS(Out, 3, 21);
 
   reducesOnTheRight(In, Out);
   CHECK_ARRAY_EQ(Out, ((int[]){1, 1, 0, 0}), 4);
