@@ -344,26 +344,25 @@ bool OrderChecker::outlastsIteration(const Instruction &I) const {
   if (!Address)
     return varies(&I) && callsWriter(I, Code) &&
            none_of(I.operand_values(), IsOwn);
-  // A local that has copies, or is indexed by lane, may be scratch.
   SmallVector<const AllocaInst *, 2> Locals = localsAt(Address);
-  if (IsOwn(Address) ||
-      (!Locals.empty() && Code.isIndexedByLane(Address, Loop.Dims)))
-    return any_of(Locals,
-                  [&](const AllocaInst *Local) { return isReadLater(*Local); });
-  return true;
+  return Locals.empty() ? !IsOwn(Address)
+                        : any_of(Locals, [&](const AllocaInst *Local) {
+                            return isReadLater(*Local);
+                          });
 }
 
-/// Whether \p Local is loaded outside the loop. Its last block is under a mask.
+/// Whether \p Local is more than scratch: it is read or handed on outside the
+/// loop, whose last block is under a mask.
 bool OrderChecker::isReadLater(const AllocaInst &Local) const {
-  return !belongsToLane(Local) &&
-         any_of(addressesIn(Local), [&](const Value *Address) {
-           return any_of(Address->users(), [&](const User *U) {
-             return isa<LoadInst>(U) && Code.itemOf(U) &&
-                    !Code.isWithin(Code.loopOf(U), Loop.Blocks) &&
-                    (Code.Facts.Masks.lookup(cast<Instruction>(U)).All.dims() &
-                     Loop.Dims) == 0;
-           });
-         });
+  auto Addresses = addressesIn(Local);
+  return !belongsToLane(Local) && any_of(Addresses, [&](const Value *Address) {
+    return any_of(Address->users(), [&](const User *U) {
+      const auto *I = cast<Instruction>(U);
+      return !Addresses.contains(I) && storedAddress(*I) != Address &&
+             Code.itemOf(I) && !Code.isWithin(Code.loopOf(I), Loop.Blocks) &&
+             (Code.Facts.Masks.lookup(I).All.dims() & Loop.Dims) == 0;
+    });
+  });
 }
 
 /// Whether \p I adds a reduction of the block to a scalar total.

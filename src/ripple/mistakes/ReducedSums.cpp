@@ -234,8 +234,11 @@ void ReducedSum::check(Diagnostics &Diags) {
     return;
   findLinks();
   // Each lane's total is then a result in its own right.
-  if (!IsAnnotated && any_of(Links, [](const Instruction *Link) {
-        return any_of(Link->users(), IsaPred<StoreInst>);
+  if (!IsAnnotated && any_of(Links, [&](const Instruction *Link) {
+        return any_of(Link->users(), [&](const User *U) {
+          return !isa<PHINode>(U) && !constructOf(U) &&
+                 !Links.contains(cast<Instruction>(U));
+        });
       }))
     return;
   std::string Remedy = "; apply it after the reduction, or pass it through "
