@@ -232,31 +232,36 @@ bool avoidSplitIFMA(Function &F, FunctionAnalysisManager &AM) {
   return true;
 }
 
-bool feedsShuffle(const Value *V) {
-  return any_of(V->users(), [](const User *U) {
-    const auto *Call = dyn_cast<IntrinsicInst>(U);
-    return isa<FreezeInst, BitCastInst>(U)
-               ? feedsShuffle(U)
-               : isa<TruncInst, ShuffleVectorInst>(U) ||
-                     (Call && Call->getCalledFunction()->isTargetIntrinsic());
-  });
+const Value *thawed(const Value *V) {
+  return isa<FreezeInst>(V) ? cast<User>(V)->getOperand(0) : V;
+}
+
+/// Whether \p V has its lanes moved, and is then chosen under \p Mask.
+bool feedsMaskedShuffle(const Value *V, const Value *Mask, bool Moved = false,
+                        unsigned Depth = 0) {
+  constexpr unsigned MaxDepth = 6;
+  return Depth < MaxDepth &&
+         any_of(
+             V->users(),
+             [&](const User *U) {
+               if (isa<SelectInst>(U))
+                 return Moved && thawed(U->getOperand(0)) == thawed(Mask);
+               const auto *Call = dyn_cast<IntrinsicInst>(U);
+               bool Moves =
+                   isa<TruncInst, ShuffleVectorInst>(U) ||
+                   (Call && Call->getCalledFunction()->isTargetIntrinsic());
+               return (Moves || isa<FreezeInst, BitCastInst>(U)) &&
+                      feedsMaskedShuffle(U, Mask, Moved || Moves, Depth + 1);
+             });
 }
 
 /// A fence costs no instruction, and no load is folded through it.
 bool keepLoadsOutOfShuffles(Function &F) {
-  auto MayMaskShuffle = [&](const Value *Mask) {
-    if (isa<Constant>(Mask))
-      return isVectorized(F);
-    return !all_of(Mask->users(), [](const User *U) {
-      return match(U, m_CombineOr(m_Intrinsic<Intrinsic::masked_load>(),
-                                  m_Intrinsic<Intrinsic::masked_store>()));
-    });
-  };
   bool Changed = false;
   for (Instruction &I : instructions(F)) {
     Value *Mask = nullptr;
     if (!match(&I, m_MaskedLoad(m_Value(), m_Value(Mask), m_Value())) ||
-        !feedsShuffle(&I) || !MayMaskShuffle(Mask))
+        !feedsMaskedShuffle(&I, Mask))
       continue;
     uint64_t Bits = I.getType()->getPrimitiveSizeInBits();
     if (Bits == 0 || Bits % 32 != 0)
