@@ -37,10 +37,16 @@ KERNEL void packedDivisions(float *restrict Out, const float *A,
   EIGHT(DIVIDE)
 }
 
-KERNEL void guardedRoots(double *restrict Out, const double *A, int N) {
-  for (int I = 0; I < N; ++I)
-    if (A[I] > -1)
-      Out[I] = sqrt(A[I]) / (A[I] + 1);
+/// LLVM would vectorize an inner loop itself, and trap.
+KERNEL void guardedRoots(double *restrict Out, const double *A, int N,
+                         int Times) {
+  for (int I = 0; I < N; ++I) {
+    double X = A[I];
+    for (int K = 0; K < Times; ++K)
+      X *= X * X;
+    if (X > -1)
+      Out[I] = sqrt(X) / (X + 1);
+  }
 }
 
 static void checkGuards(void) {
@@ -50,7 +56,8 @@ static void checkGuards(void) {
     Doubles[I] = I % 3 ? -1 : 1;
   feenableexcept(FE_DIVBYZERO | FE_INVALID);
   packedDivisions(Ratios, Floats, Floats);
-  guardedRoots(Roots, Doubles, Count);
+  volatile int Times = 2;
+  guardedRoots(Roots, Doubles, Count, Times);
   fedisableexcept(FE_ALL_EXCEPT);
   CHECK_EQ(Ratios[1] + Ratios[2], 1);
   CHECK_EQ(Roots[98] + Roots[99], 0.5);

@@ -33,7 +33,8 @@ void Nesting::add(const pssa::ItemList &List, const pssa::Loop *Parent) {
     } else {
       const Instruction *I = cast<pssa::Operation>(Next).Inst;
       Items[I] = &Next;
-      if (constructOf(I) == Construct::Pick)
+      // A path that aborts picks under no condition, and may report any value.
+      if (constructOf(I) == Construct::Pick && !isa<Constant>(I->getOperand(1)))
         Picks.push_back(cast<CallInst>(I));
       for (unsigned Index : Open)
         Annotated[Index].Operations.push_back(I);
