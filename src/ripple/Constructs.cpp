@@ -192,4 +192,11 @@ simd::DimSet slicedDims(const CallBase &Slice) {
   return Dims;
 }
 
+bool needsOtherLanes(const Instruction &I) {
+  // A path that aborts picks the first lane, which is the one that gets there.
+  std::optional<Construct> Kind = constructOf(&I);
+  return Kind && Kind != Construct::Arguments && Kind != Construct::Pick &&
+         Kind != Construct::Collides;
+}
+
 } // namespace lanewise::ripple

@@ -88,6 +88,8 @@ inline constexpr uint64_t UnreadBlock = 0x756e72656164;
 std::optional<Construct> constructOf(const llvm::Function &F);
 /// The construct that \p V calls, if it does.
 std::optional<Construct> constructOf(const llvm::Value *V);
+/// Whether \p I is a construct that means nothing to one lane alone.
+bool needsOtherLanes(const llvm::Instruction &I);
 
 /// The calls of \p Kind in \p F, in the order of its blocks.
 llvm::SmallVector<llvm::CallInst *> callsOf(Construct Kind, llvm::Function &F);

@@ -34,10 +34,7 @@ void pickInputs(ArrayRef<BasicBlock *> Blocks, IRBuilderBase &B,
 }
 
 bool hasConstruct(const BasicBlock *Block) {
-  return any_of(*Block, [](const Instruction &I) {
-    std::optional<Construct> Kind = constructOf(&I);
-    return Kind && Kind != Construct::Arguments && Kind != Construct::Pick;
-  });
+  return any_of(*Block, needsOtherLanes);
 }
 
 /// Gives the edge from \p From to \p Dead its own copy of the dead end, which

@@ -2,7 +2,6 @@
 
 #include "ripple/Collisions.h"
 #include "ripple/Constructs.h"
-#include "ripple/Tags.h"
 #include "simd/Operations.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -120,9 +119,11 @@ std::list<Update> findUpdates(Function &F) {
       for (const CallInst *Body : Bodies)
         if (Dominators.dominates(Body, &I))
           Spread |= dimsAt(*Body, 0);
+      if ((Dims & Spread) == 0)
+        continue;
       auto *Store = cast<StoreInst>(&I);
       const auto *Load = findLoad(Loads, *Store, Dominators);
-      if ((Dims & Spread) != 0 && Load != Loads.end())
+      if (Load != Loads.end())
         Found.emplace(Load - Loads.begin(),
                       Update{.Load = *Load,
                              .Store = Store,
@@ -131,14 +132,6 @@ std::list<Update> findUpdates(Function &F) {
     }
   auto InOrder = make_second_range(Found);
   return {InOrder.begin(), InOrder.end()};
-}
-
-/// Whether \p I is a construct that means nothing to one lane alone.
-bool needsOtherLanes(const Instruction &I) {
-  // A path that aborts picks the first lane, which is the one that gets there.
-  std::optional<Construct> Kind = constructOf(&I);
-  return Kind && Kind != Construct::Arguments && Kind != Construct::Pick &&
-         Kind != Construct::Collides;
 }
 
 void inlineInPlace(CallBase &Call) {

@@ -9,7 +9,6 @@ namespace lanewise::simd {
 
 /// An integer with equally many bits for each lane of \p Mask, lowest first.
 static Value *toBits(Emitter &E, Value *Mask) {
-  constexpr unsigned NEONBits = 128;
   const Target &Machine = E.target();
   unsigned Lanes = widthOf(Mask);
   if (Machine.hasNEON() && Machine.registerBits() == NEONBits) {

@@ -73,6 +73,13 @@ std::string describe(const Instruction &I) {
 
 } // namespace
 
+bool isSlowArithmetic(const Instruction &I) {
+  const auto *Call = dyn_cast<IntrinsicInst>(&I);
+  return I.getOpcode() == Instruction::FDiv ||
+         (I.isIntDivRem() && !isa<Constant>(I.getOperand(1))) ||
+         (Call && Call->getIntrinsicID() == Intrinsic::sqrt);
+}
+
 bool runsPerLane(const Instruction &I) {
   if (isVectorMath(I))
     return false;

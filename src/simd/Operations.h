@@ -49,6 +49,9 @@ private:
 /// On a function that the programmer never wrote: what remarks call its calls.
 inline constexpr llvm::StringLiteral DescriptionAttr = "lanewise.description";
 
+/// Whether \p I is a square root, or a division that takes a divider.
+bool isSlowArithmetic(const llvm::Instruction &I);
+
 /// Whether \p I has no vector form, and runs once for each active lane.
 bool runsPerLane(const llvm::Instruction &I);
 

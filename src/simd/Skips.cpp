@@ -21,11 +21,7 @@ unsigned costOf(const pssa::Item &Next, const Shapes &Lanes) {
                     [&](const Value *In) { return Lanes[In].isScalar(); }))
     return 0;
   const Instruction &I = *Op->Inst;
-  const auto *Call = dyn_cast<IntrinsicInst>(&I);
-  bool Divides = I.getOpcode() == Instruction::FDiv ||
-                 (I.isIntDivRem() && !isa<Constant>(I.getOperand(1))) ||
-                 (Call && Call->getIntrinsicID() == Intrinsic::sqrt);
-  if (Divides || runsPerLane(I))
+  if (isSlowArithmetic(I) || runsPerLane(I))
     return BranchCost;
   if (std::optional<unsigned> Cost = vectorMathCost(I))
     return *Cost;

@@ -10,6 +10,7 @@ namespace lanewise::simd {
 
 /// The length of an SVE register is a multiple of this.
 inline constexpr unsigned SVEGranuleBits = 128;
+inline constexpr unsigned NEONBits = 128;
 
 class Target {
 public:

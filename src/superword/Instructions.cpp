@@ -35,13 +35,6 @@ Intrinsic::ID reductionOf(const Value *V) {
   return getReductionForBinop(Op->getOpcode());
 }
 
-bool isSlowArithmetic(const Instruction &I) {
-  const auto *Call = dyn_cast<IntrinsicInst>(&I);
-  return I.getOpcode() == Instruction::FDiv ||
-         (I.isIntDivRem() && !isa<Constant>(I.getOperand(1))) ||
-         (Call && Call->getIntrinsicID() == Intrinsic::sqrt);
-}
-
 bool isHint(const Instruction &I) {
   return isa<AssumeInst, NoAliasScopeDeclInst>(I);
 }

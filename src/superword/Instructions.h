@@ -14,9 +14,6 @@ bool isLaneType(const llvm::Type *Ty);
 /// Whether \p I is a plain load or store of something that a lane can hold.
 bool isLaneAccess(const llvm::Instruction &I);
 
-/// Whether \p I is a square root, or a division that takes a divider.
-bool isSlowArithmetic(const llvm::Instruction &I);
-
 /// Whether \p I only tells the optimizer something, and may be dropped.
 bool isHint(const llvm::Instruction &I);
 

@@ -3,7 +3,6 @@
 #include "simd/Memory.h"
 #include "simd/Operations.h"
 #include "simd/math/Math.h"
-#include "superword/Instructions.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/Dominators.h"
@@ -49,7 +48,7 @@ double cycles(InstructionCost Cost) {
 }
 
 double latencyOf(const Instruction &I) {
-  if (isSlowArithmetic(I) || (isa<CallInst>(I) && !isa<IntrinsicInst>(I)))
+  if (simd::isSlowArithmetic(I) || (isa<CallInst>(I) && !isa<IntrinsicInst>(I)))
     return 13;
   if (isa<PHINode, ZExtInst, TruncInst, FreezeInst>(I) ||
       I.getOpcode() == Instruction::FNeg)
@@ -190,7 +189,7 @@ double CostModel::scalarCost(const Instruction &I) const {
                                             ->isLoopLatch(I.getParent())
                ? Branch * Log2_32_Ceil(I.getNumSuccessors())
                : 0;
-  if (isSlowArithmetic(I) || Facts.SquareRoots.contains(&I))
+  if (simd::isSlowArithmetic(I) || Facts.SquareRoots.contains(&I))
     return ScalarDivision;
   if (simd::runsPerLane(I) || simd::isVectorMath(I))
     return LibraryCall;
@@ -221,9 +220,9 @@ double CostModel::vectorCost(const Instruction &I, const Mode &In) const {
            registers(Type::getInt1Ty(I.getContext()), Width) / 2;
   double Parts =
       registers((isa<CmpInst>(I) ? I.getOperand(0) : &I)->getType(), Width);
-  if (I.isIntDivRem() && isSlowArithmetic(I))
+  if (I.isIntDivRem() && simd::isSlowArithmetic(I))
     return Width * (ScalarDivision + (2 * GatheredLane));
-  if (isSlowArithmetic(I) || Facts.SquareRoots.contains(&I))
+  if (simd::isSlowArithmetic(I) || Facts.SquareRoots.contains(&I))
     return Parts * ScalarDivision * Machine.registerBits() / 256;
   if (std::optional<unsigned> Units = simd::vectorMathCost(I))
     return VectorOperation * Parts * *Units;

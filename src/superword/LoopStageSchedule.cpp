@@ -5,6 +5,7 @@
 
 #include "pssa/Build.h"
 #include "pssa/Items.h"
+#include "simd/Operations.h"
 #include "simd/math/Math.h"
 #include "superword/Instructions.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -65,7 +66,7 @@ bool mayRaise(const Instruction &I, const Stage &Copy) {
 bool raisesUnderMask(const Stage &Copy) {
   return any_of(make_first_range(Copy.Shapes.Masks), [&](const Instruction *I) {
     return mayRaise(*I, Copy) && !Copy.Shapes.Lanes[I].isScalar() &&
-           (!Copy.Facts.L.isInnermost() || isSlowArithmetic(*I) ||
+           (!Copy.Facts.L.isInnermost() || simd::isSlowArithmetic(*I) ||
             simd::isVectorMath(*I));
   });
 }

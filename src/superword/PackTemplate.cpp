@@ -3,6 +3,7 @@
 
 #include "superword/PackReroller.h"
 
+#include "simd/Operations.h"
 #include "superword/Instructions.h"
 
 #include "llvm/Analysis/Loads.h"
@@ -134,7 +135,7 @@ Value *Reroller::packOperation(const Tuple &Values,
     Found->Operation->setOperand(Index, unify(Operands, S));
   bool MayTrap = Found->Operation->isIntDivRem()
                      ? !isSafeToSpeculativelyExecute(Found->Operation)
-                     : isSlowArithmetic(*Found->Operation);
+                     : simd::isSlowArithmetic(*Found->Operation);
   Originals[Found->Operation] = Open;
   return add(Found->Operation, MayTrap ? whereRun(Open, S) : True, S);
 }

@@ -24,17 +24,14 @@ enum class Reliance : uint8_t {
   Always,
 };
 
-class CarriedLocal {
+class CarriedLocal : LoopChecker {
 public:
   CarriedLocal(pssa::Mu Local, const AnnotatedLoop &Loop, const Nesting &Code)
-      : Local(Local), Loop(Loop), Code(Code) {}
+      : LoopChecker{.Loop = Loop, .Code = Code}, Local(Local) {}
 
   void check(Diagnostics &Diags);
 
 private:
-  bool varies(const Value *V) const {
-    return (Code.dimsOf(V) & Loop.Dims) != 0;
-  }
   bool startsAsScalar() const;
   bool advances() const;
   Reliance ofChoice(ArrayRef<const Value *> Conditions,
@@ -48,8 +45,6 @@ private:
   StringRef mistakeAt(const Instruction &I) const;
 
   pssa::Mu Local;
-  const AnnotatedLoop &Loop;
-  const Nesting &Code;
   DenseMap<const Value *, Reliance> Relies;
 };
 
@@ -153,8 +148,7 @@ bool CarriedLocal::decides(const Instruction &I) const {
 
 /// A held value may be used under the very condition that assigns it.
 bool CarriedLocal::shows(const Value *V, const Instruction &At) const {
-  bool Masked = (Code.Facts.Masks.lookup(&At).Written.dims() & Loop.Dims) != 0;
-  return Relies.lookup(V) >= (Masked ? Reliance::Always : Reliance::Held);
+  return Relies.lookup(V) >= (isMasked(At) ? Reliance::Always : Reliance::Held);
 }
 
 /// Whether \p I adds to another local what this one held in the iteration
@@ -203,14 +197,16 @@ StringRef CarriedLocal::mistakeAt(const Instruction &I) const {
 /// An exit path gets the copy of the lane that leaves, which is not the total.
 void CarriedLocal::checkExitPaths(Diagnostics &Diags) const {
   for (const CallInst *Pick : Code.picks())
-    for (const User *U : Pick->users())
-      if (constructOf(U) != Construct::Reduce &&
-          Code.comesFrom(Pick->getArgOperand(2), Loop.Dims,
-                         [&](const Value *V) { return V == Local.Node; }))
-        Diags.error(locate(*Pick),
-                    "on the way out of this loop, a local that has a copy for "
-                    "each lane holds only that of the lane that leaves; use "
-                    "'break', and reduce it after the loop");
+    if (any_of(Pick->users(),
+               [](const User *U) {
+                 return constructOf(U) != Construct::Reduce;
+               }) &&
+        Code.comesFrom(Pick->getArgOperand(2), Loop.Dims,
+                       [&](const Value *V) { return V == Local.Node; }))
+      Diags.error(locate(*Pick),
+                  "on the way out of this loop, a local that has a copy for "
+                  "each lane holds only that of the lane that leaves; use "
+                  "'break', and reduce it after the loop");
 }
 
 void CarriedLocal::check(Diagnostics &Diags) {

@@ -59,7 +59,7 @@ bool callsWriter(const Instruction &I, const Nesting &Code) {
 }
 
 /// Looks at the first block of a loop.
-class OrderChecker {
+class OrderChecker : LoopChecker {
 public:
   OrderChecker(const AnnotatedLoop &Loop, const Nesting &Code,
                Diagnostics &Diags);
@@ -78,12 +78,6 @@ private:
     bool IsUncertain;
   };
 
-  bool varies(const Value *V) const {
-    return (Code.dimsOf(V) & Loop.Dims) != 0;
-  }
-  bool isMasked(const Instruction &I) const {
-    return (Code.Facts.Masks.lookup(&I).Written.dims() & Loop.Dims) != 0;
-  }
   Number addressOf(const Instruction *Access, unsigned Lane) {
     return Values.of(getLoadStorePointerOperand(Access), Lane);
   }
@@ -101,8 +95,6 @@ private:
   bool isReadLater(const AllocaInst &Local) const;
   bool areExclusive(const Instruction &A, const Instruction &B) const;
 
-  const AnnotatedLoop &Loop;
-  const Nesting &Code;
   Diagnostics &Diags;
   LaneValues Values;
   unsigned Lanes;
@@ -110,7 +102,7 @@ private:
 
 OrderChecker::OrderChecker(const AnnotatedLoop &Loop, const Nesting &Code,
                            Diagnostics &Diags)
-    : Loop(Loop), Code(Code), Diags(Diags),
+    : LoopChecker{.Loop = Loop, .Code = Code}, Diags(Diags),
       Values(Code, Loop.Dims,
              [this](const Value *V, unsigned Lane) -> std::optional<Number> {
                if (V == this->Loop.Base)

@@ -84,6 +84,21 @@ private:
   llvm::SmallVector<unsigned, 2> Open;
 };
 
+/// What every check of one annotated loop works with.
+struct LoopChecker {
+  /// Whether \p V differs between the iterations of a block.
+  bool varies(const llvm::Value *V) const {
+    return (Code.dimsOf(V) & Loop.Dims) != 0;
+  }
+  /// Whether the programmer has put \p I under a condition that does.
+  bool isMasked(const llvm::Instruction &I) const {
+    return (Code.Facts.Masks.lookup(&I).Written.dims() & Loop.Dims) != 0;
+  }
+
+  const AnnotatedLoop &Loop;
+  const Nesting &Code;
+};
+
 } // namespace lanewise::ripple
 
 #endif

@@ -23,7 +23,6 @@ using namespace PatternMatch;
 
 namespace {
 
-constexpr unsigned NEONBits = 128;
 constexpr unsigned Lanes = 16;
 
 bool isAffectedMask(const Value *V) {
