@@ -71,21 +71,6 @@ Value *expandOverflow(WithOverflowInst &Checked) {
       Overflows, 1);
 }
 
-/// Whether \p Call is to a function from numbers to a number, whose only side
-/// effect is on `errno`.
-bool isMath(const CallInst &Call, const TargetLibraryInfo &Library) {
-  auto IsNumber = [](const Value *V) {
-    return V->getType()->isFloatingPointTy() || V->getType()->isIntegerTy();
-  };
-  if (!isa<IntrinsicInst>(Call) && simd::callsMath(Call))
-    return true;
-  LibFunc Known{};
-  return Library.getLibFunc(Call, Known) && !Call.isStrictFP() &&
-         IsNumber(&Call) && Call.arg_size() != 0 &&
-         all_of(Call.args(), IsNumber) &&
-         Call.getArgOperand(0)->getType()->isFloatingPointTy();
-}
-
 /// Whether \p Call is to `sincos`, and has a place for each lane's results.
 bool isSinCos(const CallInst &Call, const TargetLibraryInfo &Library,
               const Variance &Varying) {
@@ -151,6 +136,19 @@ bool isComplexArithmetic(const CallInst &Call) {
 }
 
 } // namespace
+
+bool isMath(const CallInst &Call, const TargetLibraryInfo &Library) {
+  auto IsNumber = [](const Value *V) {
+    return V->getType()->isFloatingPointTy() || V->getType()->isIntegerTy();
+  };
+  if (!isa<IntrinsicInst>(Call) && simd::callsMath(Call))
+    return true;
+  LibFunc Known{};
+  return Library.getLibFunc(Call, Known) && !Call.isStrictFP() &&
+         IsNumber(&Call) && Call.arg_size() != 0 &&
+         all_of(Call.args(), IsNumber) &&
+         Call.getArgOperand(0)->getType()->isFloatingPointTy();
+}
 
 void lowerSaturation(Module &M) {
   for (Function &F : M) {

@@ -5,9 +5,14 @@
 #define LANEWISE_RIPPLE_BUILTINS_H
 
 #include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 
 namespace lanewise::ripple {
+
+/// Whether \p Call is to a function from numbers to a number, whose only side
+/// effect is on `errno`.
+bool isMath(const llvm::CallInst &Call, const llvm::TargetLibraryInfo &Library);
 
 /// Replaces the saturating constructs by LLVM's intrinsics. They treat each
 /// lane alone, so a function that uses them is still plain.

@@ -4,6 +4,12 @@
 ///
 /// Other calls are inlined once the loop has been expanded. These go first, so
 /// that a throw is an exit like any other, and waits for earlier iterations.
+///
+/// A function that tests its arguments before it has an effect begins with a
+/// check. A copy of that part goes ahead of the call, which then passes it:
+///
+///     put(p, x);     =>     if (x < 0) throw x;
+///                           put(p, x);
 
 #ifndef LANEWISE_RIPPLE_INLINECHECKS_H
 #define LANEWISE_RIPPLE_INLINECHECKS_H

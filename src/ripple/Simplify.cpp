@@ -191,10 +191,29 @@ bool loadChoices(Function &F) {
   return Changed;
 }
 
+/// Clang returns a vector of three halves by storing it and loading a double.
+/// SROA takes out that detour only if the store fills the local.
+void fillPaddingOfVectors(Function &F) {
+  for (Instruction &I : instructions(F)) {
+    auto *Store = dyn_cast<StoreInst>(&I);
+    auto *Local =
+        Store ? dyn_cast<AllocaInst>(Store->getPointerOperand()) : nullptr;
+    auto *Ty =
+        Local ? dyn_cast<FixedVectorType>(Local->getAllocatedType()) : nullptr;
+    if (!Ty || Ty != Store->getValueOperand()->getType() ||
+        !Ty->getElementType()->is16bitFPTy() || Ty->getNumElements() != 3)
+      continue;
+    Store->setOperand(0, IRBuilder<>(Store).CreateShuffleVector(
+                             Store->getValueOperand(),
+                             Constant::getNullValue(Ty), ArrayRef{0, 1, 2, 3}));
+  }
+}
+
 } // namespace
 
 void simplify(Function &F, FunctionAnalysisManager &Analyses) {
   EliminateUnreachableBlocks(F);
+  fillPaddingOfVectors(F);
   for (bool Changed = true; Changed;) {
     pssa::deleteDeadCode(F);
     Analyses.clear(F, F.getName());

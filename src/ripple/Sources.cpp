@@ -9,6 +9,7 @@
 #include "ripple/Tags.h"
 #include "ripple/Versions.h"
 #include "llvm/ADT/SCCIterator.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/CallGraph.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/InstIterator.h"
@@ -100,9 +101,13 @@ Sources::Sources(Module &M, FunctionAnalysisManager &Analyses,
     if (HasConstruct) {
       Ripple.insert_range(Members);
       append_range(Order, Members);
-    } else if (Allocates) {
-      Allocating.insert_range(Members);
+      continue;
     }
+    if (Allocates)
+      Allocating.insert_range(Members);
+    for (Function *F : Members)
+      if (!canReturn(*F))
+        NotReturning.insert(F);
   }
 }
 
@@ -116,6 +121,29 @@ Sources::~Sources() {
 
 bool Sources::mayAllocate(const CallBase &Call) const {
   return isAllocation(Call) || Allocating.contains(versionFor(Call));
+}
+
+bool Sources::neverReturns(const CallBase &Call) const {
+  return NotReturning.contains(definedCallee(Call)) && !hasCandidate(Call);
+}
+
+bool Sources::canReturn(const Function &F) const {
+  SetVector<const BasicBlock *> Reached;
+  Reached.insert(&F.getEntryBlock());
+  for (unsigned Index = 0; Index < Reached.size(); ++Index) {
+    const BasicBlock *Block = Reached[Index];
+    auto Stop = find_if(*Block, [&](const Instruction &I) {
+      return isa<CallBase>(I) && neverReturns(cast<CallBase>(I));
+    });
+    if (Stop == Block->end() && isa<ReturnInst>(Block->getTerminator()))
+      return true;
+    if (Stop == Block->end())
+      Reached.insert_range(successors(Block));
+    else if (const auto *Invoke = dyn_cast<InvokeInst>(Stop))
+      Reached.insert(Invoke->getUnwindDest());
+  }
+  // Its assembly may hold the return.
+  return F.hasFnAttribute(Attribute::Naked);
 }
 
 bool Sources::hasCandidate(const CallBase &Call) const {

@@ -39,12 +39,16 @@ public:
   }
   /// Whether \p Call allocates memory, or calls a plain function that may.
   bool mayAllocate(const llvm::CallBase &Call) const;
+  /// Whether it calls a plain function that can only throw, abort or spin.
+  bool neverReturns(const llvm::CallBase &Call) const;
   /// Whether a vector candidate is named after its callee.
   bool hasCandidate(const llvm::CallBase &Call) const;
 
   llvm::FunctionAnalysisManager &analyses() const { return Analyses; }
 
 private:
+  bool canReturn(const llvm::Function &F) const;
+
   llvm::FunctionAnalysisManager &Analyses;
   const Candidates &Vectors;
   Diagnostics &Diags;
@@ -52,6 +56,7 @@ private:
   llvm::SmallPtrSet<const llvm::Function *, 16> Ripple;
   llvm::SmallPtrSet<const llvm::Function *, 16> Recursive;
   llvm::SmallPtrSet<const llvm::Function *, 16> Allocating;
+  llvm::SmallPtrSet<const llvm::Function *, 16> NotReturning;
   llvm::MapVector<llvm::Function *, llvm::Function *> Bodies;
 };
 

@@ -31,10 +31,12 @@ inline constexpr llvm::StringLiteral UnwindsToMD = "lanewise.unwinds_to";
 /// On what came from a function that InlineChecks.h inlined, and on a `leave`
 /// whose exit is not written in the loop's body.
 inline constexpr llvm::StringLiteral FromCheckMD = "lanewise.from_check";
+/// On a call ahead of which the checks that its callee begins with are made.
+inline constexpr llvm::StringLiteral CheckedMD = "lanewise.checked";
 
-inline constexpr std::array AllTags{FromCheckMD, AliveFlagMD,   OutOfLineMD,
-                                    BodyLocalMD, CalleeLocalMD, HandlerSlotMD,
-                                    CallSiteMD,  PlainCallMD,   UnwindsToMD};
+inline constexpr std::array AllTags{
+    CheckedMD,     FromCheckMD,   AliveFlagMD, OutOfLineMD, BodyLocalMD,
+    CalleeLocalMD, HandlerSlotMD, CallSiteMD,  PlainCallMD, UnwindsToMD};
 
 /// An operand bundle that makes a call run in the lanes of its operands.
 inline constexpr llvm::StringLiteral PerLaneBundle = "lanewise.per_lane";

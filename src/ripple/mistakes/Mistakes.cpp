@@ -13,6 +13,7 @@ void checkMistakes(pssa::Function &Body, const Inferred &Facts,
   for (const AnnotatedLoop &Loop : Code.annotatedLoops()) {
     checkCarriedLocals(Loop, Code, Diags);
     checkMemoryOrder(Loop, Code, Diags);
+    checkEffectCounts(Loop, Code, Diags);
   }
   for (const Instruction &I : instructions(Body.source())) {
     std::optional<Construct> Kind = constructOf(&I);

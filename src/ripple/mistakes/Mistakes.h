@@ -13,6 +13,10 @@ namespace lanewise::ripple {
 void checkMemoryOrder(const AnnotatedLoop &Loop, const Nesting &Code,
                       Diagnostics &Diags);
 
+/// Effects that are had for other iterations than those that get to them.
+void checkEffectCounts(const AnnotatedLoop &Loop, const Nesting &Code,
+                       Diagnostics &Diags);
+
 /// Locals that are meant to pass from each iteration to the next, and of which
 /// each lane has its own.
 void checkCarriedLocals(const AnnotatedLoop &Loop, const Nesting &Code,

@@ -3,6 +3,7 @@
 
 #include "loops.h"
 
+#include <cmath>
 #include <csetjmp>
 #include <stdexcept>
 #include <vector>
@@ -53,6 +54,70 @@ LOOP(checkedIndex) {
     return 1000;
   }
   return -1;
+}
+
+static int Calls;
+static void fail(int At) { throw At; }
+static void countAndFail(int At) {
+  ++Calls;
+  fail(At);
+}
+static int root(int X) {
+  if (X < -14)
+    throw X;
+  return static_cast<int>(std::sqrt(static_cast<float>(X + 14)));
+}
+static int digits(int X) {
+  if (X < -14)
+    throw X;
+  return snprintf(nullptr, 0, "%d", X);
+}
+static void put(int &To, int X) {
+  if (X > 17)
+    throw X;
+  To = X;
+}
+static void putNegated(int &To, int X) { put(To, -X); }
+
+#define CATCHING(Name, ...)                                                    \
+  LOOP(Name) {                                                                 \
+    try {                                                                      \
+      OVER(8);                                                                 \
+      for (int I = 0; I < N; ++I) {                                            \
+        __VA_ARGS__                                                            \
+      }                                                                        \
+    } catch (int Thrown) {                                                     \
+      return 1000 + Thrown;                                                    \
+    }                                                                          \
+    return -1;                                                                 \
+  }
+
+// None of these helpers says `[[noreturn]]`.
+CATCHING(alwaysThrows, if (A[I] > 14) fail(I); if (B[I] > 14) return I;)
+CATCHING(throwsInTheEnd, if (A[I] > 14) countAndFail(I);
+         if (B[I] > 14) return I; Out[I] = I;)
+
+// These test an argument, and then have an effect.
+CATCHING(setsErrno, if (root(A[I]) + B[I] > 18) return I;)
+CATCHING(callsLibrary, if (digits(A[I]) + B[I] > 16) return I;)
+CATCHING(stores, put(Out[I], A[I]);)
+CATCHING(storesTwice, int X; int Y; put(X, A[I]); putNegated(Y, B[I]);
+         if (X == Y) return I; Out[I] = X + Y;)
+
+/// Whether it throws depends on the calls before it.
+static void expect(int &Next, int I) {
+  if (I != Next)
+    throw I;
+  ++Next;
+}
+
+LOOP(testsWhatItChanges) {
+  static int Next;
+  Next = 0;
+  OVER(8);
+  for (int I = 0; I < N; ++I)
+    expect(Next, I);
+  return Next;
 }
 
 static std::jmp_buf Escape;
