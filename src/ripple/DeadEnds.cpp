@@ -82,14 +82,6 @@ void rejoin(BasicBlock &From, BasicBlock &Dead, BasicBlock &Live,
 
 } // namespace
 
-SmallPtrSet<const BasicBlock *, 16> returningBlocks(const Function &F) {
-  df_iterator_default_set<const BasicBlock *> Returning;
-  for (const BasicBlock &Block : F)
-    if (isa<ReturnInst>(Block.getTerminator()))
-      for_each(inverse_depth_first_ext(&Block, Returning), std::identity());
-  return {from_range, Returning};
-}
-
 void rejoinDeadEnds(Function &F) {
   Variance Varying(F);
   SetVector<std::tuple<BasicBlock *, BasicBlock *, BasicBlock *>> Forks;

@@ -11,14 +11,9 @@
 #ifndef LANEWISE_RIPPLE_DEADENDS_H
 #define LANEWISE_RIPPLE_DEADENDS_H
 
-#include "llvm/ADT/SmallPtrSet.h"
 #include "llvm/IR/Function.h"
 
 namespace lanewise::ripple {
-
-/// The blocks from which \p F can return, by way of a handler too.
-llvm::SmallPtrSet<const llvm::BasicBlock *, 16>
-returningBlocks(const llvm::Function &F);
 
 /// Requires: no block code has an invoke.
 void rejoinDeadEnds(llvm::Function &F);

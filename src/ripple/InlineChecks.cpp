@@ -2,9 +2,9 @@
 
 #include "pssa/Copy.h"
 #include "ripple/Builtins.h"
-#include "ripple/DeadEnds.h"
 #include "ripple/Inline.h"
 #include "ripple/Origins.h"
+#include "ripple/Paths.h"
 #include "ripple/Tags.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/InlineCost.h"

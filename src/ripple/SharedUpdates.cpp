@@ -2,6 +2,8 @@
 
 #include "ripple/Collisions.h"
 #include "ripple/Constructs.h"
+#include "ripple/Paths.h"
+#include "ripple/Tags.h"
 #include "simd/Operations.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -132,6 +134,29 @@ std::list<Update> findUpdates(Function &F) {
     }
   auto InOrder = make_second_range(Found);
   return {InOrder.begin(), InOrder.end()};
+}
+
+/// An exit or a reduction cannot run lane by lane. So the load moves past it to
+/// the store, if only that needs the value and nothing changes it on the way.
+void sinkLoad(const Update &U) {
+  auto Writes = [](const Instruction &I) {
+    auto Aborts = [](const Instruction &Other) {
+      return isa<CallBase>(Other) && cast<CallBase>(Other).doesNotReturn();
+    };
+    return I.mayWriteToMemory() && !constructOf(&I) &&
+           !I.hasMetadata(FromCheckMD) && none_of(*I.getParent(), Aborts);
+  };
+  SmallVector<Instruction *> Steps;
+  for (Instruction *I = U.Load; I != U.Store; I = I->user_back()) {
+    if (!I->hasOneUse() || isa<PHINode>(I) || I->mayHaveSideEffects() ||
+        constructOf(I) || (I != U.Load && I->mayReadFromMemory()))
+      return;
+    Steps.push_back(I);
+  }
+  if (anyBetween(*U.Load, *U.Store, needsOtherLanes) &&
+      !anyBetween(*U.Load, *U.Store, Writes))
+    for (Instruction *Step : Steps)
+      Step->moveBefore(U.Store->getIterator());
 }
 
 void inlineInPlace(CallBase &Call) {
@@ -349,6 +374,7 @@ Function *Region::outline() {
 
 void SharedUpdates::outline(Function &F, Diagnostics &Diags) {
   std::list<Update> Pending = findUpdates(F);
+  for_each(Pending, sinkLoad);
   while (!Pending.empty()) {
     Region Code(Pending);
     if (Function *Serial = Code.outline())

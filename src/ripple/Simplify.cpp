@@ -3,6 +3,7 @@
 #include "pssa/DeadCode.h"
 #include "ripple/Blocks.h"
 #include "ripple/Constructs.h"
+#include "ripple/Paths.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/ConstantFolding.h"
 #include "llvm/Analysis/Loads.h"
@@ -74,25 +75,6 @@ bool mayFree(const Instruction &I) {
          !Call->onlyReadsMemory() && !Call->hasFnAttr(Attribute::NoFree);
 }
 
-/// Whether memory may be freed on a way from \p From to \p To, which it
-/// dominates.
-bool mayFreeBetween(const Instruction &From, const Instruction &To) {
-  SmallPtrSet<const BasicBlock *, 8> Seen;
-  for (SmallVector<const Instruction *> Pending{&To}; !Pending.empty();) {
-    const Instruction *I = Pending.pop_back_val();
-    if (I == &From)
-      continue;
-    if (mayFree(*I))
-      return true;
-    if (I->getPrevNode())
-      Pending.push_back(I->getPrevNode());
-    else if (Seen.insert(I->getParent()).second)
-      for (const BasicBlock *Before : predecessors(I->getParent()))
-        Pending.push_back(Before->getTerminator());
-  }
-  return false;
-}
-
 /// Turns a load from one of two addresses into a choice between two loads.
 /// That is what `std::min` is, and the addresses would keep it in memory.
 class ChoiceLoader {
@@ -160,7 +142,7 @@ private:
              return Earlier && Earlier->getFunction() == Load.getFunction() &&
                     Earlier->getType() == Load.getType() &&
                     Dominators.dominates(Earlier, &Load) &&
-                    !mayFreeBetween(*Earlier, Load);
+                    !anyBetween(*Earlier, Load, mayFree);
            });
   }
 

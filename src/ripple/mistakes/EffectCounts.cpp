@@ -5,8 +5,8 @@
 #include "ripple/mistakes/Mistakes.h"
 
 #include "ripple/Constructs.h"
-#include "ripple/DeadEnds.h"
 #include "ripple/Origins.h"
+#include "ripple/Paths.h"
 #include "ripple/Tags.h"
 #include "ripple/mistakes/FirstBlock.h"
 #include "llvm/ADT/SetVector.h"

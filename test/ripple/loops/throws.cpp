@@ -104,6 +104,27 @@ CATCHING(stores, put(Out[I], A[I]);)
 CATCHING(storesTwice, int X; int Y; put(X, A[I]); putNegated(Y, B[I]);
          if (X == Y) return I; Out[I] = X + Y;)
 
+LOOP(checkWithinUpdate) {
+  std::vector<int> Weights(41, 3);
+  int Bins[4] = {};
+  OVER(8);
+  for (int I = 0; I < N; ++I)
+    Bins[A[I] & 3] = Bins[A[I] & 3] + Weights.at(B[I] + 20);
+  return Bins[0] + 1000 * Bins[1];
+}
+
+LOOP(exitWithinUpdate) {
+  int Bins[4] = {};
+  OVER(8);
+  for (int I = 0; I < N; ++I) {
+    int Next = Bins[A[I] & 3] + 1;
+    if (B[I] > 18)
+      break;
+    Bins[A[I] & 3] = Next;
+  }
+  return Bins[0] + 1000 * Bins[1];
+}
+
 /// Whether it throws depends on the calls before it.
 static void expect(int &Next, int I) {
   if (I != Next)
