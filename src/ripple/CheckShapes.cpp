@@ -37,6 +37,16 @@ std::string calleeOf(const Instruction &I) {
   return Callee ? "'" + demangle(Callee->getName()) + "'" : "this operation";
 }
 
+/// What the back ends can address.
+constexpr uint64_t MaxFrameBytes = uint64_t{1} << 32;
+
+/// 0 if only the run decides.
+uint64_t bytesOf(const AllocaInst &Local) {
+  return Local.getAllocationSize(Local.getDataLayout())
+      .value_or(TypeSize::getZero())
+      .getKnownMinValue();
+}
+
 class ShapeChecker {
 public:
   ShapeChecker(Inferred &Facts, Diagnostics &Diags)
@@ -393,6 +403,12 @@ void ShapeChecker::check(const Instruction &I) {
            "the size of an array must be a scalar, but has shape " +
                Whole.str(),
            I.getOperand(0));
+  else if (isa<AllocaInst>(I) &&
+           bytesOf(cast<AllocaInst>(I)) > MaxFrameBytes / Whole.size())
+    refuse(*I.user_back(),
+           "this local is too large for each lane of shape " + Whole.str() +
+               " to have its own: the limit is 4 GiB in all",
+           &I);
   else if (I.getType()->isScalableTy() || I.isTerminator() || I.isEHPad())
     refuse(I, "this cannot vary by lane, but has shape " + Whole.str(), &I);
 }
