@@ -28,6 +28,16 @@ inline llvm::Value *opaqueCopy(llvm::IRBuilderBase &B, llvm::Value *V,
   return Copy;
 }
 
+/// The vector \p V behind a fence, which costs no instruction on any target.
+/// Requires: its size is a multiple of a float's.
+inline llvm::Value *fenced(llvm::IRBuilderBase &B, llvm::Value *V) {
+  llvm::Type *Floats = llvm::FixedVectorType::get(
+      B.getFloatTy(), V->getType()->getPrimitiveSizeInBits() / 32);
+  return B.CreateBitCast(
+      B.CreateArithmeticFence(B.CreateBitCast(V, Floats), Floats),
+      V->getType());
+}
+
 } // namespace lanewise::simd
 
 #endif

@@ -3,10 +3,12 @@
 #include "simd/Bounds.h"
 #include "simd/Indexed.h"
 #include "simd/Memory.h"
+#include "simd/Opaque.h"
 #include "simd/Reduce.h"
 #include "simd/math/Math.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/Analysis/Utils/Local.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/DebugInfo.h"
@@ -58,6 +60,41 @@ Type *likeRegister(const Value *Register, const Block &Of, Type *Element) {
   return Register->getType() == Of.Element
              ? Element
              : Register->getType()->getWithNewType(Element);
+}
+
+/// The addresses in \p Register as integers that InstCombine cannot trace back.
+/// It breaks the code when it subtracts or compares two vectors of addresses
+/// that have one scalar base.
+Value *asIntegers(Emitter &E, Value *Register) {
+  auto *Ty =
+      cast<VectorType>(E.dataLayout().getIntPtrType(Register->getType()));
+  auto Splat = [&](Value *Address) {
+    return E.CreateVectorSplat(Ty->getElementCount(),
+                               E.CreatePtrToInt(Address, Ty->getElementType()));
+  };
+  if (Value *Address = getSplatValue(Register))
+    return Splat(Address);
+  if (auto *Step = dyn_cast<GetElementPtrInst>(Register)) {
+    Value *Base = Step->getPointerOperand();
+    Base = Base->getType()->isVectorTy() ? asIntegers(E, Base) : Splat(Base);
+    return E.CreateAdd(
+        Base, emitGEPOffset(&E, E.dataLayout(), Step, /*NoAssumptions=*/true));
+  }
+  return fenced(E, E.CreatePtrToInt(Register, Ty));
+}
+
+/// Like cloneWith, for an operation that treats each lane alone.
+Value *applyTo(Emitter &E, const Instruction &I, ArrayRef<Value *> Registers,
+               Type *Result) {
+  if (!isa<PtrToIntInst, ICmpInst>(I) || !Result->isVectorTy() ||
+      !I.getOperand(0)->getType()->isPointerTy() ||
+      any_of(Registers, IsaPred<Constant>))
+    return cloneWith(E, I, Registers, Result);
+  Value *First = asIntegers(E, Registers[0]);
+  if (const auto *Compare = dyn_cast<ICmpInst>(&I))
+    return E.CreateICmp(Compare->getPredicate(), First,
+                        asIntegers(E, Registers[1]));
+  return E.CreateZExtOrTrunc(First, Result);
 }
 
 std::string describe(const Instruction &I) {
@@ -263,7 +300,7 @@ void OperationWidener::widenArithmetic(Instruction &I, const Shape &Whole,
         return StaysScalar(Operand) ? Operand.Value.scalar()
                                     : Registers.consume_front();
       });
-      return cloneWith(E, I, In, Ty);
+      return applyTo(E, I, In, Ty);
     });
   }
   Values.define(&I, std::move(Result));
