@@ -76,7 +76,7 @@ void hideOrigin(Use &Operand, unsigned Count) {
   Operand.set(B.CreateTrunc(Hidden, Operand->getType()));
 }
 
-bool hideNarrowing(Function &F) {
+bool hideNarrowing(Function &F, const Target &Machine) {
   auto BitsOf = [&](const Value *V) -> uint64_t {
     return isa<FixedVectorType>(V->getType())
                ? F.getDataLayout().getTypeSizeInBits(V->getType())
@@ -94,12 +94,21 @@ bool hideNarrowing(Function &F) {
       continue;
     for (Use &Operand : I.operands()) {
       auto *Ty = dyn_cast<FixedVectorType>(Operand->getType());
-      if (Ty && is_contained({2U, 4U, 8U}, Ty->getNumElements()) &&
-          (Ty->getScalarSizeInBits() >= 8 || isa<UIToFPInst>(I)) &&
-          BitsOf(Operand) <= NEONBits / 2 &&
-          !isa<Constant, LoadInst>(Operand) &&
-          !match(Operand.get(), m_Intrinsic<Intrinsic::masked_load>())) {
+      if (!Ty || (Ty->getScalarSizeInBits() < 8 && !isa<UIToFPInst>(I)) ||
+          isa<Constant, LoadInst>(Operand) ||
+          match(Operand.get(), m_Intrinsic<Intrinsic::masked_load>()))
+        continue;
+      // A result of several registers is extended in pieces, which may be
+      // short.
+      unsigned PieceBits = Machine.lanesOf(I.getType()->getScalarType()) *
+                           Ty->getScalarSizeInBits();
+      if (is_contained({2U, 4U, 8U}, Ty->getNumElements()) &&
+          BitsOf(Operand) <= NEONBits / 2) {
         hideOrigin(Operand, Ty->getNumElements());
+        Changed = true;
+      } else if (PieceBits < NEONBits / 2 && BitsOf(Operand) % NEONBits == 0) {
+        IRBuilder<> B(&I);
+        Operand.set(fenced(B, Operand));
         Changed = true;
       }
     }
@@ -254,7 +263,7 @@ bool feedsMaskedShuffle(const Value *V, const Value *Mask, bool Moved = false,
              });
 }
 
-/// A fence costs no instruction, and no load is folded through it.
+/// No load is folded through a fence.
 bool keepLoadsOutOfShuffles(Function &F) {
   bool Changed = false;
   for (Instruction &I : instructions(F)) {
@@ -267,10 +276,7 @@ bool keepLoadsOutOfShuffles(Function &F) {
       continue;
     SmallVector<Use *> Uses(make_pointer_range(I.uses()));
     IRBuilder<> B(I.getNextNode());
-    Type *Floats = FixedVectorType::get(B.getFloatTy(), Bits / 32);
-    Value *Fenced = B.CreateBitCast(
-        B.CreateArithmeticFence(B.CreateBitCast(&I, Floats), Floats),
-        I.getType());
+    Value *Fenced = fenced(B, &I);
     for (Use *U : Uses)
       U->set(Fenced);
     Changed = true;
@@ -352,7 +358,7 @@ PreservedAnalyses BackEndFaultsPass::run(Function &F,
   } else if (mayBeStreaming(F)) {
     Changed |= avoidMaskCasts(F, AM);
   } else if (goesBeyondNEON(F, AM)) {
-    Changed |= hideNarrowing(F);
+    Changed |= hideNarrowing(F, Target(F, AM.getResult<TargetIRAnalysis>(F)));
   }
   if (Machine.isAArch64())
     Changed |= dropTemporalHints(F);

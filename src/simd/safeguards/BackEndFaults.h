@@ -4,7 +4,8 @@
 /// - Without NEON, as in streaming mode, `bitcast <16 x i1> to i16` drops the
 ///   upper eight lanes.
 /// - With SVE registers wider than 128 bits, the zero extension of a short
-///   vector that was narrowed in one of them cannot be selected.
+///   vector that was narrowed in one of them cannot be selected, nor that of
+///   a short piece of one.
 /// - With SVE, a masked access to floats that is non-temporal cannot be
 ///   selected.
 /// - With AVX-512, a masked store of one known lane forgets that its value was

@@ -1,7 +1,7 @@
 // Tables in registers, paired gathers and narrowed indices give what the
 // sequential program gives, and touch nothing that it does not.
 // RUN: %run-everywhere --like-sequential %s --levels=2 \
-// RUN:   --targets=x86,neon,sve512,sme
+// RUN:   --targets=x86,neon,sve256,sve512,sme
 // RUN: %run-everywhere --like-sequential %s --levels=0 --targets=avx2,sve
 // RUN: %run-everywhere --like-sequential %s --levels=2 --targets=sse2 \
 // RUN:   -march=native
@@ -121,5 +121,19 @@ LOOP(pointerInEachLane) {
     if (From)
       Out[I] = *From;
   }
+  return 0;
+}
+
+/// A register of the longs takes only a few of the bytes.
+LOOP(bytesToLongs) {
+  unsigned char Bytes[700];
+  unsigned long Longs[100];
+  for (int I = 0; I < 700; ++I)
+    Bytes[I] = (unsigned char)(37 * I);
+  OVER(32);
+  for (int I = 0; I < N; ++I)
+    Longs[I] = Bytes[7 * (A[I] + 20)];
+  for (int I = 0; I < N; ++I)
+    Out[I] = (int)Longs[I];
   return 0;
 }
