@@ -65,7 +65,7 @@ Type *likeRegister(const Value *Register, const Block &Of, Type *Element) {
 /// The addresses in \p Register as integers that InstCombine cannot trace back.
 /// It breaks the code when it subtracts or compares two vectors of addresses
 /// that have one scalar base.
-Value *asIntegers(Emitter &E, Value *Register) {
+Value *addressBits(Emitter &E, Value *Register) {
   auto *Ty =
       cast<VectorType>(E.dataLayout().getIntPtrType(Register->getType()));
   auto Splat = [&](Value *Address) {
@@ -76,7 +76,7 @@ Value *asIntegers(Emitter &E, Value *Register) {
     return Splat(Address);
   if (auto *Step = dyn_cast<GetElementPtrInst>(Register)) {
     Value *Base = Step->getPointerOperand();
-    Base = Base->getType()->isVectorTy() ? asIntegers(E, Base) : Splat(Base);
+    Base = Base->getType()->isVectorTy() ? addressBits(E, Base) : Splat(Base);
     return E.CreateAdd(
         Base, emitGEPOffset(&E, E.dataLayout(), Step, /*NoAssumptions=*/true));
   }
@@ -90,10 +90,10 @@ Value *applyTo(Emitter &E, const Instruction &I, ArrayRef<Value *> Registers,
       !I.getOperand(0)->getType()->isPointerTy() ||
       any_of(Registers, IsaPred<Constant>))
     return cloneWith(E, I, Registers, Result);
-  Value *First = asIntegers(E, Registers[0]);
+  Value *First = addressBits(E, Registers[0]);
   if (const auto *Compare = dyn_cast<ICmpInst>(&I))
     return E.CreateICmp(Compare->getPredicate(), First,
-                        asIntegers(E, Registers[1]));
+                        addressBits(E, Registers[1]));
   return E.CreateZExtOrTrunc(First, Result);
 }
 

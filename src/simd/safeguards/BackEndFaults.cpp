@@ -3,6 +3,7 @@
 #include "simd/Marks.h"
 #include "simd/Opaque.h"
 #include "simd/Target.h"
+#include "simd/safeguards/ShortShuffles.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -358,7 +359,9 @@ PreservedAnalyses BackEndFaultsPass::run(Function &F,
   } else if (mayBeStreaming(F)) {
     Changed |= avoidMaskCasts(F, AM);
   } else if (goesBeyondNEON(F, AM)) {
-    Changed |= hideNarrowing(F, Target(F, AM.getResult<TargetIRAnalysis>(F)));
+    Target Wide(F, AM.getResult<TargetIRAnalysis>(F));
+    Changed |= widenShortShuffles(F, Wide);
+    Changed |= hideNarrowing(F, Wide);
   }
   if (Machine.isAArch64())
     Changed |= dropTemporalHints(F);

@@ -6,6 +6,7 @@
 /// - With SVE registers wider than 128 bits, the zero extension of a short
 ///   vector that was narrowed in one of them cannot be selected, nor that of
 ///   a short piece of one.
+/// - Likewise, a short vector from several wide ones (ShortShuffles.h).
 /// - With SVE, a masked access to floats that is non-temporal cannot be
 ///   selected.
 /// - With AVX-512, a masked store of one known lane forgets that its value was
