@@ -40,6 +40,7 @@ add_custom_target(lanewise ALL)
 include(cmake/Layers.cmake)
 
 add_subdirectory(src)
+add_subdirectory(tools)
 add_subdirectory(runtime)
 add_subdirectory(test)
 add_subdirectory(utils)

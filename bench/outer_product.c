@@ -1,6 +1,7 @@
 /// \file
 /// The inner kernel of a GEMM on a block of COLUMNS x ROWS, in Ripple and in
-/// intrinsics. Those take STRIP rows at a time, to fit the registers.
+/// intrinsics. Those take a strip of STRIP_ROWS x STRIP_COLUMNS at a time, to
+/// fit the registers.
 
 #include "check.h"
 #include "timing.h"
@@ -10,7 +11,16 @@
 #include <string.h>
 
 /// The depth lets all the operands stay in the first-level cache.
-enum { Columns = COLUMNS, Rows = ROWS, StripRows = STRIP, Depth = 96 };
+enum { Columns = COLUMNS, Rows = ROWS, Depth = 96 };
+
+#ifdef __AVX512F__
+typedef __m512 Register;
+#define INTRINSIC(Name) _mm512_##Name##_ps
+#else
+typedef __m256 Register;
+#define INTRINSIC(Name) _mm256_##Name##_ps
+#endif
+enum { Lanes = sizeof(Register) / sizeof(float) };
 
 typedef struct {
   _Alignas(64) float B[Depth][Columns];
@@ -42,19 +52,21 @@ __arm_new("za") __arm_locally_streaming static void withLibrary(void *Data) {
 #endif
 
 static void withIntrinsics(void *Data) {
+  enum { Height = STRIP_ROWS, Width = STRIP_COLUMNS / Lanes };
   Operands *O = Data;
-  for (int Top = 0; Top < Rows; Top += StripRows) {
-    __m512 Sum[StripRows][Columns / 16] = {0};
-    for (int K = 0; K < Depth; ++K)
-      for (int Y = 0; Y < StripRows; ++Y)
-        for (int X = 0; X < Columns / 16; ++X)
-          Sum[Y][X] =
-              _mm512_fmadd_ps(_mm512_set1_ps(O->A[K][Top + Y]),
-                              _mm512_load_ps(&O->B[K][16 * X]), Sum[Y][X]);
-    for (int Y = 0; Y < StripRows; ++Y)
-      for (int X = 0; X < Columns / 16; ++X)
-        _mm512_store_ps(&O->C[Top + Y][16 * X], Sum[Y][X]);
-  }
+  for (int Top = 0; Top < Rows; Top += Height)
+    for (int Left = 0; Left < Columns; Left += Width * Lanes) {
+      Register Sum[Height][Width] = {0};
+      for (int K = 0; K < Depth; ++K)
+        for (int Y = 0; Y < Height; ++Y)
+          for (int X = 0; X < Width; ++X)
+            Sum[Y][X] = INTRINSIC(fmadd)(
+                INTRINSIC(set1)(O->A[K][Top + Y]),
+                INTRINSIC(load)(&O->B[K][Left + Lanes * X]), Sum[Y][X]);
+      for (int Y = 0; Y < Height; ++Y)
+        for (int X = 0; X < Width; ++X)
+          INTRINSIC(store)(&O->C[Top + Y][Left + Lanes * X], Sum[Y][X]);
+    }
 }
 
 static void checkKernel(Work *Run, Operands *O) {

@@ -1,28 +1,28 @@
-"""Blocks of outer products on AVX-512, timed."""
-
-from pathlib import Path
+"""Blocks of outer products against intrinsics, timed."""
 
 from measure import BENCH, EXAMPLES, build
 from run_everywhere import execute
 from targets import TARGETS
 
-target = TARGETS["avx512"]
-
-
-def run(title: str, sources: list[Path], *flags: str) -> None:
-    print(f" {title}")
-    # No level of x86-64 has VNNI.
-    print(execute([build(target, sources, "-march=native", *flags)]), end="")
-
+# For each block, the columns and rows of a strip that fills the registers.
+STRIPS = {"avx512": {(64, 6): (64, 6), (32, 32): (32, 8)},
+          "avx2": {(64, 6): (16, 6), (32, 32): (16, 4)}}
 
 print(__doc__)
-if reason := target.why_not_runnable():
-    print(f"  skipped: {reason}")
-else:
-    for columns, rows, strip in (64, 6, 6), (32, 32, 8):
-        run(f"{columns}x{rows}, against intrinsics",
-            [BENCH / "outer_product.c"],
-            f"-DCOLUMNS={columns}", f"-DROWS={rows}", f"-DSTRIP={strip}")
-    run("The SME library's INT8 GEMM, against its FP32 GEMM",
-        [BENCH / "int8_gemm.c", EXAMPLES / "sme_gemm.c",
-         EXAMPLES / "sme_gemm_i8.c"])
+for name, strips in STRIPS.items():
+    target = TARGETS[name]
+    if reason := target.why_not_runnable():
+        print(f" {name} is skipped: {reason}")
+        continue
+    for (columns, rows), (width, height) in strips.items():
+        print(f" {columns}x{rows} on {name}, against intrinsics")
+        print(execute([build(
+            target, [BENCH / "outer_product.c"], f"-DCOLUMNS={columns}",
+            f"-DROWS={rows}", f"-DSTRIP_COLUMNS={width}",
+            f"-DSTRIP_ROWS={height}")]), end="")
+    if name == "avx512":
+        print(" The SME library's INT8 GEMM, against its FP32 GEMM")
+        # No level of x86-64 has VNNI.
+        print(execute([build(
+            target, [BENCH / "int8_gemm.c", EXAMPLES / "sme_gemm.c",
+                     EXAMPLES / "sme_gemm_i8.c"], "-march=native")]), end="")

@@ -5,8 +5,8 @@
 #include "rivals.h"
 #include "check.h"
 #include "count.h"
+#include "timing.h"
 
-#include <math.h>
 #include <string.h>
 
 enum { MaxRegions = 32 };
@@ -59,33 +59,25 @@ static void measure(const Entry *Kernel) {
 
 #else
 
-/// Turns are short, so that some escape every interruption.
-static int repeatsPerTurn(Code *Build) {
-  const double SecondsPerTurn = 2e-3;
-  for (int Repeats = 1;; Repeats *= 4) {
-    reset();
-    double Seconds = secondsToRepeat(Build, Repeats);
-    if (Seconds > SecondsPerTurn / 4)
-      return (int)ceil(Repeats * SecondsPerTurn / Seconds);
-  }
+static double takeTurnAfresh(void *Build, long Repeats) {
+  reset();
+  return secondsToRepeat((Code *)Build, Repeats);
 }
 
 static void measure(const Entry *Kernel) {
-  // With nothing to compare, one run is enough.
-  int Turns = Kernel->Builds[1] ? 15 : 1;
-  int Repeats = repeatsPerTurn(Kernel->Builds[0]);
-  double Least[MaxBuilds];
+  Contestant Builds[MaxBuilds];
   uint64_t Digests[MaxBuilds];
-  for (int Turn = 0; Turn < Turns; ++Turn)
-    for (int I = 0; I < MaxBuilds && Kernel->Builds[I]; ++I) {
-      reset();
-      double Seconds = secondsToRepeat(Kernel->Builds[I], Repeats);
-      Least[I] = Turn ? fmin(Least[I], Seconds) : Seconds;
-      if (!Turn)
-        Digests[I] = digest();
-    }
-  for (int I = 0; I < MaxBuilds && Kernel->Builds[I]; ++I)
-    printf("%g %lx\n", Least[I] / Repeats, Digests[I]);
+  int Count = 0;
+  for (; Count < MaxBuilds && Kernel->Builds[Count]; ++Count) {
+    Builds[Count] = (Contestant){.Data = (void *)Kernel->Builds[Count],
+                                 .TakeTurn = takeTurnAfresh};
+    takeTurnAfresh(Builds[Count].Data, 1);
+    Digests[Count] = digest();
+  }
+  if (Count > 1)
+    race(Builds, Count);
+  for (int I = 0; I < Count; ++I)
+    printf("%g %lx\n", Builds[I].Seconds, Digests[I]);
 }
 
 #endif

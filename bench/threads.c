@@ -4,10 +4,10 @@
 
 #define _GNU_SOURCE
 #include "check.h"
-#include <math.h>
+#include "timing.h"
 #include <ripple/thread.h>
 
-enum { Width = 640, Height = 480, Limit = 256, Turns = 101, Repeats = 1000 };
+enum { Width = 640, Height = 480, Limit = 256, Repeats = 1000 };
 
 static int Want[Height][Width], Got[Height][Width];
 static ripple_thd_block_t One, Two;
@@ -109,45 +109,40 @@ static void *pin(void *Unused) {
   return NULL;
 }
 
-/// Starts once the idle threads of the run before have stopped polling.
-static double wallSeconds(void (*Run)(void)) {
-  usleep(3000);
-  double Start = omp_get_wtime();
-  Run();
-  return omp_get_wtime() - Start;
+/// Each starts once the idle threads of the run before have stopped polling.
+static double wallSeconds(void *Run, long Runs) {
+  double Seconds = 0;
+  for (long I = 0; I < Runs; ++I) {
+    usleep(3000);
+    double Start = omp_get_wtime();
+    ((void (*)(void))Run)();
+    Seconds += omp_get_wtime() - Start;
+  }
+  return Seconds;
 }
 
-static double checkedSeconds(void (*Draw)(void)) {
+static double checkedSeconds(void *Draw, long Runs) {
   memset(Got, -1, sizeof Got);
-  double Seconds = wallSeconds(Draw);
+  double Seconds = wallSeconds(Draw, Runs);
   CHECK(memcmp(Got, Want, sizeof Got) == 0);
   return Seconds;
 }
 
-/// Other programs only ever add to a wall time, so the least is reported.
-static void keepLeast(double *Least, double Seconds) {
-  if (Seconds < *Least)
-    *Least = Seconds;
-}
-
 static void reportSpeedup(const char *Name, void (*Draw)(void)) {
-  double Shared = INFINITY, Alone = INFINITY;
-  for (int I = 0; I < Turns; ++I) {
-    keepLeast(&Shared, checkedSeconds(Draw));
-    keepLeast(&Alone, checkedSeconds(sequential));
-  }
-  printf("  %-28s %6.2f ms %6.2fx\n", Name, 1e3 * Shared, Alone / Shared);
+  Contestant Both[] = {{.Data = Draw, .TakeTurn = checkedSeconds},
+                       {.Data = sequential, .TakeTurn = checkedSeconds}};
+  race(Both, 2);
+  printf("  %-28s %6.2f ms %6.2fx\n", Name, 1e3 * Both[0].Seconds,
+         Both[1].Seconds / Both[0].Seconds);
 }
 
 static void reportCost(const char *Name, void (*Ours)(void),
                        void (*Peer)(void)) {
-  double OurTime = INFINITY, PeerTime = INFINITY;
-  for (int I = 0; I < Turns; ++I) {
-    keepLeast(&OurTime, wallSeconds(Ours));
-    keepLeast(&PeerTime, wallSeconds(Peer));
-  }
-  printf("  %-28s %6.0f ns %6.0f ns\n", Name, 1e9 * OurTime / Repeats,
-         1e9 * PeerTime / Repeats);
+  Contestant Both[] = {{.Data = Ours, .TakeTurn = wallSeconds},
+                       {.Data = Peer, .TakeTurn = wallSeconds}};
+  race(Both, 2);
+  printf("  %-28s %6.0f ns %6.0f ns\n", Name, 1e9 * Both[0].Seconds / Repeats,
+         1e9 * Both[1].Seconds / Repeats);
 }
 
 int main(void) {

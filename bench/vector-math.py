@@ -1,9 +1,7 @@
 """The math functions against glibc's libmvec and ISPC's default library."""
 
-import json
 import sys
 from collections import defaultdict
-from operator import itemgetter
 from statistics import geometric_mean
 
 from measure import BENCH, build, options
@@ -29,21 +27,14 @@ def measure(machine: Machine) -> None:
               SOURCES / "functions.ispc"], sorted(SOURCES.glob("functions.*")))
         for width, target in ISPC_TARGETS[machine.target.name].items()]
     program = build(machine.target, [SOURCES / "time.cpp", *objects],
-                    "-std=c++20", "-rdynamic", "-lbenchmark")
-    output = execute([
-        program, "--benchmark_format=json", "--benchmark_min_time=0.002",
-        "--benchmark_repetitions=9", "--benchmark_enable_random_interleaving",
-        f"--benchmark_filter=^({options().only})/"])
+                    "-std=c++20", "-rdynamic", "-I", BENCH)
 
     # By function and maker: nanoseconds for an element, and the error.
     runs: dict[str, dict[str, list[tuple[float, float]]]] = defaultdict(
         lambda: defaultdict(list))
-    for run in sorted(json.loads(output)["benchmarks"] if output else [],
-                      key=itemgetter("family_index")):
-        if run["run_type"] == "iteration":
-            function, maker = run["name"].split("/")
-            runs[function][maker].append(
-                (run["cpu_time"] / run["count"], run["ulp"]))
+    for line in execute([program, options().only]).splitlines():
+        function, maker, nanoseconds, ulp = line.split()
+        runs[function][maker].append((float(nanoseconds), float(ulp)))
 
     print(f"\n{machine.title}: nanoseconds for an element, each rival's time "
           "over that, and the largest errors in ULP")

@@ -7,7 +7,8 @@ endif()
 file(GLOB_RECURSE unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(lanewise-unit ${unit_sources})
 target_include_directories(lanewise-unit PRIVATE support)
-target_link_libraries(lanewise-unit PRIVATE lanewise-ripple LLVM GTest::gtest_main)
+target_link_libraries(lanewise-unit PRIVATE lanewise-ripple lanewise-roundtrip LLVM
+  GTest::gtest_main)
 # The precompiled header is for -fPIC, where CMake would choose -fPIE.
 target_compile_options(lanewise-unit PRIVATE -fPIC)
 target_precompile_headers(lanewise-unit REUSE_FROM lanewise-pch)

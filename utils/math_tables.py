@@ -1,6 +1,6 @@
 """Derives the constants of the vector math functions.
 
-    python3 utils/math_tables.py | clang-format-22 > src/simd/math/MathTables.h
+    python3 utils/math_tables.py | clang-format-22 >src/lower/math/MathTables.h
 
 Polynomials are minimax, by Remez's exchange on a grid. The leading
 coefficients are rounded one at a time, and the others fitted again to make up
@@ -273,20 +273,20 @@ def main() -> None:
 /// The constants of the vector math functions, as utils/math_tables.py prints
 /// them. A polynomial P starts with its constant term.
 
-#ifndef LANEWISE_SIMD_MATH_MATHTABLES_H
-#define LANEWISE_SIMD_MATH_MATHTABLES_H
+#ifndef LANEWISE_LOWER_MATH_MATHTABLES_H
+#define LANEWISE_LOWER_MATH_MATHTABLES_H
 
-#include "simd/math/MathBuilder.h"
+#include "lower/math/MathBuilder.h"
 
 #include <array>
 
-namespace lanewise::simd::math::tables {
+namespace lanewise::lower::math::tables {
 """)
     exponentials()
     logarithms()
     trigonometry()
     others()
-    print("} // namespace lanewise::simd::math::tables\n\n#endif")
+    print("} // namespace lanewise::lower::math::tables\n\n#endif")
 
 
 if __name__ == "__main__":

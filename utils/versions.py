@@ -6,8 +6,6 @@ language, which defines a C function that has the directory's name.
 
 import functools
 import hashlib
-import json
-import os
 import re
 import shutil
 import sys
@@ -23,8 +21,10 @@ from targets import BUILD, ROOT, TARGETS, Argument, Target
 SUITE = BENCH / "spmd"
 WORK = BUILD / "bench/spmd"
 PEERS = BUILD / "peers"
-SOURCES = {"scalar": "scalar.cpp", "Ripple": "ripple.cpp",
-           "ISPC": "ispc.ispc", "Highway": "highway.cpp"}
+# The automatic version is the scalar source as Lanewise compiles it.
+SOURCES = {"scalar": "scalar.cpp", "automatic": "scalar.cpp",
+           "Ripple": "ripple.cpp", "ISPC": "ispc.ispc",
+           "Highway": "highway.cpp"}
 
 CLANG: list[Argument] = ["clang++-22", "-std=c++20", "-Wall", "-Werror",
                          "-I", SUITE, "-I", BENCH]
@@ -115,9 +115,12 @@ class Version:
         command = [*CLANG, *KERNEL_FLAGS, *self.machine.flags,
                    *options().flags, source]
         if self.language == "Highway":
-            # It takes its best target for Zen only when told that it may.
-            command += ["-isystem", PEERS / "include", "-DHWY_WANT_AVX3_ZEN4"]
-        if self.language == "Ripple":
+            # It takes its best targets only when told that it may.
+            features = Path("/proc/cpuinfo").read_text()
+            best = "ZEN4" if "avx512_bf16" in features else "DL"
+            command += ["-isystem", PEERS / "include",
+                        f"-DHWY_WANT_AVX3_{best}"]
+        if self.language in ("Ripple", "automatic"):
             command[0] = BUILD / "bin/lanewise-c++"
             command += [f"-DLANES={self.width}", *options().lanewise_flags]
             inputs += lanewise_files()
@@ -155,18 +158,14 @@ def time(libraries: dict[Version, Path]) -> dict[Version, float]:
     """The least CPU time, in nanoseconds, of versions of one kernel."""
     kernel = next(iter(libraries)).kernel
     source = SUITE / "time.cpp"
-    timer = make(WORK / "time", [*CLANG, "-O1", source, "-lbenchmark"],
-                 [source])
+    timer = make(WORK / "time", [*CLANG, "-O1", source],
+                 [source, BENCH / "timing.h"])
     source = kernel / "workload.cpp"
     workload = make(WORK / kernel.name / "workload.so",
                     [*CLANG, *SHARED, source], [source, *kernel.glob("*.h")])
-    runs = json.loads(execute([
-        timer, "--benchmark_format=json", "--benchmark_min_time=0.004",
-        "--benchmark_repetitions=15", "--benchmark_enable_random_interleaving",
-        kernel.name, workload, *libraries.values()]))["benchmarks"]
-    return {version: min(run["cpu_time"] for run in runs
-                         if run["name"] == os.fspath(library))
-            for version, library in libraries.items()}
+    output = execute([timer, kernel.name, workload, *libraries.values()])
+    return {version: 1e9 * float(seconds) for version, seconds
+            in zip(libraries, output.split(), strict=True)}
 
 
 def math_errors(machine: Machine) -> str:

@@ -1,14 +1,16 @@
 /// \file
 /// Times each math function over an array in the L1 cache, as Ripple, glibc's
 /// libmvec, ISPC and the scalar C library compute it, and finds the largest
-/// error of each.
+/// error of each. A line has a function, its maker, the nanoseconds for an
+/// element, and that error. The argument is a pattern for the functions' names.
 
 #include "functions.h"
+#include "timing.h"
 
-#include <benchmark/benchmark.h>
 #include <cmath>
 #include <dlfcn.h>
 #include <random>
+#include <regex>
 #include <ripple.h>
 
 #ifdef __AVX512F__
@@ -20,6 +22,7 @@ constexpr char VectorABI[] = "_ZGVdN";
 #endif
 
 constexpr int Count = 1024;
+static std::regex Chosen;
 
 template <class T> using Kernel = void(const T *, const T *, T *, int);
 
@@ -53,7 +56,8 @@ template <class T> static auto inLibmvec(const std::string &Name, int Arity) {
 }
 
 template <class T, auto Fn>
-static void add(const std::string &Name, int Arity, double Low, double High) {
+static void measure(const std::string &Name, int Arity, double Low,
+                    double High) {
   alignas(64) static T X[Count], Y[Count], Out[Count];
   std::mt19937 Random;
   for (int I = 0; I < Count; ++I) {
@@ -62,8 +66,12 @@ static void add(const std::string &Name, int Arity, double Low, double High) {
   }
   bool IsFloat = sizeof(T) == sizeof(float);
   std::string InC = IsFloat ? Name + "f" : Name;
+  if (!std::regex_match(InC, Chosen))
+    return;
 
-  auto Time = [&](const char *Maker, auto Run) {
+  std::vector<std::pair<const char *, double>> Errors;
+  std::vector<std::function<void()>> Runs;
+  auto Enter = [&](const char *Maker, auto Run) {
     std::fill_n(Out, Count, std::numeric_limits<T>::max());
     Run(X, Y, Out, Count);
     double Worst = 0;
@@ -74,39 +82,36 @@ static void add(const std::string &Name, int Arity, double Low, double High) {
       if (double Error = std::abs(Out[I] - Want) / Unit; !(Error <= Worst))
         Worst = std::isnan(Error) ? INFINITY : Error;
     }
-    benchmark::RegisterBenchmark((InC + "/" + Maker).c_str(),
-                                 [=](benchmark::State &State) {
-                                   for (auto _ : State) {
-                                     Run(X, Y, Out, Count);
-                                     benchmark::ClobberMemory();
-                                   }
-                                   State.counters["ulp"] = Worst;
-                                   State.counters["count"] = Count;
-                                 });
+    Errors.emplace_back(Maker, Worst);
+    Runs.emplace_back([=] { Run(X, Y, Out, Count); });
   };
-  Time("Ripple", inRipple<T, Fn>);
-  Time("libmvec", inLibmvec<T>(InC, Arity));
+  Enter("Ripple", inRipple<T, Fn>);
+  Enter("libmvec", inLibmvec<T>(InC, Arity));
   for (const char *Width : {"1", "2", "4"})
-    Time("ISPC",
-         find<Kernel<T>>(Name + (IsFloat ? "_float_" : "_double_") + Width));
-  Time("scalar", [](const T *X, const T *Y, T *Out, int N) {
+    Enter("ISPC",
+          find<Kernel<T>>(Name + (IsFloat ? "_float_" : "_double_") + Width));
+  Enter("scalar", [](const T *X, const T *Y, T *Out, int N) {
     for (int I = 0; I < N; ++I)
       Out[I] = Fn(X[I], Y[I]);
   });
+  std::vector<double> Seconds = race(Runs);
+  for (size_t I = 0; I < Runs.size(); ++I)
+    std::printf("%s %s %g %g\n", InC.c_str(), Errors[I].first,
+                1e9 * Seconds[I] / Count, Errors[I].second);
 }
 
-template <class T> static void addAll() {
+template <class T> static void measureAll() {
 #define UNARY(Name, Low, High)                                                 \
-  add<T, [](auto X, auto) { return std::Name(X); }>(#Name, 1, Low, High);
+  measure<T, [](auto X, auto) { return std::Name(X); }>(#Name, 1, Low, High);
 #define BINARY(Name, Low, High)                                                \
-  add<T, [](auto X, auto Y) { return std::Name(X, Y); }>(#Name, 2, Low, High);
+  measure<T, [](auto X, auto Y) { return std::Name(X, Y); }>(#Name, 2, Low,    \
+                                                             High);
   EACH_UNARY(UNARY)
   EACH_BINARY(BINARY)
 }
 
-int main(int Length, char **Arguments) {
-  benchmark::Initialize(&Length, Arguments);
-  addAll<float>();
-  addAll<double>();
-  benchmark::RunSpecifiedBenchmarks();
+int main(int, char **Arguments) {
+  Chosen = Arguments[1];
+  measureAll<float>();
+  measureAll<double>();
 }

@@ -1,14 +1,15 @@
 /// \file
-/// Checks and times the versions of one kernel, on the same data.
+/// Checks the versions of one kernel, on the same data, and prints the seconds
+/// that each takes.
 ///
-///     time [benchmark flags] KERNEL WORKLOAD SCALAR VERSION...
+///     time KERNEL WORKLOAD SCALAR VERSION...
 ///
 /// All but the kernel's name are shared libraries, which keeps apart the inline
 /// functions that versions for different CPUs have in common.
 
+#include "timing.h"
 #include "verify.h"
 
-#include <benchmark/benchmark.h>
 #include <dlfcn.h>
 
 static void *find(const char *Library, const char *Name) {
@@ -20,22 +21,19 @@ static void *find(const char *Library, const char *Name) {
 }
 
 int main(int Count, char **Arguments) {
-  benchmark::Initialize(&Count, Arguments);
   const char *Name = Arguments[1];
   Workload W(/*Emulated=*/false);
   reinterpret_cast<decltype(&prepare)>(find(Arguments[2], "prepare"))(W);
   W.Run(find(Arguments[3], Name));
   std::vector<double> Wanted = W.takeResults();
 
+  std::vector<std::function<void()>> Runs;
   for (int I = 3; I < Count; ++I) {
     void *Kernel = find(Arguments[I], Name);
     W.Run(Kernel);
     verify(W, Wanted, Arguments[I]);
-    benchmark::RegisterBenchmark(Arguments[I],
-                                 [&W, Kernel](benchmark::State &State) {
-                                   for (auto _ : State)
-                                     W.Run(Kernel);
-                                 });
+    Runs.emplace_back([&W, Kernel] { W.Run(Kernel); });
   }
-  benchmark::RunSpecifiedBenchmarks();
+  for (double Seconds : race(Runs))
+    std::printf("%g\n", Seconds);
 }

@@ -1,9 +1,10 @@
 # The part that needs only LLVM.
-set(pipeline_sources Options.cpp Pipeline.cpp)
+set(pipeline_sources Options.cpp Passes.cpp PassNames.cpp Pipeline.cpp)
 add_library(lanewise-pipeline OBJECT ${pipeline_sources})
-target_link_libraries(lanewise-pipeline PUBLIC lanewise-ripple lanewise-superword)
+target_link_libraries(lanewise-pipeline
+  PUBLIC lanewise-ripple lanewise-autovec lanewise-roundtrip)
 target_precompile_headers(lanewise-pipeline REUSE_FROM lanewise-pch)
-set_source_files_properties(Pipeline.cpp PROPERTIES
+set_source_files_properties(PassNames.cpp PROPERTIES
   COMPILE_DEFINITIONS LANEWISE_VERSION="${PROJECT_VERSION}")
 
 add_library(lanewise-host-check SHARED HostCheck.c)

@@ -8,7 +8,7 @@
 
 #include "plugin/ClangDiagnostics.h"
 #include "plugin/ModuleCandidates.h"
-#include "ripple/CandidateName.h"
+#include "ripple/calls/CandidateName.h"
 #include "clang/AST/ASTConsumer.h"
 #include "clang/AST/Attr.h"
 #include "clang/Frontend/CompilerInstance.h"

@@ -4,7 +4,7 @@
 #ifndef LANEWISE_PLUGIN_CLANGDIAGNOSTICS_H
 #define LANEWISE_PLUGIN_CLANGDIAGNOSTICS_H
 
-#include "ripple/Diagnostics.h"
+#include "ripple/diagnostics/Diagnostics.h"
 #include "clang/Basic/Diagnostic.h"
 
 namespace lanewise::plugin {

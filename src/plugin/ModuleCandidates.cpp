@@ -10,7 +10,7 @@
 #include "plugin/ModuleCandidates.h"
 
 #include "plugin/ClangDiagnostics.h"
-#include "ripple/CandidateName.h"
+#include "ripple/calls/CandidateName.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"

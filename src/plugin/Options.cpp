@@ -12,7 +12,8 @@ using namespace llvm;
 namespace lanewise::plugin {
 
 Options::Options() {
-  Ripple.Verify = Superword.Verify = std::getenv("LANEWISE_VERIFY") != nullptr;
+  Ripple.Stages.Verify = Autovec.Stages.Verify =
+      std::getenv("LANEWISE_VERIFY") != nullptr;
 }
 
 Options Options::fromEnvironment() {
@@ -26,8 +27,8 @@ Options Options::fromEnvironment() {
 
 Options Options::forLinker() {
   Options Result;
-  Result.Superword.OnlyDeferred = true;
-  Result.Superword.Statements = false;
+  Result.Autovec.OnlyDeferred = true;
+  Result.Autovec.Statements = false;
   return Result;
 }
 
@@ -37,15 +38,17 @@ bool Options::apply(StringRef Arg) {
   else if (Arg == "ripple-disable-link")
     Ripple.LinkLibraries = false;
   else if (Arg == "verify")
-    Ripple.Verify = Superword.Verify = true;
+    Ripple.Stages.Verify = Autovec.Stages.Verify = true;
+  else if (Arg == "print-stages")
+    Ripple.Stages.Print = Autovec.Stages.Print = true;
   else if (Arg == "supervectorize" || Arg == "no-supervectorize")
     SuperVectorize = Arg == "supervectorize";
   else if (Arg == "supervectorize-always")
-    Superword.IgnoreCosts = true;
+    Autovec.IgnoreCosts = true;
   else if (Arg == "supervectorize-loops-only")
-    Superword.Statements = false;
+    Autovec.Statements = false;
   else if (Arg == "supervectorize-statements-only")
-    Superword.Loops = false;
+    Autovec.Loops = false;
   else if (Arg == "pssa-roundtrip")
     PSSARoundTrip = true;
   else if (Arg == "emit-pssa")

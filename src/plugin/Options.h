@@ -4,8 +4,8 @@
 #ifndef LANEWISE_PLUGIN_OPTIONS_H
 #define LANEWISE_PLUGIN_OPTIONS_H
 
+#include "autovec/Pass.h"
 #include "ripple/Ripple.h"
-#include "superword/SuperVectorize.h"
 
 #include <memory>
 
@@ -31,7 +31,7 @@ struct Options {
   std::optional<bool> WarningsAreErrors;
 
   bool SuperVectorize = true;
-  superword::Options Superword;
+  autovec::Options Autovec;
 
   bool PSSARoundTrip = false;
   bool EmitPSSA = false;

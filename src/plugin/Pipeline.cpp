@@ -1,254 +1,166 @@
 /// \file
-/// The pipeline, and the names by which `opt` runs each pass alone.
+/// The pipeline. LLVM has places at which a plugin may add passes; each has a
+/// function here, and they are in the order in which they run.
 
 #include "plugin/Pipeline.h"
 
-#include "pssa/Passes.h"
-#include "simd/Marks.h"
-#include "simd/refine/Refine.h"
-#include "simd/refine/ShortLoops.h"
-#include "simd/safeguards/BackEndFaults.h"
-#include "simd/safeguards/LazySaves.h"
-#include "simd/safeguards/LinkTime.h"
-#include "simd/safeguards/LoopVectorizerFaults.h"
-#include "simd/safeguards/StreamingFrames.h"
-#include "simd/safeguards/VectorLength.h"
-#include "simd/strips/Strips.h"
-#include "simd/tune/Gathers.h"
-#include "simd/tune/MultiVector.h"
-#include "simd/tune/Scalable.h"
-#include "simd/tune/Spills.h"
-#include "simd/tune/Unroll.h"
-#include "simd/tune/Walks.h"
-#include "simd/tune/WideMasks.h"
-#include "superword/LinkTime.h"
-#include "llvm/IR/DebugInfo.h"
-#include "llvm/IR/DiagnosticInfo.h"
+#include "autovec/LinkTime.h"
+#include "autovec/LoopVectorizerFaults.h"
+#include "block/transforms/ShortLoops.h"
+#include "lower/Pass.h"
+#include "plugin/Passes.h"
+#include "roundtrip/Passes.h"
+#include "support/Marks.h"
+#include "target/Architecture.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/Passes/PassBuilder.h"
-#include "llvm/Plugins/PassPlugin.h"
+#include "llvm/Transforms/IPO/StripDeadPrototypes.h"
 #include "llvm/Transforms/Utils/InjectTLIMappings.h"
 
 using namespace llvm;
 
 namespace lanewise::plugin {
+
+bool FrontEndExtendsPipelines = false;
+
 namespace {
 
-/// Leaves the module as Clang would have emitted it without tracking locations.
-struct StripLocationsPass : PassInfoMixin<StripLocationsPass> {
-  static PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
-    StripDebugInfo(M);
-    if (NamedMDNode *Flags = M.getModuleFlagsMetadata()) {
-      SmallVector<MDNode *> All(Flags->operands());
-      Flags->clearOperands();
-      for (MDNode *Flag : All)
-        if (!Flag->getOperand(1).equalsStr("Debug Info Version"))
-          Flags->addOperand(Flag);
-    }
-    return PreservedAnalyses::none();
-  }
-  static bool isRequired() { return true; }
-};
+class Pipeline {
+public:
+  Pipeline(PassBuilder &Builder, Options Opts)
+      : Builder(Builder), Opts(std::move(Opts)) {}
 
-/// RipplePass where there is no front end to show its diagnostics.
-struct StandaloneRipplePass : PassInfoMixin<StandaloneRipplePass> {
-  static PreservedAnalyses run(Module &M, ModuleAnalysisManager &AM) {
-    ripple::Options Opts = Options::fromEnvironment().Ripple;
-    Opts.Sink = [&](const ripple::Diagnostic &D) {
-      std::string Text = describe(D.Main, "");
-      for (const ripple::Message &Note : D.Notes)
-        Text += "\n" + describe(Note, "note: ");
-      bool IsError = D.Level == ripple::Diagnostic::Severity::Error;
-      M.getContext().diagnose(
-          DiagnosticInfoGeneric(Text, IsError ? DS_Error : DS_Warning));
-    };
-    return ripple::RipplePass(Opts).run(M, AM);
+  /// Ripple becomes block IR before any optimizer runs, at every level: merging
+  /// two stores or folding a lane's index would change shapes.
+  void atStart(ModulePassManager &Passes, OptimizationLevel) {
+    InLinker = false;
+    if (Opts.Ripple.Sink)
+      Passes.addPass(ripple::RipplePass(Opts.Ripple));
+    else
+      Passes.addPass(StandaloneRipplePass());
+    if (Opts.StripLocations && !Opts.EmitPSSA)
+      Passes.addPass(StripLocationsPass());
   }
-  static bool isRequired() { return true; }
+
+  /// LLVM inlines and simplifies, whole blocks at a time.
+  void whileSimplifying(LoopPassManager &Passes, OptimizationLevel Level) {
+    // These are LLVM's own limits.
+    if (Level != OptimizationLevel::O0)
+      Passes.addPass(block::ShortLoopsPass{
+          .MaxSize = Level.getSpeedupLevel() > 2 ? 300U : 150U});
+  }
+
+  /// By now a function has its callees inlined and its loops rotated.
+  void onceSimplified(FunctionPassManager &Passes, OptimizationLevel Level) {
+    Passes.addPass(RenewMarkPass());
+    Passes.addPass(ArchitecturePasses{.At = Place::Simplified, .Level = Level});
+  }
+
+  /// Ripple's block IR is transformed, and lowered to registers.
+  void beforeOptimizing(ModulePassManager &Passes, OptimizationLevel Level,
+                        ThinOrFullLTOPhase Phase) {
+    if (!InLinker)
+      Passes.addPass(createModuleToFunctionPassAdaptor(lower::LowerPass(
+          Level == OptimizationLevel::O0
+              ? FunctionPassManager()
+              : Builder.buildFunctionSimplificationPipeline(Level, Phase),
+          Opts.Ripple.Stages)));
+    // The round trip sees the code much as a vectorizer would.
+    if (Opts.PSSARoundTrip || Opts.EmitPSSA) {
+      pssa::RoundTripPass Pass;
+      Pass.Verify = Opts.Ripple.Stages.Verify;
+      if (Opts.EmitPSSA)
+        Pass.OpenListing = Opts.OpenOutput;
+      Passes.addPass(std::move(Pass));
+    }
+  }
+
+  /// Plain code becomes block IR, and goes the same way. LLVM's own vectorizers
+  /// come next, and take what is left.
+  void beforeVectorizers(FunctionPassManager &Passes, OptimizationLevel Level) {
+    addVectorizer(Passes, Level, InLinker ? Options::forLinker() : Opts);
+    Passes.addPass(
+        ArchitecturePasses{.At = Place::BeforeVectorizers, .Level = Level});
+    if (Level != OptimizationLevel::O0)
+      Passes.addPass(
+          autovec::LoopVectorizerFaultsPass{.Pass = autovec::PassName});
+  }
+
+  /// The target has the last word before the back end.
+  void atEnd(ModulePassManager &Passes, OptimizationLevel Level,
+             ThinOrFullLTOPhase Phase) {
+    if (Phase == ThinOrFullLTOPhase::ThinLTOPreLink ||
+        Phase == ThinOrFullLTOPhase::FullLTOPreLink)
+      beforeLink(Passes, Level, Phase);
+    else
+      Passes.addPass(ArchitecturePasses{
+          .At = Opts.EmitsIR ? Place::BeforeOutput : Place::BeforeBackEnd,
+          .Level = Level});
+    if (Opts.Ripple.Stages.Verify)
+      Passes.addPass(VerifierPass());
+  }
+
+  /// Likewise after a full link-time optimization.
+  void afterLink(ModulePassManager &Passes, OptimizationLevel Level) {
+    Passes.addPass(
+        ArchitecturePasses{.At = Place::BeforeBackEnd, .Level = Level});
+  }
 
 private:
-  static std::string describe(const ripple::Message &M, StringRef Label) {
-    std::string Text;
-    raw_string_ostream OS(Text);
-    M.Where.print(OS);
-    OS << (M.Where ? ": " : "") << Label << M.Text;
-    return Text;
+  static bool vectorizesAt(OptimizationLevel Level, const Options &Opts) {
+    return Opts.SuperVectorize && Level.getSpeedupLevel() >= 2 &&
+           Level.getSizeLevel() == 0;
   }
+
+  static void addVectorizer(FunctionPassManager &Passes,
+                            OptimizationLevel Level, const Options &Opts) {
+    if (!vectorizesAt(Level, Opts))
+      return;
+    // Marks the calls that -fveclib covers, as LLVM is about to.
+    Passes.addPass(InjectTLIMappings());
+    Passes.addPass(autovec::SuperVectorizePass(Opts.Autovec));
+  }
+
+  /// Makes bitcode that does not count on the linker's loading the plugin.
+  void beforeLink(ModulePassManager &Passes, OptimizationLevel Level,
+                  ThinOrFullLTOPhase Phase) const {
+    FunctionPassManager OnFunctions;
+    // That pipeline ends before the place of the vectorizers.
+    if (Phase == ThinOrFullLTOPhase::ThinLTOPreLink)
+      addVectorizer(OnFunctions, Level, Opts);
+    if (vectorizesAt(Level, Opts) && Opts.Autovec.Loops)
+      OnFunctions.addPass(autovec::DeferLoopsPass());
+    if (Phase == ThinOrFullLTOPhase::ThinLTOPreLink &&
+        Level != OptimizationLevel::O0)
+      OnFunctions.addPass(autovec::LoopVectorizerFaultsPass{
+          .Pass = autovec::PassName, .BeforeLink = true});
+    Passes.addPass(createModuleToFunctionPassAdaptor(std::move(OnFunctions)));
+    // Lowering leaves the declarations of the block IR's operations.
+    Passes.addPass(StripDeadPrototypesPass());
+    Passes.addPass(ArchitecturePasses{.At = Place::BeforeLink, .Level = Level});
+  }
+
+  PassBuilder &Builder;
+  Options Opts;
+  /// A linker's pipelines are those that have no start.
+  bool InLinker = true;
 };
 
 } // namespace
 
-bool FrontEndExtendsPipelines = false;
-
-static bool vectorizesAt(OptimizationLevel Level, const Options &Opts) {
-  return Opts.SuperVectorize && Level.getSpeedupLevel() >= 2 &&
-         Level.getSizeLevel() == 0;
-}
-
-static void addVectorizer(FunctionPassManager &Passes, OptimizationLevel Level,
-                          const Options &Opts) {
-  if (!vectorizesAt(Level, Opts))
-    return;
-  // Marks the calls that -fveclib covers, as LLVM is about to.
-  Passes.addPass(InjectTLIMappings());
-  Passes.addPass(superword::SuperVectorizePass(Opts.Superword));
-}
-
-/// What right results depend on. They follow each run of the optimizer.
-static void addSafeguards(ModulePassManager &Passes) {
-  Passes.addPass(createModuleToFunctionPassAdaptor(simd::BackEndFaultsPass()));
-  Passes.addPass(simd::FinishLengthChecksPass());
-  Passes.addPass(simd::CommitLazySavesPass());
-}
-
-/// Makes bitcode that does not count on the linker's loading the plugin.
-static void addPassesBeforeLink(ModulePassManager &Passes,
-                                OptimizationLevel Level,
-                                ThinOrFullLTOPhase Phase, const Options &Opts) {
-  FunctionPassManager OnFunctions;
-  // That pipeline ends before the place of the vectorizers.
-  if (Phase == ThinOrFullLTOPhase::ThinLTOPreLink)
-    addVectorizer(OnFunctions, Level, Opts);
-  if (vectorizesAt(Level, Opts) && Opts.Superword.Loops)
-    OnFunctions.addPass(superword::DeferLoopsPass());
-  if (Phase == ThinOrFullLTOPhase::ThinLTOPreLink &&
-      Level != OptimizationLevel::O0)
-    OnFunctions.addPass(simd::LoopVectorizerFaultsPass{
-        .Pass = superword::PassName, .BeforeLink = true});
-  Passes.addPass(createModuleToFunctionPassAdaptor(std::move(OnFunctions)));
-  addSafeguards(Passes);
-  Passes.addPass(simd::TakePrecautionsPass());
-}
-
-static void addPassesBeforeBackEnd(ModulePassManager &Passes,
-                                   OptimizationLevel Level, bool IsFinal) {
-  if (IsFinal)
-    Passes.addPass(simd::StreamingFramesPass());
-  Passes.addPass(simd::LiftPrecautionsPass());
-  if (Level != OptimizationLevel::O0) {
-    Passes.addPass(createModuleToFunctionPassAdaptor(simd::FitGathersPass()));
-    Passes.addPass(createModuleToFunctionPassAdaptor(simd::WideMasksPass()));
-    Passes.addPass(createModuleToFunctionPassAdaptor(simd::AlignSpillsPass()));
-  }
-  Passes.addPass(createModuleToFunctionPassAdaptor(simd::ThawLoadsPass()));
-  addSafeguards(Passes);
-  if (Level == OptimizationLevel::O0)
-    return;
-  FunctionPassManager ForSVE;
-  ForSVE.addPass(simd::PinPointersPass());
-  ForSVE.addPass(simd::ScalablePass());
-  ForSVE.addPass(simd::MultiVectorPass());
-  Passes.addPass(createModuleToFunctionPassAdaptor(std::move(ForSVE)));
-}
-
 void extendPipelines(PassBuilder &Builder, const Options &Opts) {
-  // A linker's pipelines are those that have no start.
-  auto InLinker = std::make_shared<bool>(true);
-
-  // Ripple comes before any optimizer, at every level: merging two stores or
-  // folding a lane's index would change shapes.
-  Builder.registerPipelineStartEPCallback(
-      [Opts, InLinker](ModulePassManager &Passes, OptimizationLevel) {
-        *InLinker = false;
-        if (Opts.Ripple.Sink)
-          Passes.addPass(ripple::RipplePass(Opts.Ripple));
-        else
-          Passes.addPass(StandaloneRipplePass());
-        if (Opts.StripLocations && !Opts.EmitPSSA)
-          Passes.addPass(StripLocationsPass());
-      });
-
+  auto At = [Own = std::make_shared<Pipeline>(Builder, Opts)](auto Place) {
+    return std::bind_front(Place, Own);
+  };
+  Builder.registerPipelineStartEPCallback(At(&Pipeline::atStart));
   Builder.registerLateLoopOptimizationsEPCallback(
-      [](LoopPassManager &Passes, OptimizationLevel Level) {
-        if (Level != OptimizationLevel::O0)
-          Passes.addPass(simd::ShortLoopsPass());
-      });
-
-  // By then a function has its callees inlined and its loops rotated.
-  Builder.registerScalarOptimizerLateEPCallback(
-      [](FunctionPassManager &Passes, OptimizationLevel Level) {
-        Passes.addPass(simd::RenewMarkPass());
-        Passes.addPass(simd::HoistLengthChecksPass());
-        if (Level != OptimizationLevel::O0)
-          Passes.addPass(simd::StripsPass());
-      });
-
-  Builder.registerOptimizerEarlyEPCallback([Opts](ModulePassManager &Passes,
-                                                  OptimizationLevel Level,
-                                                  ThinOrFullLTOPhase) {
-    Passes.addPass(createModuleToFunctionPassAdaptor(
-        simd::RefinePass{.Optimize = Level != OptimizationLevel::O0,
-                         .Pass = "ripple",
-                         .Verify = Opts.Ripple.Verify}));
-  });
-
-  // The round trip sees the code much as a vectorizer would: inlined and
-  // simplified, but not yet vectorized or unrolled.
-  if (Opts.PSSARoundTrip || Opts.EmitPSSA)
-    Builder.registerOptimizerEarlyEPCallback([Opts](ModulePassManager &Passes,
-                                                    OptimizationLevel,
-                                                    ThinOrFullLTOPhase) {
-      pssa::RoundTripPass Pass;
-      Pass.Verify = Opts.Ripple.Verify;
-      if (Opts.EmitPSSA)
-        Pass.OpenListing = Opts.OpenOutput;
-      Passes.addPass(std::move(Pass));
-    });
-
-  // LLVM's own vectorizers come next, and take what this one leaves them.
-  Builder.registerVectorizerStartEPCallback(
-      [Opts, InLinker](FunctionPassManager &Passes, OptimizationLevel Level) {
-        addVectorizer(Passes, Level, *InLinker ? Options::forLinker() : Opts);
-        if (Level.getSpeedupLevel() >= 2)
-          Passes.addPass(simd::UnrollPass());
-        if (Level != OptimizationLevel::O0)
-          Passes.addPass(
-              simd::LoopVectorizerFaultsPass{.Pass = superword::PassName});
-      });
-
-  Builder.registerOptimizerLastEPCallback([Opts](ModulePassManager &Passes,
-                                                 OptimizationLevel Level,
-                                                 ThinOrFullLTOPhase Phase) {
-    if (Phase == ThinOrFullLTOPhase::ThinLTOPreLink ||
-        Phase == ThinOrFullLTOPhase::FullLTOPreLink)
-      addPassesBeforeLink(Passes, Level, Phase, Opts);
-    else
-      addPassesBeforeBackEnd(Passes, Level, !Opts.EmitsIR);
-    if (Opts.Ripple.Verify)
-      Passes.addPass(VerifierPass());
-  });
+      At(&Pipeline::whileSimplifying));
+  Builder.registerScalarOptimizerLateEPCallback(At(&Pipeline::onceSimplified));
+  Builder.registerOptimizerEarlyEPCallback(At(&Pipeline::beforeOptimizing));
+  Builder.registerVectorizerStartEPCallback(At(&Pipeline::beforeVectorizers));
+  Builder.registerOptimizerLastEPCallback(At(&Pipeline::atEnd));
   Builder.registerFullLinkTimeOptimizationLastEPCallback(
-      [](ModulePassManager &Passes, OptimizationLevel Level) {
-        addPassesBeforeBackEnd(Passes, Level, /*IsFinal=*/true);
-      });
-}
-
-static bool addModulePass(StringRef Name, ModulePassManager &Passes,
-                          ArrayRef<PassBuilder::PipelineElement>) {
-  if (Name == "ripple") {
-    Passes.addPass(StandaloneRipplePass());
-    Passes.addPass(
-        createModuleToFunctionPassAdaptor(simd::RefinePass{.Optimize = false}));
-  } else if (Name == "supervectorize") {
-    Passes.addPass(createModuleToFunctionPassAdaptor(
-        superword::SuperVectorizePass(Options::fromEnvironment().Superword)));
-  } else {
-    return pssa::addPassByName(Name, Passes);
-  }
-  return true;
-}
-
-static void registerPasses(PassBuilder &Builder) {
-  if (!FrontEndExtendsPipelines)
-    extendPipelines(Builder, Options::fromEnvironment());
-  Builder.registerPipelineParsingCallback(addModulePass);
+      At(&Pipeline::afterLink));
 }
 
 } // namespace lanewise::plugin
-
-extern "C" PassPluginLibraryInfo llvmGetPassPluginInfo() {
-  return {.APIVersion = LLVM_PLUGIN_API_VERSION,
-          .PluginName = "Lanewise",
-          .PluginVersion = LANEWISE_VERSION,
-          .RegisterPassBuilderCallbacks = lanewise::plugin::registerPasses};
-}

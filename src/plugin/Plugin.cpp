@@ -55,8 +55,8 @@ static void setUp(CompilerInstance &CI, Options Opts) {
   Opts.EmitsIR = llvm::is_contained({frontend::EmitBC, frontend::EmitLLVM},
                                     CI.getFrontendOpts().ProgramAction);
   FrontEndExtendsPipelines = true;
-  Opts.Superword.Loops &= CodeGen.VectorizeLoop;
-  Opts.Superword.Statements &= CodeGen.VectorizeLoop && CodeGen.VectorizeSLP;
+  Opts.Autovec.Loops &= CodeGen.VectorizeLoop;
+  Opts.Autovec.Statements &= CodeGen.VectorizeLoop && CodeGen.VectorizeSLP;
   CodeGen.PassBuilderCallbacks.emplace_back(
       [Opts, &CodeGen](llvm::PassBuilder &Builder) {
         // The IR exists by now, and the back end must see what the user chose.

@@ -109,6 +109,7 @@ static Instruction *createTest(Value *Condition, const Literal &Test,
                                ArrayRef<BasicBlock *> Targets) {
   if (Test.Cases.empty()) {
     auto *Branch = BranchInst::Create(Targets[0], Targets[1], Condition);
+    Branch->setMetadata(LLVMContext::MD_prof, Test.Weights);
     if (isa_and_present<BranchInst>(Test.Origin))
       Branch->copyMetadata(*Test.Origin, LLVMContext::MD_prof);
     return Branch;

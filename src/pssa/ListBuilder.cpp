@@ -17,11 +17,12 @@ ListBuilder::ListBuilder(Function &Body)
   SetInsertPoint(BasicBlock::Create(Context, "scratch", &Body.source()));
 }
 
-const Predicate *ListBuilder::where(Value *Condition, bool Negated) {
+const Predicate *ListBuilder::where(Value *Condition, bool Negated,
+                                    MDNode *Weights) {
   if (!Condition || Condition == getInt1(!Negated))
     return Pred;
-  return Body.Predicates.getAnd(Pred,
-                                {.Condition = Condition, .Negated = Negated});
+  return Body.Predicates.getAnd(
+      Pred, {.Condition = Condition, .Negated = Negated, .Weights = Weights});
 }
 
 void ListBuilder::append(Item &New) {

@@ -21,7 +21,8 @@ public:
   /// The predicate of what is added next.
   const Predicate *predicate() const { return Pred; }
   /// The current predicate and \p Condition. A null condition is true.
-  const Predicate *where(llvm::Value *Condition, bool Negated = false);
+  const Predicate *where(llvm::Value *Condition, bool Negated = false,
+                         llvm::MDNode *Weights = nullptr);
 
   /// Makes \p P the current predicate for as long as the result lives.
   [[nodiscard]] llvm::SaveAndRestore<const Predicate *>

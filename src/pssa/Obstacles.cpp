@@ -32,12 +32,12 @@ static StringRef whyPinned(const Instruction &I) {
   return {};
 }
 
-std::optional<Refusal> findObstacle(const BasicBlock &Block) {
+std::optional<Obstacle> findObstacle(const BasicBlock &Block) {
   for (const Instruction &I : Block)
     if (StringRef Reason = whyPinned(I); !Reason.empty())
-      return Refusal{&I, Reason.str()};
+      return Obstacle{&I, Reason.str()};
   if (Block.hasAddressTaken())
-    return Refusal{&*Block.getFirstNonPHIIt(), "a label for a computed goto"};
+    return Obstacle{&*Block.getFirstNonPHIIt(), "a label for a computed goto"};
   return std::nullopt;
 }
 
@@ -86,26 +86,26 @@ static const BasicBlock *findDeepNest(const Function &F) {
   return nullptr;
 }
 
-std::optional<Refusal> findFunctionWideObstacle(const Function &F) {
+std::optional<Obstacle> findFunctionWideObstacle(const Function &F) {
   const Instruction *Start = &F.front().front();
   if (F.hasFnAttribute(Attribute::Naked))
-    return Refusal{Start, "a naked function"};
+    return Obstacle{Start, "a naked function"};
   if (F.size() > MaxBlocks)
-    return Refusal{Start, formatv("more than {0} basic blocks", MaxBlocks)};
+    return Obstacle{Start, formatv("more than {0} basic blocks", MaxBlocks)};
   for (const BasicBlock &Block : F)
     if (Block.isEHPad() && !Block.isLandingPad())
-      return Refusal{&*Block.getFirstNonPHIIt(), "funclet exception handling"};
+      return Obstacle{&*Block.getFirstNonPHIIt(), "funclet exception handling"};
   if (const BasicBlock *Deep = findDeepNest(F))
-    return Refusal{Deep->getTerminator(),
-                   formatv("loops nested more than {0} deep", MaxLoopDepth)};
+    return Obstacle{Deep->getTerminator(),
+                    formatv("loops nested more than {0} deep", MaxLoopDepth)};
   return std::nullopt;
 }
 
-std::optional<Refusal> findObstacle(const Function &F) {
-  if (std::optional<Refusal> Found = findFunctionWideObstacle(F))
+std::optional<Obstacle> findObstacle(const Function &F) {
+  if (std::optional<Obstacle> Found = findFunctionWideObstacle(F))
     return Found;
   for (const BasicBlock &Block : F)
-    if (std::optional<Refusal> Found = findObstacle(Block))
+    if (std::optional<Obstacle> Found = findObstacle(Block))
       return Found;
   return std::nullopt;
 }

@@ -15,19 +15,19 @@ constexpr unsigned MaxBlocks = 100'000;
 constexpr unsigned MaxLoopDepth = 200;
 
 /// Why some code has no Predicated SSA form.
-struct Refusal {
+struct Obstacle {
   const llvm::Instruction *At;
   std::string Reason;
 };
 
 /// The first thing in \p F that keeps it from being converted whole, if any.
-std::optional<Refusal> findObstacle(const llvm::Function &F);
+std::optional<Obstacle> findObstacle(const llvm::Function &F);
 
 /// The first thing that keeps \p Block out of every region, if any.
-std::optional<Refusal> findObstacle(const llvm::BasicBlock &Block);
+std::optional<Obstacle> findObstacle(const llvm::BasicBlock &Block);
 
 /// What keeps every part of \p F from being converted, if anything does.
-std::optional<Refusal> findFunctionWideObstacle(const llvm::Function &F);
+std::optional<Obstacle> findFunctionWideObstacle(const llvm::Function &F);
 
 } // namespace lanewise::pssa
 

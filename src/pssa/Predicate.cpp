@@ -126,7 +126,10 @@ SmallVector<const Predicate *, 2>
 PredicatePool::getOutcomes(const Predicate *P) {
   const Literal &Test = P->literal();
   auto GetOutcome = [&](bool Negated, ArrayRef<ConstantInt *> Cases) {
-    return getAnd(P->parent(), {Test.Condition, Negated, Cases, Test.Origin});
+    Literal Other = Test;
+    Other.Negated = Negated;
+    Other.Cases = Cases;
+    return getAnd(P->parent(), Other);
   };
   if (Test.Cases.empty())
     return {GetOutcome(false, {}), GetOutcome(true, {})};

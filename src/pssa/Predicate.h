@@ -25,6 +25,8 @@ struct Literal {
   /// Tests of cases from two switches are two predicates, so that each switch
   /// can be put together again; tests of one Boolean are one.
   llvm::Instruction *Origin = nullptr;
+  /// The weights of a Boolean that no branch has tested, if they are known.
+  llvm::MDNode *Weights = nullptr;
 };
 
 /// `true`, `parent and literal`, or an `or` of terms. A literal is read only if

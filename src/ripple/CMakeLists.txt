@@ -1,1 +1,1 @@
-lanewise_add_layer(ripple simd)
+lanewise_add_layer(ripple lower)

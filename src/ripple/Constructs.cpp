@@ -180,13 +180,13 @@ std::optional<uint64_t> constantAt(const CallBase &Call, unsigned Index) {
   return Known ? std::optional(Known->getZExtValue()) : std::nullopt;
 }
 
-simd::DimSet dimsAt(const CallBase &Call, unsigned Index) {
-  return constantAt(Call, Index).value_or(0) & simd::AllDims;
+block::DimSet dimsAt(const CallBase &Call, unsigned Index) {
+  return constantAt(Call, Index).value_or(0) & block::AllDims;
 }
 
-simd::DimSet slicedDims(const CallBase &Slice) {
-  simd::DimSet Dims = 0;
-  for (unsigned Dim = 0; Dim < simd::MaxRank; ++Dim)
+block::DimSet slicedDims(const CallBase &Slice) {
+  block::DimSet Dims = 0;
+  for (unsigned Dim = 0; Dim < block::MaxRank; ++Dim)
     if (constantAt(Slice, 1 + Dim) != UINT64_MAX)
       Dims |= 1U << Dim;
   return Dims;

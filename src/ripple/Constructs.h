@@ -9,7 +9,7 @@
 #ifndef LANEWISE_RIPPLE_CONSTRUCTS_H
 #define LANEWISE_RIPPLE_CONSTRUCTS_H
 
-#include "simd/Shape.h"
+#include "block/ir/Shape.h"
 #include "llvm/IR/IRBuilder.h"
 
 #include <optional>
@@ -117,10 +117,10 @@ llvm::SmallVector<llvm::Value *> constantArguments(const llvm::CallBase &Call);
 std::optional<uint64_t> constantAt(const llvm::CallBase &Call, unsigned Index);
 
 /// Argument \p Index as a set of dimensions; none if it is not a constant.
-simd::DimSet dimsAt(const llvm::CallBase &Call, unsigned Index);
+block::DimSet dimsAt(const llvm::CallBase &Call, unsigned Index);
 
 /// The dimensions in which a slice picks one position.
-simd::DimSet slicedDims(const llvm::CallBase &Slice);
+block::DimSet slicedDims(const llvm::CallBase &Slice);
 
 } // namespace lanewise::ripple
 

@@ -1,7 +1,7 @@
 #include "ripple/DebugVariables.h"
 
-#include "ripple/Blocks.h"
-#include "ripple/Origins.h"
+#include "ripple/prepare/Blocks.h"
+#include "ripple/prepare/Origins.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/IR/DIBuilder.h"
@@ -97,7 +97,7 @@ bool giveVariablesHomes(Function &F) {
 }
 
 static DILocalVariable *arrayOf(const DILocalVariable &Scalar, uint64_t Bits,
-                                const simd::Shape &Whole, Module &M) {
+                                const block::Shape &Whole, Module &M) {
   DIBuilder Builder(M);
   SmallVector<Metadata *> Extents;
   for (unsigned Dim : reverse(seq(Whole.rank())))
@@ -108,7 +108,7 @@ static DILocalVariable *arrayOf(const DILocalVariable &Scalar, uint64_t Bits,
                               Builder.getOrCreateArray(Extents)));
 }
 
-void describeCopies(Function &F, const simd::Shapes &Lanes) {
+void describeCopies(Function &F, const block::Shapes &Lanes) {
   for (Instruction &I : instructions(F)) {
     auto *Local = dyn_cast<AllocaInst>(&I);
     if (!Local || Lanes[Local].isScalar())

@@ -9,7 +9,7 @@
 #ifndef LANEWISE_RIPPLE_DEBUGVARIABLES_H
 #define LANEWISE_RIPPLE_DEBUGVARIABLES_H
 
-#include "simd/Values.h"
+#include "block/widen/Values.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/DebugProgramInstruction.h"
 #include "llvm/IR/ValueHandle.h"
@@ -20,7 +20,7 @@ namespace lanewise::ripple {
 bool giveVariablesHomes(llvm::Function &F);
 
 /// Describes each local with a copy per lane as an array of the copies.
-void describeCopies(llvm::Function &F, const simd::Shapes &Lanes);
+void describeCopies(llvm::Function &F, const block::Shapes &Lanes);
 
 /// Sees the variables that live in registers through widening.
 ///

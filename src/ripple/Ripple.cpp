@@ -1,12 +1,12 @@
 #include "ripple/Ripple.h"
 
-#include "ripple/Builtins.h"
 #include "ripple/Constructs.h"
-#include "ripple/MatrixLibrary.h"
-#include "ripple/Specialise.h"
-#include "ripple/ThreadLoops.h"
 #include "ripple/Vectorize.h"
-#include "ripple/Versions.h"
+#include "ripple/calls/MatrixLibrary.h"
+#include "ripple/calls/Specialise.h"
+#include "ripple/calls/Versions.h"
+#include "ripple/loops/ThreadLoops.h"
+#include "ripple/prepare/Builtins.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/InstIterator.h"
@@ -75,7 +75,7 @@ bool ModuleVectorizer::vectorize(
                            .Specialise = Specialise};
   Diagnostics Diags;
   bool Done =
-      Vectorizer{.Calls = Calls, .Context = Context, .Verify = Opts.Verify}.run(
+      Vectorizer{.Calls = Calls, .Context = Context, .Stages = Opts.Stages}.run(
           F, Diags, [&](const Inferred &Facts) {
             if (Inspect)
               Inspect(Facts, Diags);

@@ -4,7 +4,8 @@
 #ifndef LANEWISE_RIPPLE_RIPPLE_H
 #define LANEWISE_RIPPLE_RIPPLE_H
 
-#include "ripple/Diagnostics.h"
+#include "block/Stages.h"
+#include "ripple/diagnostics/Diagnostics.h"
 #include "llvm/IR/PassManager.h"
 
 namespace lanewise::ripple {
@@ -14,7 +15,7 @@ struct Options {
   std::vector<std::string> Libraries;
   bool LinkLibraries = true;
   /// Run the verifiers of LLVM and of Predicated SSA after every stage.
-  bool Verify = false;
+  block::StageWatcher Stages;
   DiagnosticSink Sink;
 };
 

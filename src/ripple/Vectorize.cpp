@@ -1,32 +1,31 @@
 #include "ripple/Vectorize.h"
 
+#include "block/transforms/StripLoops.h"
 #include "pssa/Build.h"
 #include "pssa/Lower.h"
 #include "pssa/Verify.h"
-#include "ripple/Abandoned.h"
-#include "ripple/Aggregates.h"
-#include "ripple/Blocks.h"
-#include "ripple/Builtins.h"
-#include "ripple/Check.h"
+#include "ripple/diagnostics/Check.h"
+#include "ripple/loops/Abandoned.h"
+#include "ripple/prepare/Aggregates.h"
+#include "ripple/prepare/Blocks.h"
+#include "ripple/prepare/Builtins.h"
 
+#include "block/ir/Math.h"
 #include "pssa/Copy.h"
 #include "pssa/Obstacles.h"
-#include "ripple/DeadEnds.h"
 #include "ripple/DebugVariables.h"
-#include "ripple/Interleave.h"
-#include "ripple/PlainCalls.h"
-#include "ripple/ReducedUpdates.h"
-#include "ripple/SharedUpdates.h"
-#include "ripple/Simplify.h"
 #include "ripple/Tags.h"
-#include "ripple/Unwinding.h"
-#include "ripple/WidenConstructs.h"
+#include "ripple/calls/PlainCalls.h"
+#include "ripple/loops/SharedUpdates.h"
 #include "ripple/mistakes/Mistakes.h"
-#include "simd/Marks.h"
-#include "simd/ShortFloats.h"
-#include "simd/math/Math.h"
-#include "simd/safeguards/VectorLength.h"
-#include "simd/tune/Unroll.h"
+#include "ripple/prepare/DeadEnds.h"
+#include "ripple/prepare/Interleave.h"
+#include "ripple/prepare/Simplify.h"
+#include "ripple/prepare/Unwinding.h"
+#include "ripple/shapes/ReducedUpdates.h"
+#include "ripple/shapes/WidenConstructs.h"
+#include "support/Marks.h"
+#include "target/Architecture.h"
 
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Scalar/ADCE.h"
@@ -56,7 +55,7 @@ private:
   bool prepare();
   void tidy();
   void verify(StringRef Stage, const auto &Code) const {
-    if (Owner.Verify)
+    if (Owner.Stages.Verify)
       pssa::verifyAfter(Stage, Code);
   }
 
@@ -83,7 +82,7 @@ bool Attempt::prepare() {
   verify("inlining", F);
 
   checkDeclarations(F, Diags);
-  if (std::optional<pssa::Refusal> Obstacle = pssa::findObstacle(F))
+  if (std::optional<pssa::Obstacle> Obstacle = pssa::findObstacle(F))
     Diags.error(*Obstacle->At,
                 "this function cannot hold Ripple code: " + Obstacle->Reason);
   if (Diags.hasErrors() || !Handlers.detach(F, Diags))
@@ -114,7 +113,6 @@ void Attempt::tidy() {
   Analyses.clear(F, F.getName());
   Analyses.invalidate(F, ADCEPass().run(F, Analyses));
   Analyses.invalidate(F, EarlyCSEPass().run(F, Analyses));
-  Analyses.invalidate(F, simd::ExpandMathPass().run(F, Analyses));
 }
 
 Outcome Attempt::run(function_ref<void(const Inferred &)> Inspect) {
@@ -141,28 +139,29 @@ Outcome Attempt::run(function_ref<void(const Inferred &)> Inspect) {
   }
   for (Instruction &I : instructions(F))
     if (!Facts.Lanes[&I].isScalar())
-      simd::allowVectorMath(I);
+      block::allowVectorMath(I);
   Inspect(Facts);
   if (Diags.hasErrors())
     return Outcome::Failed;
 
   describeCopies(F, Facts.Lanes);
   RegisterVariables InRegisters(F);
-  widen(*Body, Facts, simd::Target(F, Analyses.getResult<TargetIRAnalysis>(F)));
+  widen(*Body, Facts, *Target::of(F, Analyses));
   verify("widening", *Body);
   pssa::lower(std::move(Body));
   Updates.inlineAgain();
   Handlers.restore(F);
   InRegisters.restore();
-  simd::lowerShortFloats(F);
-  simd::markVectorized(F);
+  markVectorized(F);
   // LLVM's gcov pass, which comes next, loses the count of a critical edge.
   if (F.getParent()->getNamedMetadata("llvm.gcov"))
     SplitAllCriticalEdges(F);
-  simd::checkLengthOnEntry(F);
-  simd::offerLoopsForUnrolling(F);
+  Architecture::of(F).noteVectorCode(F, Origin::Ripple);
   verify("lowering", F);
   tidy();
+  Owner.Stages.after("widen", F);
+  if (block::loopOverStrips(F, Analyses, *Target::of(F, Analyses)))
+    Owner.Stages.after("strip-loops", F);
   return Outcome::Done;
 }
 

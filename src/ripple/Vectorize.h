@@ -4,8 +4,9 @@
 #ifndef LANEWISE_RIPPLE_VECTORIZE_H
 #define LANEWISE_RIPPLE_VECTORIZE_H
 
-#include "ripple/Inference.h"
-#include "ripple/Inline.h"
+#include "block/Stages.h"
+#include "ripple/calls/Inline.h"
+#include "ripple/shapes/Inference.h"
 
 namespace lanewise::ripple {
 
@@ -18,7 +19,7 @@ struct Vectorizer {
   const Inliner &Calls;
   const InferenceContext &Context;
   /// Whether to run the verifiers after every stage.
-  bool Verify;
+  block::StageWatcher Stages;
 };
 
 } // namespace lanewise::ripple

@@ -8,7 +8,7 @@
 #include "ripple/mistakes/Mistakes.h"
 
 #include "ripple/Constructs.h"
-#include "ripple/Origins.h"
+#include "ripple/prepare/Origins.h"
 
 using namespace llvm;
 

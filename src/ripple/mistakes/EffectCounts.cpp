@@ -5,10 +5,10 @@
 #include "ripple/mistakes/Mistakes.h"
 
 #include "ripple/Constructs.h"
-#include "ripple/Origins.h"
-#include "ripple/Paths.h"
 #include "ripple/Tags.h"
 #include "ripple/mistakes/FirstBlock.h"
+#include "ripple/prepare/Origins.h"
+#include "ripple/prepare/Paths.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/PatternMatch.h"

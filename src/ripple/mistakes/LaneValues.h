@@ -28,7 +28,7 @@ public:
   static constexpr unsigned MaxLanes = 1024;
 
   /// Lanes differ along \p Dims.
-  LaneValues(const Nesting &Code, simd::DimSet Dims, Givens Given)
+  LaneValues(const Nesting &Code, block::DimSet Dims, Givens Given)
       : Code(Code), Dims(Dims), Given(std::move(Given)) {}
 
   static Number constant(uint64_t Value);
@@ -50,7 +50,7 @@ private:
                             Assumptions IsMet);
 
   const Nesting &Code;
-  simd::DimSet Dims;
+  block::DimSet Dims;
   Givens Given;
   llvm::DenseMap<std::pair<const llvm::Value *, unsigned>, Number> Known;
   std::map<std::tuple<const void *, uint64_t, std::vector<Number>>, unsigned>

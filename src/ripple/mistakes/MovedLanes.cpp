@@ -13,7 +13,7 @@ using namespace llvm;
 
 namespace lanewise::ripple {
 
-using simd::Shape;
+using block::Shape;
 
 /// The loads and calls under a mask that each lane of \p V is computed from.
 static SmallVector<const Instruction *> maskedSources(const Value *V,

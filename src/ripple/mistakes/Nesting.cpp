@@ -1,14 +1,14 @@
 #include "ripple/mistakes/Nesting.h"
 
 #include "ripple/Constructs.h"
-#include "ripple/Origins.h"
+#include "ripple/prepare/Origins.h"
 #include "llvm/ADT/SetVector.h"
 
 using namespace llvm;
 
 namespace lanewise::ripple {
 
-using simd::DimSet;
+using block::DimSet;
 
 Nesting::Nesting(pssa::Function &Body, const Inferred &Facts)
     : Facts(Facts), Layout(Body.source().getDataLayout()),
@@ -80,7 +80,7 @@ SmallVector<const Value *>
 Nesting::conditionsOf(const pssa::Item *I, const pssa::Loop *Outer) const {
   SmallVector<const Value *> Found;
   for (const pssa::Predicate *P : predicatesOf(I, Outer))
-    simd::forEachCondition(P, True, [&](Value *V) { Found.push_back(V); });
+    block::forEachCondition(P, True, [&](Value *V) { Found.push_back(V); });
   return Found;
 }
 

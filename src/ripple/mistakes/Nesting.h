@@ -4,7 +4,7 @@
 #ifndef LANEWISE_RIPPLE_MISTAKES_NESTING_H
 #define LANEWISE_RIPPLE_MISTAKES_NESTING_H
 
-#include "ripple/Inference.h"
+#include "ripple/shapes/Inference.h"
 
 namespace lanewise::ripple {
 
@@ -12,7 +12,7 @@ namespace lanewise::ripple {
 /// copy of the same body, and so has no mistakes of its own.
 struct AnnotatedLoop {
   const pssa::Loop *Blocks;
-  simd::DimSet Dims;
+  block::DimSet Dims;
   /// The first iteration of a block, the position in it, and the iterations in
   /// all.
   const llvm::PHINode *Base;
@@ -30,7 +30,7 @@ public:
   /// The values that exit paths take from the lane that leaves.
   llvm::ArrayRef<const llvm::CallInst *> picks() const { return Picks; }
   /// The dimensions that \p L is spread over, if any.
-  simd::DimSet spreadDims(const pssa::Loop *L) const;
+  block::DimSet spreadDims(const pssa::Loop *L) const;
 
   /// For a mu or an output, that is its loop. Null for what no item defines.
   const pssa::Item *itemOf(const llvm::Value *V) const {
@@ -53,18 +53,18 @@ public:
   llvm::SmallVector<const llvm::Value *>
   conditionsOf(const pssa::Item *I, const pssa::Loop *Outer = nullptr) const;
 
-  simd::DimSet dimsOf(const llvm::Value *V) const {
+  block::DimSet dimsOf(const llvm::Value *V) const {
     return Facts.Lanes[V].dims();
   }
   /// Whether \p V is computed from what \p Accepts, by values that vary along
   /// \p Dims, and without passing through memory or round a loop.
-  bool comesFrom(const llvm::Value *V, simd::DimSet Dims,
+  bool comesFrom(const llvm::Value *V, block::DimSet Dims,
                  llvm::function_ref<bool(const llvm::Value *)> Accepts) const;
   /// Whether \p Address is computed from a `ripple_id` along \p Dims.
-  bool isIndexedByLane(const llvm::Value *Address, simd::DimSet Dims) const;
+  bool isIndexedByLane(const llvm::Value *Address, block::DimSet Dims) const;
   /// Whether it is in a local or an allocation of which each lane along \p Dims
   /// has its own.
-  bool isIterationsOwn(const llvm::Value *Address, simd::DimSet Dims) const;
+  bool isIterationsOwn(const llvm::Value *Address, block::DimSet Dims) const;
 
   const llvm::DataLayout &dataLayout() const { return Layout; }
 

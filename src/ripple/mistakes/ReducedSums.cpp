@@ -21,7 +21,7 @@ namespace lanewise::ripple {
 
 namespace {
 
-using simd::DimSet;
+using block::DimSet;
 
 class ReducedSum {
 public:

@@ -34,7 +34,7 @@ class Listing:
     def kind(self):
         for kind, pattern in (("error", "// error:"),
                               ("program", r"^int main\("),
-                              ("compiler", r'^#include "(pssa|simd|llvm)/')):
+                              ("compiler", r'^#include "(pssa|block|llvm)/')):
             if re.search(pattern, self.code, re.M):
                 return kind
         return "function"

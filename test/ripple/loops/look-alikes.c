@@ -1,4 +1,4 @@
-// What resembles the mistakes of ../errors/iterations.c and ../errors/lanes.c,
+// What resembles the mistakes of ../diagnostics/iterations.c and ../diagnostics/lanes.c,
 // and is in order.
 // RUN: %run-everywhere --like-sequential %s -Werror --targets=sse2,avx512,neon,sve,sme
 

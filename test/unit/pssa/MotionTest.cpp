@@ -1,7 +1,7 @@
 /// \file
 /// The moves that the dependence query must allow, and those it must refuse.
 
-#include "pssa/Motion.h"
+#include "roundtrip/Motion.h"
 #include "Sample.h"
 #include "pssa/Build.h"
 #include "pssa/Lower.h"

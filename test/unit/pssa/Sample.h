@@ -4,7 +4,7 @@
 #ifndef LANEWISE_TEST_UNIT_PSSA_SAMPLE_H
 #define LANEWISE_TEST_UNIT_PSSA_SAMPLE_H
 
-#include "pssa/Dependences.h"
+#include "analysis/Footprint.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/AsmParser/Parser.h"
 #include "llvm/IR/Module.h"

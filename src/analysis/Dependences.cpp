@@ -1,0 +1,306 @@
+#include "analysis/Dependences.h"
+
+#include "analysis/Instructions.h"
+#include "analysis/Overlap.h"
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
+#include "llvm/IR/CFG.h"
+
+#include <numeric>
+
+using namespace llvm;
+
+namespace lanewise {
+
+using CheckKind = OverlapCheck::Kind;
+
+namespace {
+
+constexpr unsigned MaxChecks = 40;
+
+/// A number that divides \p S whatever its unknowns are; 0 if it is zero.
+int64_t knownFactor(const SCEV *S) {
+  if (const auto *Known = dyn_cast<SCEVConstant>(S))
+    return Known->getAPInt().isSignedIntN(40)
+               ? std::abs(Known->getAPInt().getSExtValue())
+               : 1;
+  if (isa<SCEVMulExpr>(S))
+    return isa<SCEVConstant>(S->operands().front())
+               ? knownFactor(S->operands().front())
+               : 1;
+  if (!isa<SCEVAddExpr, SCEVAddRecExpr>(S))
+    return 1;
+  int64_t Factor = 0;
+  for (const SCEV *Part : S->operands())
+    Factor = std::gcd(Factor, knownFactor(Part));
+  return Factor;
+}
+
+class DependenceFinder {
+public:
+  DependenceFinder(const Loop &L, const Addresses &Where,
+                   const SmallPtrSetImpl<const Instruction *> &Hoisted,
+                   bool ScopesHold, ScalarEvolution &SE, AAResults &AA,
+                   Dependences &Found)
+      : L(L), Where(Where), Hoisted(Hoisted), ScopesHold(ScopesHold), SE(SE),
+        Aliases(AA), Found(Found) {
+    Aliases.enableCrossIterationMode();
+  }
+
+  std::optional<Refusal> run();
+
+private:
+  std::optional<Refusal> relateAll();
+  /// \p A is \p B, or comes before it. Returns false if nothing can part them.
+  bool relate(const Access &A, const Access &B);
+  bool mayAlias(const Access &A, const Access &B);
+  bool shareInnerLoop(const Access &A, const Access &B) const;
+  bool mayBothRun(const Access &A, const Access &B) const;
+  bool isBounded(const Access &A) const;
+  bool hasFixedReach(const Access &A) const;
+  bool sweepTogether(const Access &A, const Access &B) const;
+  bool movesAway(const Access &Moving, const Access &Still) const;
+  bool solve(const Access &A, const Access &B);
+  unsigned groupOf(const Access &A, bool Merge);
+  void check(CheckKind Kind, const Access &A, const Access &B);
+
+  const Loop &L;
+  const Addresses &Where;
+  const SmallPtrSetImpl<const Instruction *> &Hoisted;
+  bool ScopesHold;
+  ScalarEvolution &SE;
+  BatchAAResults Aliases;
+  Dependences &Found;
+  SmallVector<bool> GroupMerges;
+  /// Whether an access depends on one further down, a few iterations before.
+  bool Reorders = false;
+};
+
+bool DependenceFinder::mayAlias(const Access &A, const Access &B) {
+  auto Anywhere = [&](const Access &Of) {
+    AAMDNodes Tags = Of.Inst->getAAMetadata();
+    if (!ScopesHold)
+      Tags.Scope = Tags.NoAlias = nullptr;
+    const auto *Object = dyn_cast<SCEVUnknown>(Of.Object);
+    return MemoryLocation::getBeforeOrAfter(
+        Object ? Object->getValue() : getLoadStorePointerOperand(Of.Inst),
+        Tags);
+  };
+  return !Aliases.isNoAlias(Anywhere(A), Anywhere(B));
+}
+
+bool DependenceFinder::shareInnerLoop(const Access &A, const Access &B) const {
+  return any_of(L, [&](const Loop *Inner) {
+    return Inner->contains(A.Inst) && Inner->contains(B.Inst);
+  });
+}
+
+/// Whether one iteration can make \p A and then \p B.
+bool DependenceFinder::mayBothRun(const Access &A, const Access &B) const {
+  SetVector<const BasicBlock *> Reached;
+  Reached.insert(A.Inst->getParent());
+  for (unsigned Index = 0; Index < Reached.size(); ++Index)
+    for (const BasicBlock *Next : successors(Reached[Index]))
+      if (Next != L.getHeader() && L.contains(Next))
+        Reached.insert(Next);
+  return Reached.contains(B.Inst->getParent());
+}
+
+bool DependenceFinder::isBounded(const Access &A) const {
+  return A.Is != Access::Kind::Unknown &&
+         all_of(A.Form.Terms, [&](const Linear::Term &T) {
+           return Where.InnerBounds.contains(T.Inner);
+         });
+}
+
+/// Whether the inner loops take \p A equally far in each iteration.
+bool DependenceFinder::hasFixedReach(const Access &A) const {
+  return all_of(A.Form.Terms, [&](const Linear::Term &T) {
+    return Where.InnerBounds.at(T.Inner).Stride->isZero();
+  });
+}
+
+/// Whether two accesses of one stride are all but sure to meet in neighbouring
+/// iterations, so that a check would be wasted.
+bool DependenceFinder::sweepTogether(const Access &A, const Access &B) const {
+  const SCEV *Stride = A.Form.Stride;
+  auto IsStride = [&](const SCEV *S) {
+    return S == Stride || S == SE.getNegativeSCEV(Stride);
+  };
+  const SCEV *Gap = SE.getMinusSCEV(B.Form.Base, A.Form.Base);
+  if (Stride->isZero())
+    return Gap->isZero();
+  return shareInnerLoop(A, B) &&
+         (IsStride(Gap) ||
+          (isa<SCEVConstant>(Gap) &&
+           any_of(concat<const Linear::Term>(A.Form.Terms, B.Form.Terms),
+                  [&](const Linear::Term &T) { return IsStride(T.Stride); })));
+}
+
+/// Whether \p Moving starts beside \p Still, which stays put, and goes away.
+bool DependenceFinder::movesAway(const Access &Moving,
+                                 const Access &Still) const {
+  std::optional<APInt> Gap =
+      SE.computeConstantDifference(Moving.Form.Base, Still.Form.Base);
+  std::optional<int64_t> Stride = constantStride(Moving.Form);
+  return Gap && Stride && Still.Form.Stride->isZero() &&
+         Moving.Form.Terms.empty() && Still.Form.Terms.empty() &&
+         (*Stride > 0 ? Gap->sge(Still.High) : Gap->sle(-Moving.High));
+}
+
+/// Finds the distances at which two accesses to one object meet. What inner
+/// loops, unknowns and unequal strides add to the gap is a multiple of some
+/// period, such as the size of a row, so the rest is solved modulo that.
+/// Returns false if that is too coarse to be of use.
+bool DependenceFinder::solve(const Access &A, const Access &B) {
+  std::optional<int64_t> Stride = constantStride(B.Form);
+  const SCEV *Gap = SE.getMinusSCEV(B.Form.Base, A.Form.Base);
+  if (!Stride || isa<SCEVCouldNotCompute>(Gap))
+    return false;
+  int64_t Fixed = constantPart(Gap);
+  int64_t Period = knownFactor(
+      SE.getMinusSCEV(Gap, SE.getConstant(Gap->getType(), Fixed, true)));
+  for (const Linear::Term &T :
+       concat<const Linear::Term>(A.Form.Terms, B.Form.Terms))
+    Period = std::gcd(Period, knownFactor(T.Stride));
+
+  Period = std::gcd(Period,
+                    knownFactor(SE.getMinusSCEV(A.Form.Stride, B.Form.Stride)));
+
+  auto Meet = [&](int64_t Distance) {
+    return mayMeet(A.High, B.High, Fixed + (*Stride * Distance), Period);
+  };
+  auto Nearest = [&](int64_t Sign) {
+    unsigned Distance = 1;
+    while (Distance < MaxIterations && !Meet(Sign * Distance))
+      ++Distance;
+    return Distance;
+  };
+  unsigned Forward = Nearest(1);
+  unsigned Backward = Nearest(-1);
+  constexpr unsigned UsefulDistance = 16;
+  if (Period != 0 && Forward + Backward < UsefulDistance)
+    return false;
+  Reorders |= Backward < UsefulDistance;
+  if (Meet(0) && mayBothRun(A, B))
+    Found.Orderings.push_back({.From = A.Inst, .To = B.Inst, .Distance = 0});
+  if (Forward < MaxIterations)
+    Found.Orderings.push_back(
+        {.From = A.Inst, .To = B.Inst, .Distance = Forward});
+  if (Backward < MaxIterations)
+    Found.Orderings.push_back(
+        {.From = B.Inst, .To = A.Inst, .Distance = Backward});
+  return true;
+}
+
+/// Within one object, neighbours are told apart; between two, they are merged.
+unsigned DependenceFinder::groupOf(const Access &A, bool Merge) {
+  for (auto [Index, Group] : enumerate(Found.Groups)) {
+    std::optional<APInt> Gap =
+        SE.computeConstantDifference(A.Form.Base, Group.Form.Base);
+    if (GroupMerges[Index] != Merge || Group.Form.Stride != A.Form.Stride ||
+        Group.Form.Terms != A.Form.Terms || !Gap || !Gap->isSignedIntN(32) ||
+        (!Merge && (!Gap->isZero() || Group.High != A.High)))
+      continue;
+    Group.Low = std::min(Group.Low, Gap->getSExtValue() + A.Low);
+    Group.High = std::max(Group.High, Gap->getSExtValue() + A.High);
+    if (!is_contained(Group.Members, &A))
+      Group.Members.push_back(&A);
+    return Index;
+  }
+  Found.Groups.push_back(
+      {.Form = A.Form, .Low = A.Low, .High = A.High, .Members = {&A}});
+  GroupMerges.push_back(Merge);
+  return Found.Groups.size() - 1;
+}
+
+void DependenceFinder::check(CheckKind Kind, const Access &A, const Access &B) {
+  bool Merge = A.Object != B.Object;
+  OverlapCheck Check{
+      .Is = Kind, .First = groupOf(A, Merge), .Second = groupOf(B, Merge)};
+  if (Kind != CheckKind::Ahead && Check.First > Check.Second)
+    std::swap(Check.First, Check.Second);
+  if (!is_contained(Found.Checks, Check))
+    Found.Checks.push_back(Check);
+}
+
+bool DependenceFinder::relate(const Access &A, const Access &B) {
+  bool Exact = A.Is == Access::Kind::Exact && B.Is == Access::Kind::Exact;
+  if (Hoisted.contains(A.Inst) || Hoisted.contains(B.Inst)) {
+    // The load and the store of one value that is carried in memory.
+    if (Exact && Hoisted.contains(A.Inst) && Hoisted.contains(B.Inst) &&
+        A.Form == B.Form)
+      return true;
+    Exact = false;
+  }
+  // A scatter writes its lanes in order.
+  if (&A == &B && !Exact)
+    return !shareInnerLoop(A, B);
+  if (!mayAlias(A, B))
+    return true;
+
+  bool SameStride = Exact && A.Form.Stride == B.Form.Stride;
+  bool Flat = A.Form.Terms.empty() && B.Form.Terms.empty();
+  if (Exact && A.Object == B.Object &&
+      (movesAway(A, B) || movesAway(B, A) || solve(A, B)))
+    return true;
+  if (!isBounded(A) || !isBounded(B) ||
+      (SameStride && A.Object == B.Object && sweepTogether(A, B)))
+    return false;
+
+  if (SameStride && !A.Form.Stride->isZero() &&
+      (A.Object == B.Object || (Flat && !shareInnerLoop(A, B) && !Reorders))) {
+    Found.Orderings.push_back({.From = A.Inst, .To = B.Inst, .Distance = 0});
+    check(CheckKind::Ahead, A, B);
+    // The options of one instruction run in no fixed order.
+    if (shareInnerLoop(A, B) || A.Inst == B.Inst)
+      check(CheckKind::Ahead, B, A);
+    return true;
+  }
+  if (A.Object != B.Object ||
+      (!Exact && (Hoisted.contains(A.Inst) || Hoisted.contains(B.Inst)))) {
+    check(CheckKind::Apart, A, B);
+    return true;
+  }
+  // An access that reaches further in each iteration, as in a triangular solve,
+  // reads what the iterations before it wrote.
+  if (!Exact || !hasFixedReach(A) || !hasFixedReach(B))
+    return false;
+  check(CheckKind::ApartInBlock, A, B);
+  return true;
+}
+
+std::optional<Refusal> DependenceFinder::relateAll() {
+  for (auto [Index, A] : enumerate(Where.Accesses))
+    for (const Access &B : drop_begin(Where.Accesses, Index)) {
+      if ((A.writes() || B.writes()) && !relate(A, B))
+        return Refusal{
+            .Why = Reason::MayOverlap, .At = B.Inst, .Other = A.Inst};
+      if (Found.Checks.size() > MaxChecks)
+        return beyond(MaxChecks, Reason::ManyChecks, B.Inst);
+    }
+  return std::nullopt;
+}
+
+std::optional<Refusal> DependenceFinder::run() {
+  std::optional<Refusal> Why = relateAll();
+  if (Why || !Reorders || !Found.has(CheckKind::Ahead))
+    return Why;
+  // A check that lets two arrays be one keeps their accesses in order. Now that
+  // statements are known to change places, start again without such checks.
+  Found = {};
+  GroupMerges.clear();
+  return relateAll();
+}
+
+} // namespace
+
+std::optional<Refusal>
+findDependences(const Loop &L, const Addresses &Where,
+                const SmallPtrSetImpl<const Instruction *> &Hoisted,
+                bool ScopesHold, const Analyses &With, Dependences &Found) {
+  return DependenceFinder(L, Where, Hoisted, ScopesHold, With.Evolution,
+                          With.Aliases, Found)
+      .run();
+}
+
+} // namespace lanewise

@@ -1,0 +1,72 @@
+/// \file
+/// What must hold of memory for the iterations of a loop to run in lockstep.
+///
+/// Lockstep runs each statement for all lanes before the next. So a dependence
+/// between iterations is harmless if its source can be scheduled first, and
+/// fatal if both its ends are in one inner loop. What cannot be decided now
+/// becomes a check at run time.
+
+#ifndef LANEWISE_ANALYSIS_DEPENDENCES_H
+#define LANEWISE_ANALYSIS_DEPENDENCES_H
+
+#include "analysis/Addresses.h"
+#include "llvm/Analysis/AliasAnalysis.h"
+
+namespace lanewise {
+
+/// The most iterations that run side by side.
+inline constexpr unsigned MaxIterations = 128;
+
+/// From, in one iteration, must come before To in the one Distance later.
+struct Ordering {
+  const llvm::Instruction *From;
+  const llvm::Instruction *To;
+  unsigned Distance;
+};
+
+/// Accesses whose addresses differ by constants, checked as one.
+struct AccessGroup {
+  Linear Form;
+  int64_t Low;
+  int64_t High;
+  llvm::SmallVector<const Access *, 2> Members;
+};
+
+struct OverlapCheck {
+  enum class Kind : uint8_t {
+    /// The groups share no byte in the whole loop.
+    Apart,
+    /// They share none in one block of iterations; tested for every block.
+    ApartInBlock,
+    /// They have one stride, and the second touches nothing that the first
+    /// touches in the next iterations of the same block.
+    Ahead,
+  };
+  bool operator==(const OverlapCheck &) const = default;
+
+  Kind Is;
+  unsigned First;
+  unsigned Second;
+};
+
+struct Dependences {
+  llvm::SmallVector<Ordering, 0> Orderings;
+  llvm::SmallVector<AccessGroup, 0> Groups;
+  llvm::SmallVector<OverlapCheck, 0> Checks;
+
+  bool has(OverlapCheck::Kind Kind) const {
+    return any_of(Checks,
+                  [&](const OverlapCheck &Check) { return Check.Is == Kind; });
+  }
+};
+
+/// \p Hoisted are the accesses that vector code makes outside the loop, or not
+/// at all. \p ScopesHold tells that no-alias scopes cover the whole loop.
+std::optional<Refusal>
+findDependences(const llvm::Loop &L, const Addresses &Where,
+                const llvm::SmallPtrSetImpl<const llvm::Instruction *> &Hoisted,
+                bool ScopesHold, const Analyses &With, Dependences &Found);
+
+} // namespace lanewise
+
+#endif

@@ -1,0 +1,36 @@
+#include "autovec/LoopID.h"
+
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/Constants.h"
+
+using namespace llvm;
+
+namespace lanewise::autovec {
+
+bool isSpokenFor(MDNode *ID) {
+  return any_of(
+      std::array{"llvm.loop.isvectorized", "llvm.loop.vectorize.enable",
+                 "llvm.loop.vectorize.width"},
+      [&](StringRef Name) { return findOptionMDForLoopID(ID, Name); });
+}
+
+MDNode *makeSettledLoopID(LLVMContext &Context, Unrolling Allowed) {
+  auto Option = [&](StringRef Name, auto... Values) {
+    return MDNode::get(Context, {MDString::get(Context, Name), Values...});
+  };
+  auto Number = [&](unsigned Value) {
+    return ConstantAsMetadata::get(
+        ConstantInt::get(Type::getInt32Ty(Context), Value));
+  };
+  return makePostTransformationMetadata(
+      Context, nullptr, {},
+      {Option("llvm.loop.mustprogress"),
+       Option("llvm.loop.isvectorized", Number(1)),
+       Allowed == Unrolling::Eightfold
+           ? Option("llvm.loop.unroll.count", Number(8))
+       : Allowed == Unrolling::Never
+           ? Option("llvm.loop.unroll.disable")
+           : Option("llvm.loop.unroll.runtime.disable")});
+}
+
+} // namespace lanewise::autovec

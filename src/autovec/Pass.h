@@ -1,0 +1,51 @@
+/// \file
+/// The automatic vectorizer.
+///
+/// It plans on copies, and changes a function only where the plan beats what
+/// LLVM's own vectorizers would do.
+
+#ifndef LANEWISE_AUTOVEC_PASS_H
+#define LANEWISE_AUTOVEC_PASS_H
+
+#include "block/Stages.h"
+#include "support/Remarks.h"
+#include "target/Target.h"
+#include "llvm/IR/PassManager.h"
+
+namespace lanewise::autovec {
+
+/// The name under which remarks appear.
+inline constexpr const char *PassName = "supervectorize";
+
+struct Options {
+  /// Whether the lanes may be iterations of a loop; off under -fno-vectorize.
+  bool Loops = true;
+  /// Whether they may be separate statements; off under -fno-slp-vectorize too.
+  bool Statements = true;
+  /// In the linker: try only the loops that the compiler deferred.
+  bool OnlyDeferred = false;
+  /// For tests: vectorize whatever is legal.
+  bool IgnoreCosts = false;
+  block::StageWatcher Stages;
+};
+
+/// Takes the block IR of \p F to registers.
+void finishVectorCode(llvm::Function &F, llvm::FunctionAnalysisManager &AM,
+                      const Target &Machine, Reporter Remarks,
+                      block::StageWatcher Stages);
+
+/// Ensures: results are unchanged, to the bit unless fast-math flags allow
+///          otherwise. A function that does not gain is not touched.
+class SuperVectorizePass : public llvm::PassInfoMixin<SuperVectorizePass> {
+public:
+  explicit SuperVectorizePass(Options Opts) : Opts(Opts) {}
+  llvm::PreservedAnalyses run(llvm::Function &F,
+                              llvm::FunctionAnalysisManager &AM) const;
+
+private:
+  Options Opts;
+};
+
+} // namespace lanewise::autovec
+
+#endif

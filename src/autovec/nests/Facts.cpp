@@ -1,0 +1,363 @@
+#include "autovec/nests/Facts.h"
+
+#include "analysis/Instructions.h"
+#include "block/ir/Math.h"
+#include "support/Sanitizers.h"
+
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/Analysis/CFG.h"
+#include "llvm/Analysis/Loads.h"
+#include "llvm/Analysis/LoopIterator.h"
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
+
+using namespace llvm;
+
+namespace lanewise::autovec {
+
+namespace {
+
+/// These keep the analysis of one loop, which is quadratic, short.
+constexpr unsigned MaxInstructions = 2000;
+constexpr unsigned MaxAccesses = 200;
+constexpr unsigned MaxCarried = 40;
+
+bool isNumberOrPointer(const Type *Ty) {
+  return Ty->isFloatTy() || Ty->isDoubleTy() ||
+         (Ty->isPointerTy() && Ty->getPointerAddressSpace() == 0) ||
+         (Ty->isIntegerTy() && Ty->getIntegerBitWidth() <= 64);
+}
+
+class Analyzer {
+public:
+  Analyzer(LoopFacts &Facts, const Analyses &With)
+      : Facts(Facts), L(Facts.L), With(With), SE(With.Evolution) {}
+
+  std::optional<Refusal> run();
+
+private:
+  std::optional<Refusal> checkShape();
+  std::optional<Refusal> checkInstruction(Instruction &I);
+  std::optional<Refusal> findExits();
+  std::optional<Refusal> findSafeLoads();
+  void findForwarded();
+  std::optional<Refusal> checkInvariants() const;
+  SetVector<Instruction *> inputsOfExits() const;
+
+  bool runsAlways(const BasicBlock *Block) const {
+    return With.runsAlways(Block, L);
+  }
+  /// Whether an iteration may leave early before \p I, which runs always.
+  bool followsExit(const Instruction &I) const {
+    return any_of(Facts.EarlyExits, [&](const BasicBlock *Block) {
+      return !With.Dominators.dominates(I.getParent(), Block);
+    });
+  }
+  /// Whether \p A is to an `int` that is no element of an array.
+  bool mayBeErrno(const Access &A) const {
+    return getLoadStoreType(A.Inst)->isIntegerTy(32) &&
+           (A.Is == Access::Kind::Exact
+                ? A.Form.Stride->isZero() && A.Form.Terms.empty()
+                : !SE.isLoopInvariant(A.Object, &L));
+  }
+
+  LoopFacts &Facts;
+  Loop &L;
+  const Analyses &With;
+  ScalarEvolution &SE;
+};
+
+std::optional<Refusal> Analyzer::checkInstruction(Instruction &I) {
+  auto Refuse = [&](Reason Why) { return Refusal{.Why = Why, .At = &I}; };
+  if (isHint(I)) {
+    Facts.ScopesHold &= !isa<NoAliasScopeDeclInst>(I);
+    return std::nullopt;
+  }
+  auto *Call = dyn_cast<CallInst>(&I);
+  if (LibFunc Known{}; Call && With.Library.getLibFunc(*Call, Known) &&
+                       !Call->doesNotAccessMemory() &&
+                       (Known == LibFunc_sqrt || Known == LibFunc_sqrtf)) {
+    Facts.SquareRoots.insert(Call);
+  } else if (Call) {
+    if (!Call->doesNotAccessMemory() || Call->mayHaveSideEffects() ||
+        Call->isConvergent() || Call->isInlineAsm() ||
+        Call->hasOperandBundles() || Call->cannotDuplicate())
+      return Refuse(block::callsMath(I) ? Reason::MathCall : Reason::Call);
+  } else if (I.isVolatile() || I.isAtomic()) {
+    return Refuse(Reason::Volatile);
+  } else if (!isa<LoadInst, StoreInst, UnaryOperator, BinaryOperator, CastInst,
+                  CmpInst, SelectInst, PHINode, GetElementPtrInst, FreezeInst,
+                  BranchInst, SwitchInst>(I)) {
+    return Refuse(Reason::Operation);
+  }
+  auto HasLaneType = [](const Value *V) {
+    return V->getType()->isVoidTy() || V->getType()->isLabelTy() ||
+           isNumberOrPointer(V->getType());
+  };
+  if (!HasLaneType(&I) || !all_of(I.operand_values(), HasLaneType))
+    return Refuse(Reason::Type);
+  return std::nullopt;
+}
+
+std::optional<Refusal> Analyzer::checkShape() {
+  BasicBlock *Before = L.getLoopPredecessor();
+  if (!Before || !isa<BranchInst, SwitchInst>(Before->getTerminator()) ||
+      !L.getLoopLatch() || With.Loops.getLoopFor(L.getLoopLatch()) != &L)
+    return Refusal{Reason::SeveralEntries};
+  unsigned Instructions = 0;
+  unsigned Accesses = 0;
+  for (BasicBlock *Block : L.blocks()) {
+    if (Block->hasAddressTaken())
+      return Refusal{Reason::LabelAddress};
+    for (Instruction &I : *Block) {
+      if (std::optional<Refusal> Why = checkInstruction(I))
+        return Why;
+      Accesses += isa<LoadInst, StoreInst>(I);
+      if (++Instructions > MaxInstructions)
+        return beyond(MaxInstructions, Reason::ManyInstructions);
+      if (Accesses > MaxAccesses)
+        return beyond(MaxAccesses, Reason::ManyAccesses);
+    }
+  }
+  if (hasNItemsOrMore(L.getHeader()->phis(), MaxCarried + 1))
+    return beyond(MaxCarried, Reason::ManyCarried);
+
+  LoopBlocksRPO Order(&L);
+  Order.perform(&With.Loops);
+  if (containsIrreducibleCFG<const BasicBlock *>(Order, With.Loops))
+    return Refusal{Reason::Irreducible};
+  Facts.Order.assign(Order.begin(), Order.end());
+  // A lane must not get to do anything that an endless loop before it prevents.
+  for (const Loop *Inner : loopsInside(L))
+    if (!isMustProgress(Inner) &&
+        isa<SCEVCouldNotCompute>(SE.getConstantMaxBackedgeTakenCount(Inner)))
+      return Refusal{.Why = Reason::EndlessInnerLoop,
+                     .At = Inner->getHeader()->getTerminator()};
+  return std::nullopt;
+}
+
+std::optional<Refusal> Analyzer::findExits() {
+  auto Exiting = filter_to_vector(
+      Facts.Order, [&](BasicBlock *Block) { return L.isLoopExiting(Block); });
+  SmallVector<const SCEV *> Counts;
+  for (BasicBlock *Block : Exiting) {
+    if (With.Loops.getLoopFor(Block) != &L)
+      return Refusal{.Why = Reason::JumpFromInnerLoop,
+                     .At = Block->getTerminator()};
+    const SCEV *Count = SE.getExitCount(&L, Block);
+    if (isa<SCEVCouldNotCompute>(Count) || !runsAlways(Block) ||
+        !isa<BranchInst>(Block->getTerminator())) {
+      Facts.EarlyExits.insert(Block);
+      // As in `i < n && a[i]`. Loads are dereferenceable only up to this bound.
+      Count = SE.getExitCount(&L, Block, ScalarEvolution::SymbolicMaximum);
+    }
+    if (!isa<SCEVCouldNotCompute>(Count))
+      Counts.push_back(
+          SE.getNoopOrZeroExtend(Count, Type::getInt64Ty(SE.getContext())));
+  }
+  if (Exiting.empty())
+    return Refusal{Reason::Endless};
+  // A later count may be poison where an earlier exit is taken at once.
+  if (!Counts.empty())
+    Facts.BackEdges = SE.getUMinExpr(Counts, /*Sequential=*/true);
+  Facts.RunsThrough = Facts.EarlyExits.empty() && Exiting.size() == 1 &&
+                      Exiting[0] == L.getLoopLatch();
+  return std::nullopt;
+}
+
+/// What has to be computed before it is known whether a block of iterations
+/// runs to its end.
+SetVector<Instruction *> Analyzer::inputsOfExits() const {
+  SetVector<Instruction *> Inputs(from_range, Facts.NaNSensitive);
+  for (BasicBlock *Block : Facts.Order)
+    if (Facts.EarlyExits.contains(Block))
+      Inputs.insert(Block->getTerminator());
+  bool Branches = false;
+  for (unsigned Index = 0; Index < Inputs.size(); ++Index) {
+    Instruction *I = Inputs[Index];
+    for (Value *Operand : I->operand_values())
+      if (auto *Def = dyn_cast<Instruction>(Operand); Def && L.contains(Def))
+        Inputs.insert(Def);
+    bool Conditional = !runsAlways(I->getParent()) ||
+                       (isa<PHINode>(I) && I->getParent() != L.getHeader());
+    if (Conditional && !std::exchange(Branches, true))
+      for (BasicBlock *Block : Facts.Order)
+        if (!With.Dominators.dominates(L.getLoopLatch(), Block))
+          Inputs.insert(Block->getTerminator());
+  }
+  return Inputs;
+}
+
+std::optional<Refusal> Analyzer::findSafeLoads() {
+  bool Sanitized = checksAccesses(*L.getHeader()->getParent());
+  SetVector<Instruction *> Early = inputsOfExits();
+  for (const Access &A : Facts.Where.Accesses) {
+    auto *Load = dyn_cast<LoadInst>(A.Inst);
+    bool Always = runsAlways(A.Inst->getParent());
+    bool AheadOfExit = !Facts.EarlyExits.empty() && Early.contains(A.Inst);
+    if (!Load || (Always && !AheadOfExit))
+      continue;
+    bool Plain = !Sanitized && A.Is == Access::Kind::Exact && !A.Choice &&
+                 With.Loops.getLoopFor(Load->getParent()) == &L;
+    if (Plain && isDereferenceableAndAlignedInLoop(
+                     Load, &L, SE, With.Dominators, &With.Assumptions)) {
+      Facts.Dereferenceable.insert(Load);
+      continue;
+    }
+    if (!AheadOfExit)
+      continue;
+    std::optional<int64_t> Stride =
+        Plain && Always ? constantStride(A.Form) : std::nullopt;
+    if (Stride != 0 && (!Stride || std::abs(*Stride) != A.High ||
+                        !has_single_bit<uint64_t>(A.High) ||
+                        Load->getType()->getScalarSizeInBits() % 8 != 0))
+      return Refusal{.Why = Sanitized ? Reason::SanitizedSearch
+                                      : Reason::FaultingLoad,
+                     .At = Load};
+    if (Stride == 0)
+      Facts.NeedsWarmUp |= followsExit(*Load);
+    else if (Facts.Scanned.size() < (L.isInnermost() ? 2 : 1))
+      Facts.Scanned.push_back(Load);
+    else
+      return Refusal{.Why = Reason::ManyScans, .At = Load};
+  }
+  Facts.StartsMidBlock =
+      Facts.Scanned.size() == 1 && Facts.onlySearches() &&
+      !followsExit(*Facts.Scanned.front()) &&
+      all_of(Facts.Where.Accesses, [&](const Access &A) {
+        return A.Inst == Facts.Scanned.front() ||
+               (A.Is == Access::Kind::Exact && A.Form.Stride->isZero());
+      });
+  Facts.NeedsWarmUp |= !Facts.Scanned.empty() && !Facts.StartsMidBlock;
+  return std::nullopt;
+}
+
+void Analyzer::findForwarded() {
+  ArrayRef<Ordering> Orderings = Facts.Memory.Orderings;
+  for (auto [Store, Load, Distance] : Orderings) {
+    if (Distance != 1 || !isa<LoadInst>(Load) ||
+        !runsAlways(Store->getParent()) || !runsAlways(Load->getParent()) ||
+        getLoadStoreType(Store) != Load->getType() ||
+        count_if(Orderings, [&](const Ordering &O) { return O.To == Load; }) !=
+            1)
+      continue;
+    const Access &From = Facts.accessesOf(*Store).front();
+    const Access &To = Facts.accessesOf(*Load).front();
+    bool Checked = any_of(Facts.Memory.Checks, [&](const OverlapCheck &Check) {
+      return Check.Is == OverlapCheck::Kind::Ahead &&
+             is_contained(Facts.Memory.Groups[Check.Second].Members, &To);
+    });
+    if (!Checked && !From.Choice && !To.Choice &&
+        From.Form.Stride == To.Form.Stride &&
+        SE.getAddExpr(To.Form.Base, To.Form.Stride) == From.Form.Base)
+      Facts.Forwarded[Load] = Store;
+  }
+}
+
+/// Everything that vector code needs has to be computable ahead of the loop.
+std::optional<Refusal> Analyzer::checkInvariants() const {
+  SmallVector<const SCEV *> Needed{Facts.BackEdges};
+  auto Add = [&](const Linear &Form) {
+    Needed.append({Form.Base, Form.Stride});
+    for (const Linear::Term &T : Form.Terms)
+      Needed.push_back(T.Stride);
+  };
+  for (const Induction &Counter : Facts.Carried.Inductions)
+    Needed.push_back(Counter.Step);
+  for (const Recurrence &R : Facts.Carried.Carried)
+    if (R.Counter)
+      append_range(Needed, R.Counter->operands());
+  for (const Access &A : Facts.Where.Accesses)
+    Add(A.Form);
+  for (const Assumption &Fits : Facts.Where.Assumptions)
+    Add(Fits.Value);
+  for (const Linear &Bound : make_second_range(Facts.Where.InnerBounds))
+    Add(Bound);
+  if (all_of(Needed,
+             [&](const SCEV *S) { return !S || isComputableAhead(S, L, SE); }))
+    return std::nullopt;
+  return Refusal{Reason::UnknownBounds};
+}
+
+std::optional<Refusal> Analyzer::run() {
+  if (std::optional<Refusal> Why = checkShape())
+    return Why;
+  if (std::optional<Refusal> Why = findExits())
+    return Why;
+  if (std::optional<Refusal> Why =
+          findRecurrences(L, Facts.RunsThrough, With, Facts.Carried))
+    return Why;
+
+  Facts.Hoisted.insert_range(Facts.Carried.Overwritten);
+  for (const Recurrence &R : Facts.Carried.Carried) {
+    if (R.isInMemory())
+      Facts.Hoisted.insert(R.Current);
+    if (R.Store)
+      Facts.Hoisted.insert(R.Store);
+    if (R.Is != Recurrence::Kind::Best || !CmpInst::isUnordered(R.Relation))
+      continue;
+    auto *Candidate = dyn_cast<Instruction>(R.Candidate);
+    if (!Candidate || !L.contains(Candidate) ||
+        !runsAlways(Candidate->getParent()))
+      return Refusal{.Why = Reason::OrderedNaN,
+                     .At = cast<Instruction>(R.Test)};
+    Facts.NaNSensitive.push_back(Candidate);
+  }
+
+  Facts.Where = findAddresses(L, Facts.Order, Facts.Carried, With);
+  for (const Access &A : Facts.Where.Accesses)
+    if (!Facts.SquareRoots.empty() && mayBeErrno(A))
+      return Refusal{.Why = Reason::Errno, .At = A.Inst};
+  if (std::optional<Refusal> Why = findDependences(
+          L, Facts.Where, Facts.Hoisted, Facts.ScopesHold, With, Facts.Memory))
+    return Why;
+  if (std::optional<Refusal> Why = findSafeLoads())
+    return Why;
+  findForwarded();
+  return checkInvariants();
+}
+
+} // namespace
+
+ArrayRef<Access> LoopFacts::accessesOf(const Instruction &I) const {
+  auto IsOwn = [&](const Access &A) { return A.Inst == &I; };
+  return ArrayRef(Where.Accesses).drop_until(IsOwn).take_while(IsOwn);
+}
+
+bool isComputableAhead(const SCEV *S, const Loop &L,
+                       ScalarEvolution &Evolution) {
+  // For a polynomial, the expander would add recurrences to an earlier loop,
+  // which may have a plan of its own.
+  auto IsForeignPolynomial = [&](const SCEV *Part) {
+    const auto *Chain = dyn_cast<SCEVAddRecExpr>(Part);
+    return Chain && !Chain->isAffine() && !Chain->getLoop()->contains(&L);
+  };
+  return SCEVExpander(Evolution, "").isSafeToExpand(S) &&
+         Evolution.properlyDominates(S, L.getHeader()) &&
+         !SCEVExprContains(S, IsForeignPolynomial);
+}
+
+bool LoopFacts::stallsLoads(const Instruction &Store) const {
+  return any_of(Memory.Orderings, [&](const Ordering &O) {
+    return O.From == &Store && O.Distance != 0 && isa<LoadInst>(O.To) &&
+           !Forwarded.contains(O.To);
+  });
+}
+
+bool LoopFacts::onlySearches() const {
+  return L.isInnermost() && !EarlyExits.empty() && Carried.Carried.empty() &&
+         none_of(L.blocks(), [](const BasicBlock *Block) {
+           return any_of(*Block, [](const Instruction &I) {
+             return I.mayHaveSideEffects() && !isHint(I);
+           });
+         });
+}
+
+std::optional<Refusal> analyzeLoop(LoopFacts &Facts, const Analyses &With) {
+  return Analyzer(Facts, With).run();
+}
+
+} // namespace lanewise::autovec

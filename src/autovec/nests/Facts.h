@@ -1,0 +1,76 @@
+/// \file
+/// Decides whether the iterations of a loop may be lanes. Changes nothing.
+
+#ifndef LANEWISE_AUTOVEC_NESTS_FACTS_H
+#define LANEWISE_AUTOVEC_NESTS_FACTS_H
+
+#include "analysis/Dependences.h"
+
+namespace lanewise::autovec {
+
+struct LoopFacts {
+  explicit LoopFacts(llvm::Loop &L) : L(L) {}
+  LoopFacts(const LoopFacts &) = delete;
+  LoopFacts &operator=(const LoopFacts &) = delete;
+
+  /// The accesses that \p I makes: one, or one for each option of its address.
+  llvm::ArrayRef<Access> accessesOf(const llvm::Instruction &I) const;
+  /// Whether a load soon reads part of what \p Store writes, from memory.
+  bool stallsLoads(const llvm::Instruction &Store) const;
+  /// Whether vector code may have to hand a block of iterations to scalar code.
+  bool mayStop() const { return !EarlyExits.empty() || !NaNSensitive.empty(); }
+  /// Whether an iteration that misses the early exits leaves no trace.
+  bool onlySearches() const;
+  /// Whether it is worth coming back from scalar code after a stop.
+  bool alternates() const {
+    return Memory.has(OverlapCheck::Kind::ApartInBlock);
+  }
+
+  llvm::Loop &L;
+  /// The blocks in reverse post-order.
+  llvm::SmallVector<llvm::BasicBlock *> Order;
+
+  /// The most back edges that the loop takes, as an i64; null if unbounded.
+  const llvm::SCEV *BackEdges = nullptr;
+  /// The exits that may be taken sooner than BackEdges says.
+  llvm::SmallPtrSet<const llvm::BasicBlock *, 2> EarlyExits;
+  /// Whether it runs whole iterations only, as many as BackEdges says.
+  bool RunsThrough = false;
+  /// Values that upset the search for a minimum if they are NaN.
+  llvm::SmallVector<llvm::Instruction *, 0> NaNSensitive;
+
+  Recurrences Carried;
+  Addresses Where;
+  Dependences Memory;
+  /// Whether scoped no-alias metadata holds between iterations.
+  bool ScopesHold = true;
+  /// The accesses that vector code makes outside the loop, or not at all.
+  llvm::SmallPtrSet<const llvm::Instruction *, 4> Hoisted;
+
+  /// Loads that are safe in every iteration, whether it makes them or not.
+  llvm::SmallPtrSet<const llvm::Instruction *, 8> Dereferenceable;
+  /// The one or two loads, in program order, that an early exit needs from an
+  /// array which may end at that exit. StageExits.h makes them safe.
+  llvm::SmallVector<llvm::Instruction *, 2> Scanned;
+  /// Whether a stage may begin with lanes that come before its first iteration,
+  /// to align the scanned load. If not, scalar code has to align it.
+  bool StartsMidBlock = false;
+  /// Whether a load ahead of an exit is safe only after one whole iteration.
+  bool NeedsWarmUp = false;
+  /// Loads of what one store, and nothing else, wrote in the iteration before.
+  /// A load that straddled two vector stores would wait for both to finish.
+  llvm::SmallDenseMap<const llvm::Instruction *, const llvm::Instruction *, 2>
+      Forwarded;
+  /// Calls of `sqrt` that only a negative argument makes impure.
+  llvm::SmallPtrSet<const llvm::Instruction *, 2> SquareRoots;
+};
+
+std::optional<Refusal> analyzeLoop(LoopFacts &Facts, const Analyses &With);
+
+/// Whether \p S can be expanded in the preheader of \p L.
+bool isComputableAhead(const llvm::SCEV *S, const llvm::Loop &L,
+                       llvm::ScalarEvolution &Evolution);
+
+} // namespace lanewise::autovec
+
+#endif

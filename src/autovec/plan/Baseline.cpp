@@ -1,0 +1,226 @@
+#include "autovec/plan/Baseline.h"
+
+#include "autovec/LoopID.h"
+#include "autovec/LoopVectorizerFaults.h"
+#include "autovec/plan/Sketch.h"
+#include "block/cost/Usage.h"
+#include "support/Passes.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/PatternMatch.h"
+#include "llvm/Transforms/InstCombine/InstCombine.h"
+#include "llvm/Transforms/Scalar/ADCE.h"
+#include "llvm/Transforms/Scalar/EarlyCSE.h"
+#include "llvm/Transforms/Scalar/LoopUnrollPass.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+#include "llvm/Transforms/Vectorize/LoopVectorize.h"
+#include "llvm/Transforms/Vectorize/SLPVectorizer.h"
+
+#include <cmath>
+
+using namespace llvm;
+
+namespace lanewise::autovec {
+
+using namespace PatternMatch;
+
+namespace {
+
+/// Copies the nest, with a forecast on each loop.
+void copyNest(const LoopFacts &Facts, const Gains &Inner, const Analyses &With,
+              Sketch &To) {
+  const Loop &L = Facts.L;
+  LLVMContext &Context = L.getHeader()->getContext();
+  auto CreateBlock = [&] {
+    return BasicBlock::Create(Context, "", &To.function());
+  };
+  ValueToValueMapTy Copies;
+  BasicBlock *Before = CreateBlock();
+  for (BasicBlock *Block : Facts.Order)
+    Copies[Block] = CloneBasicBlock(Block, Copies, "", &To.function(), nullptr,
+                                    /*MapAtoms=*/false);
+  auto CopyOf = [&](BasicBlock *Block) {
+    return cast<BasicBlock>(Copies[Block]);
+  };
+  IRBuilder<> B(Before);
+  B.CreateBr(CopyOf(L.getHeader()));
+
+  for (BasicBlock *Block : Facts.Order)
+    for (Instruction &I : *CopyOf(Block)) {
+      I.dropDbgRecords();
+      if (auto *Phi = dyn_cast<PHINode>(&I))
+        for (auto [Index, From] : enumerate(to_vector(Phi->blocks())))
+          Phi->setIncomingBlock(Index,
+                                L.contains(From) ? CopyOf(From) : Before);
+      for (Use &Operand : I.operands()) {
+        if (Value *Copy = Copies.lookup(Operand)) {
+          Operand.set(Copy);
+          continue;
+        }
+        if (!isa<BasicBlock>(Operand)) {
+          Operand.set(To.standIn(Operand));
+          continue;
+        }
+        // Each way out keeps the results that it can see.
+        B.SetInsertPoint(CreateBlock());
+        Operand.set(B.GetInsertBlock());
+        for (BasicBlock *Earlier : Facts.Order)
+          for (Instruction &Result : *Earlier)
+            if (With.Dominators.dominates(Earlier, Block) &&
+                any_of(Result.users(), [&](const User *U) {
+                  return !L.contains(cast<Instruction>(U));
+                }))
+              Sketch::keep(B, Copies[&Result]);
+        B.CreateRetVoid();
+      }
+    }
+
+  for (const Loop *Some : L.getLoopsInPreorder()) {
+    MDNode *ID = Forecast{.Run = tripsOf(*Some, With, /*EndsSoon=*/Some != &L),
+                          .Gain = Inner.lookup_or(Some, 1),
+                          .Step = Some == &L ? 1.0 : 0.0}
+                     .addTo(Some->getLoopID(), Context);
+    SmallVector<BasicBlock *> Latches;
+    Some->getLoopLatches(Latches);
+    for (BasicBlock *Latch : Latches)
+      CopyOf(Latch)->getTerminator()->setMetadata(LLVMContext::MD_loop, ID);
+  }
+  To.seal(*Before);
+}
+
+/// \p V is a product of constants, and perhaps `vscale`.
+double evaluate(Value *V, const Target &Machine) {
+  uint64_t Figure = 0;
+  Value *Rest = nullptr;
+  if (match(V, m_ConstantInt(Figure)))
+    return Figure;
+  if (match(V, m_Shl(m_Value(Rest), m_ConstantInt(Figure))))
+    return std::ldexp(evaluate(Rest, Machine), Figure);
+  if (match(V, m_Mul(m_Value(Rest), m_ConstantInt(Figure))))
+    return evaluate(Rest, Machine) * Figure;
+  return match(V, m_VScale()) ? block::expectedScale(Machine) : 1;
+}
+
+/// The iterations that \p L takes at a time, by its first phi. LLVM's loop
+/// vectorizer counts them there, and so does addCounter.
+double stepOf(const Loop &L, const Target &Machine) {
+  const auto *Count = dyn_cast<PHINode>(&L.getHeader()->front());
+  Value *Step = nullptr;
+  if (!Count || !L.getLoopLatch() ||
+      !match(Count->getIncomingValueForBlock(L.getLoopLatch()),
+             m_c_Add(m_Specific(Count), m_Value(Step))))
+    return 1;
+  return std::max(1.0, evaluate(Step, Machine));
+}
+
+/// Lets stepOf tell how far \p L has been unrolled.
+void addCounter(Loop &L) {
+  IRBuilder<> B(L.getHeader(), L.getHeader()->begin());
+  PHINode *Count = B.CreatePHI(B.getInt64Ty(), 2);
+  B.SetInsertPoint(L.getLoopLatch()->getTerminator());
+  Value *Next = B.CreateAdd(Count, B.getInt64(1));
+  for (BasicBlock *From : predecessors(L.getHeader()))
+    Count->addIncoming(L.contains(From) ? Next : B.getInt64(0), From);
+  BasicBlock *Exit = L.getUniqueExitBlock();
+  B.SetInsertPoint(Exit, Exit->begin());
+  PHINode *Last = B.CreatePHI(B.getInt64Ty(), 1);
+  Last->addIncoming(Next, L.getLoopLatch());
+  B.SetInsertPoint(Exit->getTerminator());
+  Sketch::keep(B, Last);
+}
+
+/// LLVM makes two or three loops of one that it vectorizes, with
+/// copies of its forecast. Shares out the iterations among them.
+void shareIterations(LoopInfo &Loops,
+                     const SmallPtrSetImpl<BasicBlock *> &Untouched,
+                     const Target &Machine) {
+  DenseMap<MDNode *, SmallVector<std::pair<double, Loop *>, 3>> Families;
+  for (Loop *L : Loops.getLoopsInPreorder())
+    Families[Forecast::nodeIn(L->getLoopID())].emplace_back(
+        Untouched.contains(L->getHeader()) ? 1 : stepOf(*L, Machine), L);
+  Families.erase(nullptr);
+  for (auto &Family : make_second_range(Families)) {
+    sort(Family, [](auto A, auto B) { return A.first > B.first; });
+    Forecast Whole = Forecast::of(Family.front().second->getLoopID()).value();
+    for (auto [Step, L] : Family) {
+      Forecast Own = Whole;
+      if (Own.Step != 0)
+        Own.Step = Step;
+      else
+        Own.Run.Count = takeSteps(Whole.Run, Step);
+      // Only the first has an end that is hard to predict.
+      if (Own.Step == 0 && L != Family.front().second)
+        Own.Run.When = Trips::Known::Always;
+      L->setLoopID(Own.addTo(L->getLoopID(), L->getHeader()->getContext()));
+    }
+  }
+}
+
+/// Whether each step of \p L is one operation on full registers, with no lane
+/// moved, converted or masked off.
+bool isIdeal(const Loop &L, const Target &Machine) {
+  auto IsPlain = [&](const Instruction &I) {
+    Type *Ty =
+        isa<StoreInst, CmpInst>(I) ? I.getOperand(0)->getType() : I.getType();
+    if (!Ty->isVectorTy())
+      return !I.mayReadOrWriteMemory() && !isa<ExtractElementInst, CallInst>(I);
+    return Ty->getPrimitiveSizeInBits().getKnownMinValue() *
+                   (Ty->isScalableTy() ? block::expectedScale(Machine) : 1) >=
+               Machine.registerBits() &&
+           block::registersFor(Ty, Machine) == 1 && !I.isIntDivRem() &&
+           I.getOpcode() != Instruction::FRem &&
+           (isa<LoadInst, StoreInst, UnaryOperator, BinaryOperator, CmpInst,
+                SelectInst, PHINode>(I) ||
+            (isa<IntrinsicInst>(I) && !I.mayReadOrWriteMemory() &&
+             I.getType()->isIntOrIntVectorTy()) ||
+            match(&I, m_Intrinsic<Intrinsic::fmuladd>()));
+  };
+  return L.getNumBlocks() == 1 && all_of(*L.getHeader(), IsPlain);
+}
+
+} // namespace
+
+Baseline priceBaseline(const LoopFacts &Facts, const Gains &Inner,
+                       const Analyses &With, const Target &Machine,
+                       const Options &Opts, FunctionAnalysisManager &AM) {
+  Sketch Copy(With, AM);
+  copyNest(Facts, Inner, With, Copy);
+  Function &F = Copy.function();
+  runPass(LoopVectorizerFaultsPass{.Pass = PassName}, F, AM);
+  SmallPtrSet<BasicBlock *, 4> Headers;
+  for (Loop *L : AM.getResult<LoopAnalysis>(F).getLoopsInPreorder())
+    Headers.insert(L->getHeader());
+  runPass(LoopVectorizePass(), F, AM);
+  shareIterations(AM.getResult<LoopAnalysis>(F), Headers, Machine);
+  bool IsVectorized =
+      Facts.L.isInnermost() && any_of(instructions(F), [](Instruction &I) {
+        return I.getType()->isVectorTy();
+      });
+  if (IsVectorized && any_of(AM.getResult<LoopAnalysis>(F), [&](const Loop *L) {
+        return isIdeal(*L, Machine);
+      }))
+    return {.Time = Copy.time(Machine), .IsVectorized = true, .IsIdeal = true};
+  if (!IsVectorized && Opts.Statements)
+    runPass(SLPVectorizerPass(), F, AM);
+  // The copies of an unrolled body may share much of their work.
+  LoopInfo &Loops = AM.getResult<LoopAnalysis>(F);
+  if (!IsVectorized && Facts.L.isInnermost() && Facts.RunsThrough &&
+      !Loops.empty()) {
+    addCounter(**Loops.begin());
+    AM.invalidate(F, PreservedAnalyses::none());
+    runPass(LoopUnrollPass(), F, AM);
+    runPass(InstCombinePass(), F, AM);
+    // The unroller may drop the metadata.
+    for (Loop *Part : AM.getResult<LoopAnalysis>(F))
+      Part->setLoopID(
+          Forecast{.Run = {0}, .Step = stepOf(*Part, Machine)}.addTo(
+              makeSettledLoopID(F.getContext()), F.getContext()));
+  }
+  runPass(EarlyCSEPass(), F, AM);
+  runPass(ADCEPass(), F, AM);
+  return {.Time = Copy.time(Machine),
+          .IsVectorized = IsVectorized,
+          .IsIdeal = false};
+}
+
+} // namespace lanewise::autovec

@@ -1,0 +1,32 @@
+/// \file
+/// What a loop nest costs if it is left to LLVM. That is worked out by letting
+/// LLVM's own vectorizers loose on a copy.
+
+#ifndef LANEWISE_AUTOVEC_PLAN_BASELINE_H
+#define LANEWISE_AUTOVEC_PLAN_BASELINE_H
+
+#include "autovec/Pass.h"
+#include "autovec/nests/Facts.h"
+#include "autovec/plan/Timing.h"
+#include "target/Target.h"
+
+namespace lanewise::autovec {
+
+/// For the loops that have a plan, how many times faster it makes them.
+using Gains = llvm::DenseMap<const llvm::Loop *, double>;
+
+struct Baseline {
+  Timing Time;
+  /// Whether LLVM's loop vectorizer takes the loop itself.
+  bool IsVectorized;
+  /// Whether it also makes the very instructions that we would.
+  bool IsIdeal;
+};
+
+Baseline priceBaseline(const LoopFacts &Facts, const Gains &Inner,
+                       const Analyses &With, const Target &Machine,
+                       const Options &Opts, llvm::FunctionAnalysisManager &AM);
+
+} // namespace lanewise::autovec
+
+#endif

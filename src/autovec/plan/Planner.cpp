@@ -1,0 +1,142 @@
+#include "autovec/plan/Planner.h"
+
+#include "autovec/LinkTime.h"
+#include "autovec/LoopID.h"
+#include "autovec/plan/Baseline.h"
+#include "autovec/plan/Steps.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Analysis/OptimizationRemarkEmitter.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace llvm;
+
+namespace lanewise::autovec {
+
+namespace {
+
+/// Each level of a nest is tried, so deeper ones are not.
+constexpr unsigned MaxNestHeight = 4;
+
+unsigned heightOf(const Loop &L) {
+  unsigned Height = 0;
+  for (const Loop *Inner : L)
+    Height = std::max(Height, heightOf(*Inner));
+  return Height + 1;
+}
+
+std::string summarize(const LoopPlan &Plan) {
+  const LoopFacts &Facts = *Plan.Facts;
+  const Stage &Main = *Plan.Steps.front().Code;
+  SetVector<StringRef> Features;
+  if (Main.Reorders)
+    Features.insert("statements reordered");
+  if (!Facts.EarlyExits.empty())
+    Features.insert("an early exit");
+  for (const Recurrence &R : Facts.Carried.Carried) {
+    constexpr std::array Names{
+        "a reduction",          "a sum kept in order",
+        "a prefix scan",        "a value from the iteration before",
+        "a last match",         "a value held until it changes",
+        "a minimum or maximum", "its position"};
+    Features.insert(Names[static_cast<size_t>(R.Is)]);
+  }
+  for (const Access &A : Facts.Where.Accesses)
+    if (A.Is == Access::Kind::Packed)
+      Features.insert(A.writes() ? "a compressing store" : "an expanding load");
+  if (!Facts.Memory.Checks.empty())
+    Features.insert("a check for overlap");
+  std::string Text =
+      formatv("vectorized {0}, {1} iterations at a time",
+              Facts.L.isInnermost() ? "loop" : "outer loop", Main.Width);
+  return Features.empty() ? Text : Text + " (" + join(Features, ", ") + ")";
+}
+
+class Planner {
+public:
+  Planner(const Analyses &With, const Target &Machine, const Options &Opts,
+          FunctionAnalysisManager &AM, OptimizationRemarkEmitter &Remarks)
+      : With(With), Machine(Machine), Opts(Opts), AM(AM), Remarks(Remarks) {}
+
+  /// Appends the best plans for the nest of \p L.
+  void plan(Loop &L, std::vector<LoopPlan> &Plans);
+
+private:
+  std::optional<Refusal> analyze(LoopFacts &Facts) const;
+  void decline(const Loop &L, const Refusal &Why, bool InnerIsTaken);
+
+  const Analyses &With;
+  const Target &Machine;
+  const Options &Opts;
+  FunctionAnalysisManager &AM;
+  OptimizationRemarkEmitter &Remarks;
+  Gains Planned;
+};
+
+void Planner::decline(const Loop &L, const Refusal &Why, bool InnerIsTaken) {
+  Remarks.emit([&] {
+    OptimizationRemarkMissed Remark(
+        PassName, InnerIsTaken ? "InnerLoopVectorized" : "LoopNotVectorized",
+        L.getStartLoc(), L.getHeader());
+    Why.addTo(Remark << "loop not vectorized: ");
+    return Remark;
+  });
+}
+
+std::optional<Refusal> Planner::analyze(LoopFacts &Facts) const {
+  if (Opts.OnlyDeferred && !isDeferred(Facts.L))
+    return Refusal{Reason::DecidedEarlier};
+  if (heightOf(Facts.L) > MaxNestHeight)
+    return beyond(MaxNestHeight, Reason::DeepNest);
+  for (const Loop *Some : Facts.L.getLoopsInPreorder())
+    if (isSpokenFor(Some->getLoopID()))
+      return Refusal{.Why = Reason::Pragma,
+                     .At = Some == &Facts.L
+                               ? nullptr
+                               : Some->getHeader()->getTerminator()};
+  if (isUnused(Facts.L, With))
+    return Refusal{Reason::Unused};
+  return analyzeLoop(Facts, With);
+}
+
+void Planner::plan(Loop &L, std::vector<LoopPlan> &Plans) {
+  std::vector<LoopPlan> Inner;
+  for (Loop *Child : L)
+    plan(*Child, Inner);
+  LoopPlan Own;
+  Own.Facts = std::make_unique<LoopFacts>(L);
+  std::optional<Refusal> Why = analyze(*Own.Facts);
+  if (!Why)
+    Why = chooseSteps(Own, Planned, With, Machine, Opts, AM);
+  if (!Why) {
+    for (const Loop *Replaced : loopsInside(L))
+      Planned.erase(Replaced);
+    Planned[&L] = Own.Gain;
+    Plans.push_back(std::move(Own));
+    return;
+  }
+  decline(L, *Why, !Inner.empty());
+  std::ranges::move(Inner, std::back_inserter(Plans));
+}
+
+} // namespace
+
+std::vector<LoopPlan> planLoops(const Analyses &With, const Target &Machine,
+                                const Options &Opts,
+                                FunctionAnalysisManager &AM) {
+  auto &Remarks =
+      AM.getResult<OptimizationRemarkEmitterAnalysis>(With.function());
+  Planner Nests(With, Machine, Opts, AM, Remarks);
+  std::vector<LoopPlan> Plans;
+  for (Loop *L : reverse(With.Loops))
+    Nests.plan(*L, Plans);
+  for (const LoopPlan &Plan : Plans)
+    Remarks.emit([&] {
+      const Loop &L = Plan.Facts->L;
+      return OptimizationRemark(PassName, "LoopVectorized", L.getStartLoc(),
+                                L.getHeader())
+             << summarize(Plan);
+    });
+  return Plans;
+}
+
+} // namespace lanewise::autovec

@@ -1,0 +1,388 @@
+#include "autovec/plan/Steps.h"
+
+#include "autovec/plan/Trial.h"
+#include "block/cost/Estimator.h"
+#include "llvm/Analysis/OptimizationRemarkEmitter.h"
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/Support/FormatVariadic.h"
+
+#include <cmath>
+#include <map>
+
+using namespace llvm;
+
+namespace lanewise::autovec {
+
+using block::isClearGain;
+using Kind = Recurrence::Kind;
+
+namespace {
+
+/// What a wider block has to gain, for it is more code and suits short runs
+/// less.
+constexpr double Noticeable = 1.1;
+/// How much more a block costs when it is masked, or narrower than is best.
+constexpr double TailFactor = 1.4;
+constexpr unsigned MaxRegistersPerValue = 4;
+
+/// Whether scalar code goes through up to a block of iterations at a stop.
+bool repeatsBlocks(const LoopFacts &Facts) {
+  return Facts.alternates() || (Facts.mayStop() && !Facts.onlySearches());
+}
+
+/// The most lanes whose scanned loads each fit an aligned block that is safe to
+/// read.
+unsigned mostScannedLanes(const LoopFacts &Facts, const Target &Machine) {
+  int64_t Bytes = Machine.readableBytes();
+  int64_t Most = MaxIterations;
+  for (const Instruction *Load : Facts.Scanned)
+    Most = std::min(Most, Bytes / Facts.accessesOf(*Load).front().High);
+  return Most;
+}
+
+bool allowsMaskedTail(const LoopFacts &Facts) {
+  return !Facts.mayStop() &&
+         none_of(Facts.Carried.Carried, [](const Recurrence &R) {
+           return R.Is == Kind::Previous || R.Is == Kind::Scan ||
+                  R.Is == Kind::Held;
+         });
+}
+
+/// Whether its early exit is likely to come within a few iterations.
+bool endsSoon(const LoopFacts &Facts, const Analyses &With) {
+  if (Facts.EarlyExits.empty())
+    return false;
+  // It moves data along an array until it finds a place, as an insertion does.
+  if (any_of(Facts.Memory.Orderings,
+             [](const Ordering &O) { return O.Distance != 0; }))
+    return true;
+  // Each run has a bound of its own in memory, as the row of a sparse matrix
+  // has.
+  const Loop *Around = Facts.L.getParentLoop();
+  return Around && Facts.BackEdges &&
+         SCEVExprContains(Facts.BackEdges, [&](const SCEV *Part) {
+           const auto *Leaf = dyn_cast<SCEVUnknown>(Part);
+           auto *Load = Leaf ? dyn_cast<LoadInst>(Leaf->getValue()) : nullptr;
+           return Load && !With.Evolution.isLoopInvariant(
+                              With.Evolution.getSCEV(Load->getPointerOperand()),
+                              Around);
+         });
+}
+
+class StepChooser {
+public:
+  StepChooser(LoopPlan &Plan, const Analyses &With, const Target &Machine,
+              const Options &Opts, FunctionAnalysisManager &AM)
+      : Plan(Plan), Facts(*Plan.Facts), With(With), Machine(Machine),
+        Opts(Opts), AM(AM), Run(tripsOf(Facts.L, With, endsSoon(Facts, With))) {
+  }
+
+  std::optional<Refusal> run(const Gains &Inner);
+
+private:
+  std::optional<Refusal> tryStage(unsigned Width, bool Masked,
+                                  std::unique_ptr<Stage> &Result) const;
+  std::optional<Refusal> findWidest();
+  void survey(const Stage &Scheduled);
+  const std::optional<Timing> &price(unsigned Width);
+  Cycles entryOf(const Timing &Own) const;
+  Cycles totalAt(unsigned Width);
+  unsigned chooseWidth();
+  void addTail();
+  unsigned warmUpFor(unsigned Width) const;
+  void explain(unsigned Width);
+  std::optional<Refusal> objection(unsigned Width);
+
+  LoopPlan &Plan;
+  const LoopFacts &Facts;
+  const Analyses &With;
+  const Target &Machine;
+  const Options &Opts;
+  FunctionAnalysisManager &AM;
+  Trips Run;
+
+  /// The most lanes that are legal.
+  unsigned Widest = 0;
+  /// The lanes that a register holds of the widest data, and of the narrowest.
+  unsigned FewestLanes = UINT_MAX, MostLanes = 0;
+  /// Whether a last, partial block can be masked without a branch per lane.
+  bool MasksTail = false;
+  Baseline Rival = {};
+  std::map<unsigned, std::optional<Timing>> Prices;
+};
+
+std::optional<Refusal>
+StepChooser::tryStage(unsigned Width, bool Masked,
+                      std::unique_ptr<Stage> &Result) const {
+  Result = std::make_unique<Stage>(Facts, Width, Masked);
+  buildStage(*Result, With);
+  return scheduleStage(*Result);
+}
+
+void StepChooser::survey(const Stage &Scheduled) {
+  MasksTail = allowsMaskedTail(Facts);
+  auto Note = [&](Type *Ty) {
+    FewestLanes = std::min(FewestLanes, Machine.lanesOf(Ty));
+    MostLanes = std::max(MostLanes, Machine.lanesOf(Ty));
+  };
+  for (const Instruction &Copy : instructions(*Scheduled.Scratch)) {
+    const Instruction *I = Scheduled.Originals.lookup(&Copy);
+    if (!I || Scheduled.Shapes.Lanes[&Copy].isScalar())
+      continue;
+    if (isa<LoadInst, StoreInst>(I)) {
+      Type *Ty = getLoadStoreType(I);
+      Note(Ty);
+      MasksTail &=
+          Machine.masksMemory(FixedVectorType::get(Ty, Machine.lanesOf(Ty)));
+    } else if (I->getType()->isFloatingPointTy() ||
+               (isa<PHINode>(I) && With.Loops.isLoopHeader(I->getParent()) &&
+                !I->getType()->isIntegerTy(1))) {
+      Note(I->getType());
+    }
+  }
+  for (const Recurrence &R : Facts.Carried.Carried)
+    if (!R.isInMemory() && !R.Counter && !R.Current->getType()->isIntegerTy(1))
+      Note(R.Current->getType());
+  if (MostLanes == 0)
+    Note(Type::getInt32Ty(Scheduled.Scratch->getContext()));
+}
+
+/// A dependence that cannot be reordered limits the width to its distance.
+std::optional<Refusal> StepChooser::findWidest() {
+  std::unique_ptr<Stage> Scheduled;
+  Widest = mostScannedLanes(Facts, Machine);
+  while (std::optional<Refusal> Why = tryStage(Widest, false, Scheduled)) {
+    unsigned Distance = 0;
+    for (const Ordering &O : Facts.Memory.Orderings)
+      Distance = std::max(Distance, O.Distance < Widest ? O.Distance : 0);
+    if (Distance < 2)
+      return Why;
+    Widest = bit_floor(Distance);
+  }
+  survey(*Scheduled);
+  unsigned Registers =
+      Facts.L.isInnermost() && repeatsBlocks(Facts) ? 1 : MaxRegistersPerValue;
+  Widest = std::min(
+      Widest,
+      std::max(FewestLanes * Registers,
+               std::min(MostLanes * Registers,
+                        FewestLanes * MaxRegistersPerValue * Registers)));
+  if (unsigned Most = With.Evolution.getSmallConstantMaxTripCount(&Facts.L))
+    Widest = std::min(Widest, bit_floor(Most));
+  Widest = std::max(2U, Widest);
+  return std::nullopt;
+}
+
+const std::optional<Timing> &StepChooser::price(unsigned Width) {
+  auto [Entry, IsNew] = Prices.try_emplace(Width);
+  if (IsNew)
+    Entry->second = priceStage(Facts, Width, With, Machine, AM);
+  return Entry->second;
+}
+
+/// With the checks, and the branches that lead into a stage and out of it.
+Cycles StepChooser::entryOf(const Timing &Own) const {
+  constexpr double Branches = 4;
+  constexpr double PerCheck = 2;
+  return Own.Entry + Branches +
+         PerCheck * static_cast<double>(Facts.Memory.Checks.size() +
+                                        Facts.Where.Assumptions.size());
+}
+
+Cycles StepChooser::totalAt(unsigned Width) {
+  const Timing &Own = price(Width).value();
+  Cycles Block = Width * Own.pace();
+  Trips Left = Run;
+  // Half a block, on average, is lost to aligning a scanned load, and half is
+  // repeated at a stop.
+  double Lost = (!Facts.Scanned.empty() + repeatsBlocks(Facts)) * Width / 2.0;
+  double WarmUp = std::min<double>(Left.Count, warmUpFor(Width));
+  Left.Count -= WarmUp;
+  Lost += WarmUp;
+  Cycles Blocks = takeSteps(Left, Width) * Block;
+  Cycles Rest = Left.Count * Rival.Time.lastPace(Run);
+  if (Left.Count > 0 && MasksTail)
+    Rest = shorter(Rest, TailFactor * Block + Own.Entry);
+  else if (Left.Count > 0 && Width > FewestLanes && !Facts.mayStop()) {
+    double Narrow = takeSteps(Left, FewestLanes) * FewestLanes;
+    Rest = shorter(Rest, Narrow * TailFactor * Block / Width + Own.Entry +
+                             Left.Count * Rival.Time.lastPace(Run));
+  }
+  return entryOf(Own) + Blocks + Rest + Lost * Rival.Time.lastPace(Run);
+}
+
+/// The narrowest of the widths that are about as good as the best.
+unsigned StepChooser::chooseWidth() {
+  auto Pace = [&](unsigned Width) {
+    return price(Width) ? price(Width)->pace().mean() : INFINITY;
+  };
+  unsigned First = std::clamp(
+      std::min(MostLanes, FewestLanes * MaxRegistersPerValue), 2U, Widest);
+  // What a lane would take if a block never waited, counted or handed anything
+  // to the next.
+  auto Floor = [&](unsigned Width) {
+    double PerBlock = 1 + 3.0 * Facts.Carried.Carried.size();
+    if (!price(Width) || !Facts.L.isInnermost())
+      return 0.0;
+    return (price(Width)->Parts.front().Work.mean() - PerBlock) / Width;
+  };
+  // A trial takes time, so none is made that could not change the outcome.
+  if (!Opts.IgnoreCosts &&
+      Floor(First) * Noticeable > Rival.Time.pace(Run).mean())
+    return First;
+  auto MayGain = [&](unsigned Width) {
+    constexpr double Counting = 2;
+    return price(Width) &&
+           ((Pace(Width) + Floor(Width)) / 2 * Noticeable < Pace(Width) ||
+            Counting / Width > (Noticeable - 1) * price(Width)->length());
+  };
+  // Where time is the same, fewer instructions leave more of the core to
+  // others.
+  auto Gains = [&](unsigned Width) {
+    if (Pace(2 * Width) > Pace(Width) ||
+        (Facts.L.isInnermost() &&
+         totalAt(2 * Width).mean() > Noticeable * totalAt(Width).mean()))
+      return false;
+    return Pace(2 * Width) * Noticeable < Pace(Width) ||
+           price(2 * Width)->length() * Noticeable < price(Width)->length();
+  };
+  unsigned Width = First;
+  while (2 * Width <= Widest && MayGain(Width) && Gains(Width))
+    Width *= 2;
+  // Wide data may run out of registers.
+  while (Width <= First && Width >= MaxRegistersPerValue * FewestLanes &&
+         Width > 2 && Pace(Width / 2) < Pace(Width))
+    Width /= 2;
+  return Width;
+}
+
+/// Nothing tells how soon a loop takes an early exit, and in a parser or a hash
+/// table it is mostly at once. So it starts as unrolled scalar code, for long
+/// enough to have saved what entering vector code takes.
+unsigned StepChooser::warmUpFor(unsigned Width) const {
+  constexpr unsigned Iterations = 24;
+  // A loop of a few blocks would be left with more of a remainder than it
+  // saves.
+  constexpr unsigned FewBlocks = 2;
+  unsigned Most = With.Evolution.getSmallConstantMaxTripCount(&Facts.L);
+  if (Facts.EarlyExits.empty() || !Facts.L.isInnermost() ||
+      (Most != 0 && Most <= Iterations + FewBlocks * Width))
+    return Facts.NeedsWarmUp ? 1 : 0;
+  return Opts.IgnoreCosts ? 1 : Iterations;
+}
+
+/// Adds a stage for the iterations that do not fill a block.
+void StepChooser::addTail() {
+  unsigned Width = Plan.Steps.front().Code->Width;
+  if ((Facts.mayStop() && repeatsBlocks(Facts)) || !Facts.Scanned.empty() ||
+      (Run.When == Trips::Known::Always && std::fmod(Run.Count, Width) == 0 &&
+       !Facts.alternates()))
+    return;
+  unsigned Narrow = MasksTail ? Width : std::max(2U, FewestLanes);
+  unsigned Min = MasksTail ? 1 : Narrow;
+  if (Min >= Width)
+    return;
+  const Timing &Own = price(Width).value();
+  auto Pays = [&](double Count) {
+    Cycles Vector = (MasksTail ? Width : Count) * TailFactor * Own.pace();
+    return isClearGain(Count * Rival.Time.lastPace(Run) /
+                       (Vector + entryOf(Own)));
+  };
+  while (!Opts.IgnoreCosts && Min < Width && !Pays(Min))
+    Min += MasksTail ? 1 : Narrow;
+  std::unique_ptr<Stage> Tail;
+  if (Min < Width && !tryStage(Narrow, MasksTail, Tail))
+    Plan.Steps.push_back({.Code = std::move(Tail), .MinIterations = Min});
+}
+
+void StepChooser::explain(unsigned Width) {
+  const Loop &L = Facts.L;
+  AM.getResult<OptimizationRemarkEmitterAnalysis>(With.function()).emit([&] {
+    return OptimizationRemarkAnalysis(PassName, "Cost", L.getStartLoc(),
+                                      L.getHeader())
+           << formatv("an iteration takes about {0:f2} cycles {1}, and "
+                      "{2:f2} in blocks of {3}",
+                      Rival.Time.pace(Run).mean(),
+                      Rival.IsVectorized ? "in LLVM's vectors" : "as it is",
+                      price(Width)->pace().mean(), Width)
+                  .str();
+  });
+}
+
+/// Why blocks of \p Width are not worth having, if they are not.
+std::optional<Refusal> StepChooser::objection(unsigned Width) {
+  const Timing &Own = price(Width).value();
+  Cycles Before = Rival.Time.of(Run);
+  Cycles After = totalAt(Width);
+  if (!isClearGain(Cycles((Before / After).mean())))
+    return Refusal{.Why = Reason::NoGain,
+                   .Figures = {1.0 * Width, After.mean(), Before.mean()}};
+  if (!isClearGain(Before / After))
+    return Refusal{Reason::NoGainOnSome};
+  // Only a constant count makes a gain at the end of a loop worth having.
+  if (Run.When != Trips::Known::Always &&
+      !isClearGain(Rival.Time.pace(Run) / Own.pace()))
+    return Refusal{Reason::NoGainWhenLong};
+  if (!Rival.IsVectorized && !Rival.Time.Parts.empty() &&
+      Own.length() >= Rival.Time.length())
+    return Refusal{Reason::MoreInstructions};
+  return std::nullopt;
+}
+
+std::optional<Refusal> StepChooser::run(const Gains &Inner) {
+  if (std::optional<Refusal> Why = findWidest())
+    return Why;
+  Rival = priceBaseline(Facts, Inner, With, Machine, Opts, AM);
+  if (Rival.IsIdeal && !Opts.IgnoreCosts)
+    return Refusal{Reason::LLVMDoesAsWell};
+  unsigned Width = chooseWidth();
+  // Valgrind allows no smaller load to lie partly outside an array.
+  constexpr int64_t FewestScannedBytes = 4;
+  for (const Instruction *Load : Facts.Scanned)
+    if (Width * Facts.accessesOf(*Load).front().High < FewestScannedBytes)
+      return Refusal{.Why = Reason::ShortScan, .At = Load};
+  std::unique_ptr<Stage> Main;
+  if (std::optional<Refusal> Why = tryStage(Width, false, Main))
+    return Why;
+
+  if (!price(Width))
+    return Refusal{Reason::NoBlocks};
+  explain(Width);
+  const Timing &Own = price(Width).value();
+  Cycles Before = Rival.Time.of(Run);
+  Cycles After = totalAt(Width);
+  Cycles Saved = Rival.Time.pace(Run) - Own.pace();
+  if (std::optional<Refusal> Why = objection(Width); Why && !Opts.IgnoreCosts)
+    return Rival.IsVectorized ? Refusal{Reason::LLVMDoesAsWell} : Why;
+
+  Plan.Gain = std::max(1.0, (Before / After).mean());
+  double Pays = Opts.IgnoreCosts || Run.When == Trips::Known::Always
+                    ? 0
+                    : (entryOf(Own) / Saved).most();
+  Plan.Steps.push_back(
+      {.Code = std::move(Main),
+       .MinIterations =
+           std::max(Width, static_cast<unsigned>(std::min(Pays, Run.Count)))});
+  addTail();
+  // Otherwise LLVM has the runs that are too short for us.
+  if (Rival.IsVectorized)
+    Plan.ReplacesLLVM =
+        all_of(Rival.Time.Parts, [&](const Timing::Part &Theirs) {
+          return Theirs.Step == 1 ||
+                 Theirs.Step >= Plan.Steps.back().MinIterations;
+        });
+  Plan.WarmUp = warmUpFor(Width);
+  return std::nullopt;
+}
+
+} // namespace
+
+std::optional<Refusal> chooseSteps(LoopPlan &Plan, const Gains &Inner,
+                                   const Analyses &With, const Target &Machine,
+                                   const Options &Opts,
+                                   FunctionAnalysisManager &AM) {
+  return StepChooser(Plan, With, Machine, Opts, AM).run(Inner);
+}
+
+} // namespace lanewise::autovec

@@ -1,0 +1,280 @@
+#include "block/transforms/InPlace.h"
+
+#include "support/Sanitizers.h"
+#include "support/Vectors.h"
+#include "llvm/ADT/Sequence.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
+
+#include <map>
+
+using namespace llvm;
+
+namespace lanewise::block {
+
+namespace {
+
+constexpr unsigned MaxNodes = 128;
+/// The most operations that the fields share, and that each would then repeat.
+constexpr unsigned MaxShared = 3;
+/// The most loads that a value may be shuffled from.
+constexpr unsigned MaxSources = 3;
+/// How far to look when matching the operands of commutative operations.
+constexpr unsigned Lookahead = 3;
+
+/// One value for each field.
+using Tuple = SmallVector<Value *, 4>;
+
+/// Where a lane of \p V comes from, behind any shuffles.
+LaneRef origin(Value *V, int Lane) {
+  while (auto *Shuffle = dyn_cast<ShuffleVectorInst>(V)) {
+    int Width = widthOf(Shuffle->getOperand(0));
+    Lane = Shuffle->getMaskValue(Lane);
+    if (Lane < 0)
+      return {};
+    V = Shuffle->getOperand(Lane / Width);
+    Lane %= Width;
+  }
+  return {.Source = V, .Lane = Lane};
+}
+
+auto inputsOf(Instruction &I) {
+  return isa<CallInst>(I) ? cast<CallInst>(I).args() : I.operands();
+}
+
+/// Whether \p A and \p B do the same to each lane of their operands.
+bool areAlike(Value *A, Value *B) {
+  auto *I = dyn_cast<Instruction>(A);
+  auto *J = dyn_cast<Instruction>(B);
+  if (!I || !J || !I->isSameOperationAs(J))
+    return false;
+  if (auto *Call = dyn_cast<IntrinsicInst>(I))
+    return Call->getCalledOperand() == cast<CallInst>(J)->getCalledOperand() &&
+           isTriviallyVectorizable(Call->getIntrinsicID());
+  if (isa<BitCastInst>(I))
+    return elementBits(I) == elementBits(I->getOperand(0));
+  return isa<UnaryOperator, BinaryOperator, CastInst, CmpInst, SelectInst,
+             FreezeInst>(I);
+}
+
+unsigned likeness(Value *A, Value *B, unsigned Depth);
+
+unsigned operandLikeness(Instruction &I, Instruction &J, bool Crossed,
+                         unsigned Depth) {
+  return likeness(I.getOperand(0), J.getOperand(Crossed), Depth) +
+         likeness(I.getOperand(1), J.getOperand(!Crossed), Depth);
+}
+
+unsigned likeness(Value *A, Value *B, unsigned Depth) {
+  if (isa<ShuffleVectorInst>(A) && isa<ShuffleVectorInst>(B))
+    return (origin(A, 0).Source == origin(B, 0).Source) + (A == B);
+  if (Depth == 0 || !areAlike(A, B))
+    return isa<Constant>(A) && isa<Constant>(B);
+  auto &I = *cast<Instruction>(A);
+  auto &J = *cast<Instruction>(B);
+  if (isa<CastInst>(I))
+    return 1 + likeness(I.getOperand(0), J.getOperand(0), Depth);
+  if (I.getNumOperands() < 2)
+    return 1;
+  return 1 + std::max(operandLikeness(I, J, false, Depth - 1),
+                      I.isCommutative() ? operandLikeness(I, J, true, Depth - 1)
+                                        : 0);
+}
+
+/// The tuples of the operands of \p Of, whose members are alike.
+SmallVector<Tuple, 3> operandsOf(const Tuple &Of) {
+  auto &First = *cast<Instruction>(Of.front());
+  SmallVector<Tuple, 3> Operands(range_size(inputsOf(First)));
+  for (Value *Member : Of) {
+    auto &I = *cast<Instruction>(Member);
+    for (auto [Into, Operand] : zip(Operands, inputsOf(I)))
+      Into.push_back(Operand);
+    if (I.isCommutative() && operandLikeness(First, I, true, Lookahead) >
+                                 operandLikeness(First, I, false, Lookahead))
+      std::swap(Operands[0].back(), Operands[1].back());
+  }
+  return Operands;
+}
+
+class Merger {
+public:
+  Merger(IRBuilderBase &B, const Tuple &Root) : B(B), Root(Root) {}
+
+  bool isWorthwhile();
+  Value *emit(const Tuple &Of);
+
+private:
+  bool visit(const Tuple &Of);
+  bool isCheapLeaf(const Tuple &Of) const;
+  LaneRef laneOf(Value *Member, int Lane);
+
+  IRBuilderBase &B;
+  const Tuple &Root;
+  /// The operands of each tuple; none for a leaf.
+  std::map<Tuple, SmallVector<Tuple, 3>> Nodes;
+  /// The operations that only one field needs.
+  SmallPtrSet<Value *, 32> Own;
+  unsigned Shared = 0;
+  bool SavesShuffles = false;
+  std::map<Tuple, Value *> Built;
+  /// For a group of loads, the same memory in its own order.
+  DenseMap<Value *, Value *> Reloaded;
+};
+
+bool isInvariant(Value *V) { return isa<Constant>(V) || getSplatValue(V); }
+
+/// The units in a record, if \p V is a group of loads that spans whole ones.
+unsigned unitsLoadedBy(const Value *V) {
+  const auto *I = dyn_cast_if_present<Instruction>(V);
+  std::optional<Access> Where = I ? Access::of(*I) : std::nullopt;
+  if (!Where || Where->Fields == 0)
+    return 0;
+  const DataLayout &DL = I->getDataLayout();
+  unsigned Units =
+      Where->recordSize(DL).value_or(0) / DL.getTypeStoreSize(Where->Element);
+  return std::cmp_equal(bit_width(Where->Fields), Units) &&
+                 (isWholeRecord(*Where, DL) || mayReadGaps(*I->getFunction()))
+             ? Units
+             : 0;
+}
+
+LaneRef Merger::laneOf(Value *Member, int Lane) {
+  if (Value *Scalar = getSplatValue(Member))
+    return {.Source = Scalar};
+  LaneRef From = origin(Member, Lane);
+  unsigned Units = unitsLoadedBy(From.Source);
+  if (Units == 0)
+    return From;
+  auto &Load = *cast<Instruction>(From.Source);
+  Value *&InOrder = Reloaded[&Load];
+  if (!InOrder) {
+    IRBuilder<> At(&Load);
+    InOrder = inMemoryOrder(At, Access::of(Load).value()).create(At);
+  }
+  unsigned Fields = Op::of(&Load).value().Fields;
+  unsigned Records = widthOf(&Load) / popcount(Fields);
+  return {.Source = InOrder,
+          .Lane = static_cast<int>(From.Lane % Records * Units +
+                                   dimsIn(Fields)[From.Lane / Records])};
+}
+
+bool Merger::isCheapLeaf(const Tuple &Of) const {
+  if (elementBits(Of.front()) != elementBits(Root.front()))
+    return false;
+  if (all_equal(Of))
+    return true;
+  SmallPtrSet<Value *, 4> Loads;
+  for (Value *Member : Of) {
+    Value *Load = origin(Member, 0).Source;
+    unsigned Units = unitsLoadedBy(Load);
+    if (Units == 0 || Units > 2 * Of.size())
+      return false;
+    Loads.insert(Load);
+  }
+  return Loads.size() <= MaxSources;
+}
+
+bool Merger::visit(const Tuple &Of) {
+  if (!Nodes.try_emplace(Of).second)
+    return true;
+  Value *First = Of.front();
+  if (!First->getType()->isVectorTy())
+    return all_equal(Of);
+  if (all_of(Of, isInvariant))
+    return true;
+  bool IsShared = all_equal(Of);
+  // Going on to the source of a shared value keeps its range in sight.
+  if (Nodes.size() > MaxNodes ||
+      !all_of(Of, [&](Value *V) { return areAlike(First, V); }) ||
+      (IsShared && !isa<CastInst>(First) && Shared++ >= MaxShared)) {
+    SavesShuffles |= !IsShared;
+    return isCheapLeaf(Of);
+  }
+  if (!IsShared && !isa<CastInst>(First))
+    Own.insert_range(Of);
+  return all_of(Nodes[Of] = operandsOf(Of),
+                [&](const Tuple &Operand) { return visit(Operand); });
+}
+
+bool Merger::isWorthwhile() {
+  if (!visit(Root) || !SavesShuffles)
+    return false;
+  SmallPtrSet<Value *, 32> Replaced;
+  for (const auto &[Of, Operands] : Nodes)
+    Replaced.insert_range(Of);
+  // Whatever else needs a field's own value would have it computed twice.
+  return all_of(Own, [&](Value *V) {
+    return V->hasOneUse() ||
+           all_of(V->users(), [&](User *U) { return Replaced.contains(U); });
+  });
+}
+
+Value *Merger::emit(const Tuple &Of) {
+  Type *Element = Of.front()->getType()->getScalarType();
+  if (Element == Of.front()->getType())
+    return Of.front();
+  if (auto Found = Built.find(Of); Found != Built.end())
+    return Found->second;
+  unsigned Lanes = Of.size() * widthOf(Of.front());
+  const SmallVector<Tuple, 3> &Operands = Nodes[Of];
+  if (Operands.empty())
+    return Built[Of] =
+               shuffleLanes(B,
+                            map_to_vector(seq(Lanes),
+                                          [&](unsigned At) {
+                                            return laneOf(Of[At % Of.size()],
+                                                          At / Of.size());
+                                          }),
+                            Element);
+
+  auto In = map_to_vector<3>(
+      Operands, [&](const Tuple &Operand) { return emit(Operand); });
+  Type *Ty = FixedVectorType::get(Element, Lanes);
+  auto *Result =
+      cast<Instruction>(repeatOn(B, *cast<Instruction>(Of.front()), In, Ty));
+  Result->dropUnknownNonDebugMetadata();
+  propagateIRFlags(Result, Of);
+  return Built[Of] = Result;
+}
+
+} // namespace
+
+bool isWholeRecord(const Access &Where, const DataLayout &DL) {
+  return Where.recordSize(DL) ==
+         popcount(Where.Fields) * DL.getTypeStoreSize(Where.Element);
+}
+
+Access inMemoryOrder(IRBuilderBase &B, const Access &Where) {
+  const DataLayout &DL = B.GetInsertBlock()->getDataLayout();
+  unsigned Units = bit_width(Where.Fields);
+  unsigned First = Where.firstDim();
+  Access Result = Where;
+  Result.Fields = 0;
+  Result.Whole[Where.Whole.rank() - 1] = 1;
+  Result.Whole[First] *= Units;
+  Affine &Form = Result.Form.value();
+  Form.Rows = {};
+  Form.Bases.truncate(1);
+  Form.Strides[First] = B.getInt64(DL.getTypeStoreSize(Where.Element));
+  for (Prefix &Limit : Result.Prefixes)
+    if (Limit.Dim == First) {
+      Limit.Count =
+          B.CreateNUWMul(B.CreateBinaryIntrinsic(Intrinsic::umin, Limit.Count,
+                                                 B.getInt64(Limit.Extent)),
+                         B.getInt64(Units));
+      Limit.Extent *= Units;
+    }
+  if (contains(Where.BitsAlong, First))
+    Result.Bits = B.CreateShuffleVector(
+        Where.Bits, createReplicatedMask(Units, widthOf(Where.Bits)));
+  return Result;
+}
+
+Value *computeInPlace(IRBuilderBase &B, ArrayRef<Value *> Fields) {
+  Tuple Root(Fields);
+  Merger Tree(B, Root);
+  return Tree.isWorthwhile() ? Tree.emit(Root) : nullptr;
+}
+
+} // namespace lanewise::block

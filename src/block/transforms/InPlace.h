@@ -1,0 +1,28 @@
+/// \file
+/// Where all the fields of a record are computed alike from those of other
+/// records, does the work in the order of memory, and takes nothing apart.
+///
+///     r, g = deinterleave p                 x = p * <k, l, k, l, ...>
+///     x = interleave r * k, g * l     =>
+
+#ifndef LANEWISE_BLOCK_TRANSFORMS_INPLACE_H
+#define LANEWISE_BLOCK_TRANSFORMS_INPLACE_H
+
+#include "block/ir/Access.h"
+
+namespace lanewise::block {
+
+/// Whether \p Where is a group of all the fields of its records.
+bool isWholeRecord(const Access &Where, const llvm::DataLayout &DL);
+
+/// The same memory with no dimension for the fields, which alternate along the
+/// first. Requires: the group has the first and the last field of its records.
+Access inMemoryOrder(llvm::IRBuilderBase &B, const Access &Where);
+
+/// The interleaving of \p Fields, or null if that would save no shuffles.
+llvm::Value *computeInPlace(llvm::IRBuilderBase &B,
+                            llvm::ArrayRef<llvm::Value *> Fields);
+
+} // namespace lanewise::block
+
+#endif

@@ -1,0 +1,17 @@
+/// \file
+/// Replaces a masked load by an earlier one of the same memory that has all its
+/// active lanes, as where an arm of an `if` reads again what its condition did.
+
+#ifndef LANEWISE_BLOCK_TRANSFORMS_MERGELOADS_H
+#define LANEWISE_BLOCK_TRANSFORMS_MERGELOADS_H
+
+#include "llvm/IR/Function.h"
+
+namespace lanewise::block {
+
+/// Returns whether \p F changed.
+bool mergeLoads(llvm::Function &F);
+
+} // namespace lanewise::block
+
+#endif

@@ -1,0 +1,73 @@
+#include "block/transforms/Transforms.h"
+
+#include "block/transforms/EvenOdd.h"
+#include "block/transforms/Gathers.h"
+#include "block/transforms/Groups.h"
+#include "block/transforms/MergeLoads.h"
+#include "block/transforms/Narrow.h"
+#include "block/transforms/Sums.h"
+#include "llvm/Transforms/InstCombine/InstCombine.h"
+#include "llvm/Transforms/Scalar/ADCE.h"
+#include "llvm/Transforms/Scalar/EarlyCSE.h"
+#include "llvm/Transforms/Scalar/SimplifyCFG.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+
+using namespace llvm;
+
+namespace lanewise::block {
+
+namespace {
+
+template <bool Run(Function &, const Target &)>
+bool withoutAnalyses(Function &F, FunctionAnalysisManager &,
+                     const Target &Machine) {
+  return Run(F, Machine);
+}
+
+constexpr Transform Transforms[] = {
+    {.Name = "merge-loads",
+     .Run = [](Function &F, FunctionAnalysisManager &,
+               const Target &) { return mergeLoads(F); }},
+    {.Name = "group-fields", .Run = groupFields, .IsAlwaysRun = true},
+    {.Name = "fit-gathers", .Run = withoutAnalyses<fitGathers>},
+    // Narrowing would hide the products of a sum.
+    {.Name = "condense-sums", .Run = withoutAnalyses<condenseSums>},
+    {.Name = "narrow", .Run = withoutAnalyses<narrowArithmetic>},
+    {.Name = "even-and-odd", .Run = splitEvenAndOdd},
+};
+
+} // namespace
+
+ArrayRef<Transform> allTransforms() { return Transforms; }
+
+void tidyUp(Function &F, FunctionAnalysisManager &AM) {
+  AM.invalidate(F, PreservedAnalyses::none());
+  FunctionPassManager Passes;
+  Passes.addPass(ADCEPass());
+  Passes.addPass(EarlyCSEPass());
+  Passes.addPass(InstCombinePass());
+  Passes.addPass(SimplifyCFGPass());
+  Passes.run(F, AM);
+}
+
+void runTransforms(Function &F, FunctionAnalysisManager &AM,
+                   const Target &Machine, bool Optimize, StageWatcher Stages) {
+  // They take the first of several narrow lanes for the low part of a wide one.
+  if (F.getDataLayout().isBigEndian())
+    return;
+  if (EliminateUnreachableBlocks(F))
+    AM.invalidate(F, PreservedAnalyses::none());
+  for (const Transform &Next : Transforms) {
+    if (!(Optimize || Next.IsAlwaysRun) || !Next.Run(F, AM, Machine))
+      continue;
+    // A fault has to be seen before InstCombine hides it.
+    StageWatcher{.Verify = Stages.Verify}.after(Next.Name, F);
+    if (Optimize)
+      tidyUp(F, AM);
+    else
+      AM.invalidate(F, PreservedAnalyses::none());
+    Stages.after(Next.Name, F);
+  }
+}
+
+} // namespace lanewise::block

@@ -1,0 +1,19 @@
+/// \file
+/// Takes `bfloat` out of vector code, and `half` where no instruction
+/// converts it. The back ends convert these by a library call per lane, or
+/// cannot select their masked accesses at all.
+
+#ifndef LANEWISE_LOWER_SHORTFLOATS_H
+#define LANEWISE_LOWER_SHORTFLOATS_H
+
+#include "target/Target.h"
+
+namespace lanewise::lower {
+
+/// Makes \p F move such values as 16-bit integers, and compute with them as
+/// floats. The types remain only around calls and returns.
+void lowerShortFloats(llvm::Function &F, const Target &Machine);
+
+} // namespace lanewise::lower
+
+#endif

@@ -1,0 +1,198 @@
+#include "lower/lanes/Permute.h"
+
+#include "lower/lanes/Compress.h"
+#include "lower/memory/Memory.h"
+#include "support/Vectors.h"
+#include "llvm/ADT/Sequence.h"
+#include "llvm/Analysis/VectorUtils.h"
+
+using namespace llvm;
+
+namespace lanewise::lower {
+
+namespace {
+
+/// The most source registers to permute each and blend; past it, gather.
+constexpr unsigned MaxPermutedRegisters = 4;
+
+/// \p Index modulo \p Count, never negative, in 32 bits.
+Value *wrap(Emitter &E, Value *Index, unsigned Count) {
+  Type *Ty = Index->getType();
+  Constant *Modulus = ConstantInt::get(Ty, Count);
+  Index = has_single_bit(Count)
+              ? E.CreateAnd(Index, Count - 1)
+              : E.CreateURem(E.CreateAdd(E.CreateSRem(Index, Modulus), Modulus),
+                             Modulus);
+  return E.CreateTrunc(Index, Ty->getWithNewBitWidth(32));
+}
+
+/// \p Value in one dimension, in the target's own registers.
+Grid flatten(Emitter &E, const Grid &Value, Type *WidthOf) {
+  Shape Flat(Value.shape().size());
+  return E.spread(E.reshape(Value, Flat),
+                  Layout(Flat, std::max(2U, E.target().lanesOf(WidthOf))));
+}
+
+/// Requires: the target can, and \p Lanes is less than the width.
+Value *rotateRegister(Emitter &E, Value *Source, Value *Lanes) {
+  unsigned LaneBits =
+      E.dataLayout().getTypeSizeInBits(Source->getType()->getScalarType());
+  Type *Integers = Source->getType()->getWithNewType(E.getIntNTy(LaneBits));
+  // One lane that is poison would spoil its whole word.
+  Value *Raw = E.CreateBitOrPointerCast(E.CreateFreeze(Source), Integers);
+  Value *Bits = E.CreateMul(Lanes, E.getInt32(LaneBits));
+  Value *Result = E.target().rotate(E, Raw, Bits);
+  return E.CreateBitOrPointerCast(E.CreateBitCast(Result, Integers),
+                                  Source->getType());
+}
+
+/// Calls \p Visit with the index of each register of \p Chosen, the register,
+/// the address in \p Buffer that the chosen lanes before it reach, and the
+/// number of its own.
+void walkChosen(Emitter &E, const Grid &Chosen, Value *Buffer, Type *Element,
+                function_ref<void(unsigned, Value *, Value *, Value *)> Visit) {
+  Type *Bits = E.getIntNTy(Chosen.Lanes.width());
+  Grid Exact = E.fillPadding(Chosen, E.getFalse());
+  for (auto [Index, Register] : enumerate(Exact.Registers)) {
+    Value *Count = E.CreateZExtOrTrunc(
+        E.CreateUnaryIntrinsic(Intrinsic::ctpop,
+                               E.CreateBitCast(Register, Bits)),
+        E.getInt64Ty());
+    Visit(Index, Register, Buffer, Count);
+    Buffer = E.CreateGEP(Element, Buffer, Count);
+  }
+}
+
+} // namespace
+
+Grid permute(Emitter &E, const Grid &Value, const Grid &Indices) {
+  const Shape &Whole = Value.shape();
+  // The index of an inactive lane may be poison, and must stay in bounds.
+  Grid Wrapped =
+      E.map(Indices, E.getInt32Ty(), [&](ArrayRef<llvm::Value *> In) {
+        return wrap(E, E.CreateFreeze(In[0]), Whole.size());
+      });
+  Grid Sources = flatten(E, Value, Value.Element);
+  if (Sources.Registers.size() > MaxPermutedRegisters) {
+    AllocaInst *Table = spill(E, Value);
+    Access Where = denseAccess(E, Table, Whole, Value.Element);
+    Where.Form.reset();
+    Where.Scattered = {.Base = Table,
+                       .Index = Wrapped,
+                       .Scale = static_cast<unsigned>(
+                           E.dataLayout().getTypeAllocSize(Value.Element))};
+    return load(E, Where);
+  }
+
+  Grid Result(Sources.Lanes, Value.Element);
+  for (llvm::Value *Wanted : flatten(E, Wrapped, Value.Element).Registers) {
+    llvm::Value *Register = nullptr;
+    for (auto [Index, Source] : enumerate(Sources.Registers)) {
+      llvm::Value *Moved = E.target().permute(
+          E, Source, E.CreateAnd(Wanted, widthOf(Source) - 1));
+      Constant *Start =
+          ConstantInt::get(Wanted->getType(), Index * Sources.Lanes.width());
+      Register = Register ? E.CreateSelect(E.CreateICmpUGE(Wanted, Start),
+                                           Moved, Register)
+                          : Moved;
+    }
+    Result.Registers.push_back(Register);
+  }
+  return E.reshape(Result, Whole);
+}
+
+Grid rotate(Emitter &E, const Grid &Value, llvm::Value *Amount) {
+  const Shape &Whole = Value.shape();
+  unsigned Count = Whole.size();
+  llvm::Value *Start = wrap(E, Amount, Count);
+  if (auto *Known = dyn_cast<ConstantInt>(Start))
+    return E.rearrange(Value.Lanes, Value.Element, [&](const Coord &At) {
+      return laneAt(
+          Value,
+          Whole.coordOf((Whole.flatIndex(At) + Known->getZExtValue()) % Count));
+    });
+
+  unsigned LaneBits = E.dataLayout().getTypeSizeInBits(Value.Element);
+  if (E.target().rotationSteps(Count * LaneBits) != 0 && LaneBits >= 8 &&
+      LaneBits <= 64 && E.dataLayout().isLittleEndian()) {
+    Grid Flat = flatten(E, Value, Value.Element);
+    Flat.Registers = {rotateRegister(E, Flat.Registers.front(), Start)};
+    return E.reshape(Flat, Whole);
+  }
+
+  // Two copies in a row hold every rotation.
+  AllocaInst *Twice = spill(E, Value, Count);
+  auto From = [&](llvm::Value *Index) {
+    return denseAccess(E, E.CreateGEP(Value.Element, Twice, Index), Whole,
+                       Value.Element);
+  };
+  store(E, From(E.getInt32(Count)), Value);
+  return load(E, From(Start));
+}
+
+Grid reinterpret(Emitter &E, const Grid &Value, const Shape &Whole,
+                 Type *Element) {
+  Grid Flat = E.fillPadding(flatten(E, Value, Value.Element),
+                            Constant::getNullValue(Value.Element));
+  unsigned Width = Flat.Lanes.width() * Value.Element->getScalarSizeInBits() /
+                   Element->getScalarSizeInBits();
+  Grid Result(Layout(Shape(Whole.size()), Width), Element);
+  for (llvm::Value *Register : Flat.Registers)
+    Result.Registers.push_back(E.CreateBitCast(
+        Register, Emitter::registerType(Result.Lanes, Element)));
+  return E.reshape(Result, Whole);
+}
+
+void storePacked(Emitter &E, llvm::Value *Start, Align Alignment,
+                 const Grid &Value, const Grid &Chosen) {
+  Type *Element = Value.Element;
+  Grid Sources = flatten(E, Value, Element);
+  auto *Ty = cast<FixedVectorType>(Sources.Registers.front()->getType());
+  if (!E.target().compresses(Ty) && !Element->isPointerTy() &&
+      block::packsDensely(E.dataLayout(), Element)) {
+    storeExactly(E, Start, Alignment, compress(E, Value, Chosen));
+    return;
+  }
+  Shape Register(Ty->getNumElements());
+  walkChosen(
+      E, flatten(E, Chosen, Element), Start, Element,
+      [&](unsigned Index, llvm::Value *Enabled, llvm::Value *Address,
+          llvm::Value *Count) {
+        llvm::Value *Source = Sources.Registers[Index];
+        if (!E.target().compresses(Ty)) {
+          E.CreateMaskedCompressStore(Source, Address, Alignment, Enabled);
+          return;
+        }
+        // Compressing straight into memory is microcoded on some
+        // processors.
+        Grid Packed(Layout(Register, Register.size()), Element);
+        Packed.Registers = {
+            compressRegister(E, Source, Enabled, PoisonValue::get(Element))};
+        Access Where = denseAccess(E, Address, Register, Element);
+        Where.Alignment = Alignment;
+        store(E, Where, Packed,
+              {.Prefixes = {
+                   {.Dim = 0, .Extent = Register.size(), .Count = Count}}});
+      });
+}
+
+Grid loadPacked(Emitter &E, Value *Start, Align Alignment, Type *Element,
+                const Grid &Chosen) {
+  Grid Flat = flatten(E, Chosen, Element);
+  Grid Result(Flat.Lanes, Element);
+  Type *Ty = Emitter::registerType(Flat.Lanes, Element);
+  walkChosen(E, Flat, Start, Element,
+             [&](unsigned, Value *Enabled, Value *Address, Value *) {
+               Result.Registers.push_back(
+                   E.CreateMaskedExpandLoad(Ty, Address, Alignment, Enabled,
+                                            Constant::getNullValue(Ty)));
+             });
+  return E.reshape(Result, Chosen.shape());
+}
+
+Grid expand(Emitter &E, const Grid &Value, const Grid &Chosen) {
+  AllocaInst *Buffer = spill(E, Value);
+  return loadPacked(E, Buffer, Buffer->getAlign(), Value.Element, Chosen);
+}
+
+} // namespace lanewise::lower

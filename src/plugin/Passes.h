@@ -1,0 +1,28 @@
+/// \file
+/// The passes that only put the pipeline together.
+
+#ifndef LANEWISE_PLUGIN_PASSES_H
+#define LANEWISE_PLUGIN_PASSES_H
+
+#include "plugin/Options.h"
+#include "llvm/IR/PassManager.h"
+
+namespace lanewise::plugin {
+
+/// Leaves the module as Clang would have emitted it without tracking locations.
+struct StripLocationsPass : llvm::PassInfoMixin<StripLocationsPass> {
+  static llvm::PreservedAnalyses run(llvm::Module &M,
+                                     llvm::ModuleAnalysisManager &);
+  static bool isRequired() { return true; }
+};
+
+/// RipplePass where there is no front end to show its diagnostics.
+struct StandaloneRipplePass : llvm::PassInfoMixin<StandaloneRipplePass> {
+  static llvm::PreservedAnalyses run(llvm::Module &M,
+                                     llvm::ModuleAnalysisManager &AM);
+  static bool isRequired() { return true; }
+};
+
+} // namespace lanewise::plugin
+
+#endif

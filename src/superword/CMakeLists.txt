@@ -1,1 +1,0 @@
-lanewise_add_layer(superword simd)

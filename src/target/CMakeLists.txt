@@ -1,0 +1,2 @@
+# A target may emit block IR and lower it, so these layers need each other.
+lanewise_add_layer(target lower)

@@ -1,0 +1,215 @@
+#include "target/Target.h"
+
+#include "block/widen/MatrixUnit.h"
+#include "support/Vectors.h"
+#include "target/Architecture.h"
+#include "llvm/ADT/Sequence.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace llvm;
+
+namespace lanewise {
+
+std::unique_ptr<Target>
+Target::of(const Function &F, const TargetTransformInfo &TTI, Width Choice) {
+  std::unique_ptr<Target> Result = Architecture::of(F).targetFor(F, TTI);
+  if (Choice == Width::Preferred ||
+      (Choice == Width::Reserved && !Result->keepsRegistersWhole(F)))
+    Result->RegisterBits = std::min<unsigned>(
+        Result->RegisterBits,
+        TTI.getRegisterBitWidth(TargetTransformInfo::RGK_FixedWidthVector));
+  return Result;
+}
+
+Target::Target(const Function &F, const TargetTransformInfo &TTI)
+    : TTI(TTI), DL(F.getDataLayout()),
+      Features(F.getFnAttribute("target-features").getValueAsString()) {}
+
+bool Target::has(StringRef Feature) const {
+  return is_contained(split(Features, ','), Feature);
+}
+
+unsigned Target::registers() const {
+  return TTI.getNumberOfRegisters(TTI.getRegisterClassForType(/*Vector=*/true));
+}
+
+unsigned Target::lanesOf(Type *Element) const {
+  uint64_t Bits = DL.getTypeAllocSizeInBits(Element);
+  return std::max<unsigned>(1, bit_floor(RegisterBits / Bits));
+}
+
+bool Target::masksMemory(FixedVectorType *Vector) const {
+  return TTI.isLegalMaskedLoad(Vector, Align(1), 0) &&
+         TTI.isLegalMaskedStore(Vector, Align(1), 0);
+}
+
+Cycles Target::maskedStoreCost(FixedVectorType *Vector) const {
+  return longer(Costs[Cost::Store],
+                keepsMasksApart()
+                    ? 0
+                    : Costs[Cost::MaskedStore] * Vector->getNumElements());
+}
+
+bool Target::storesSlowlyUnderMask(FixedVectorType *Vector) const {
+  return masksMemory(Vector) &&
+         (maskedStoreCost(Vector) / Costs[Cost::Store]).most() > 2;
+}
+
+bool Target::gathers(FixedVectorType *Vector, Align Alignment) const {
+  return TTI.isLegalMaskedGather(Vector, Alignment) &&
+         !TTI.forceScalarizeMaskedGather(Vector, Alignment);
+}
+
+bool Target::gathersQuickly(FixedVectorType *Vector, Align Alignment) const {
+  Cycles ByLane = 2 * Costs[Cost::Shuffle] + Costs[Cost::Load];
+  return gathers(Vector, Alignment) &&
+         (Costs[Cost::Gather] / ByLane).least() <= 1;
+}
+
+MaskBits Target::maskBits(Builder &B, Value *Mask) const {
+  return {.Integer = B.CreateBitCast(Mask, B.getIntNTy(widthOf(Mask)))};
+}
+
+Value *Target::hasLane(Builder &B, Value *Mask) const {
+  return B.CreateIsNotNull(maskBits(B, Mask).Integer);
+}
+
+SmallVector<Value *, 4> Target::loadRecords(Builder &B, const Records &From,
+                                            Align Alignment, bool) const {
+  unsigned Lanes = From.Field->getNumElements();
+  LoadInst *All = B.CreateAlignedLoad(
+      FixedVectorType::get(From.Field->getElementType(), Lanes * From.Fields),
+      From.Start, Alignment);
+  From.Tag(All);
+  return map_to_vector<4>(seq(From.Fields), [&](unsigned Field) {
+    return B.CreateShuffleVector(All,
+                                 createStrideMask(Field, From.Fields, Lanes));
+  });
+}
+
+void Target::storeRecords(Builder &B, const Records &To, Align Alignment,
+                          ArrayRef<Value *> Fields) const {
+  Value *All = B.CreateShuffleVector(
+      join(B, Fields),
+      createInterleaveMask(To.Field->getNumElements(), To.Fields));
+  To.Tag(B.CreateAlignedStore(All, To.Start, Alignment));
+}
+
+/// Some back ends know this pattern as their variable permute.
+Value *Target::permute(Builder &B, Value *Source, Value *Indices) const {
+  Value *Result = PoisonValue::get(Source->getType());
+  for (unsigned Lane : seq(widthOf(Source)))
+    Result = B.CreateInsertElement(
+        Result,
+        B.CreateExtractElement(Source, B.CreateExtractElement(Indices, Lane)),
+        Lane);
+  return Result;
+}
+
+Value *Target::lookUp(Builder &B, const Permuter &Using,
+                      ArrayRef<Value *> Table, Value *Indices) const {
+  return permute(B, Table.front(), B.CreateAnd(Indices, Using.Reach - 1));
+}
+
+Value *Target::multiplyHigh(Builder &B, Value *Left, Value *Right) const {
+  Type *Double = Left->getType()->getWithNewBitWidth(32);
+  Value *First = B.CreateZExt(Left, Double);
+  Value *Product = B.CreateMul(First, B.CreateZExt(Right, Double));
+  return B.CreateTrunc(B.CreateLShr(Product, 16), Left->getType());
+}
+
+/// Adds to each lane of \p Sum the adjacent \p Terms that fall to it.
+static Value *addAdjacent(IRBuilderBase &B, Value *Sum, Value *Terms,
+                          bool Signed) {
+  unsigned Each = widthOf(Terms) / widthOf(Sum);
+  for (unsigned Term : seq(Each)) {
+    Value *Column = B.CreateShuffleVector(
+        Terms, createStrideMask(Term, Each, widthOf(Sum)));
+    Sum = B.CreateAdd(Sum, B.CreateIntCast(Column, Sum->getType(), Signed));
+  }
+  return Sum;
+}
+
+Value *Target::addByteProducts(Builder &B, Value *Sum, Bytes Left, Bytes Right,
+                               bool) const {
+  return addAdjacent(B, Sum, multiplyAsShorts(B, Left, Right), Right.Signed);
+}
+
+Value *Target::addShortProducts(Builder &B, Value *Sum, Value *Left,
+                                Value *Right) const {
+  Type *Words = Left->getType()->getWithNewBitWidth(32);
+  Left = B.CreateSExt(Left, Words);
+  return addAdjacent(B, Sum, B.CreateMul(Left, B.CreateSExt(Right, Words)),
+                     /*Signed=*/true);
+}
+
+Value *Target::addDistances(Builder &B, Value *Sum, Value *Left,
+                            Value *Right) const {
+  Value *Larger = B.CreateBinaryIntrinsic(Intrinsic::umax, Left, Right);
+  Value *Smaller = B.CreateBinaryIntrinsic(Intrinsic::umin, Left, Right);
+  return addAdjacent(B, Sum, B.CreateSub(Larger, Smaller), /*Signed=*/false);
+}
+
+Value *Target::multiplyAsShorts(Builder &B, Bytes Left, Bytes Right) {
+  Type *Shorts = Left.Lanes->getType()->getWithNewBitWidth(16);
+  Value *First = B.CreateIntCast(Left.Lanes, Shorts, Left.Signed);
+  return B.CreateMul(First, B.CreateIntCast(Right.Lanes, Shorts, Right.Signed));
+}
+
+std::unique_ptr<block::MatrixUnit>
+Target::matrixUnitFor(block::Widener &) const {
+  return nullptr;
+}
+
+// Only a target that says that it has these is asked for them.
+
+Value *Target::prefixMask(Builder &, unsigned, unsigned, Value *) const {
+  llvm_unreachable("the target has no such instruction");
+}
+
+Value *Target::shuffleBytes(Builder &, Value *, Value *) const {
+  llvm_unreachable("the target has no such instruction");
+}
+
+Value *Target::rotate(Builder &, Value *, Value *) const {
+  llvm_unreachable("the target has no such instruction");
+}
+
+std::pair<Value *, Value *> Target::compress(Builder &, Value *,
+                                             Value *) const {
+  llvm_unreachable("the target has no such instruction");
+}
+
+Value *Target::lookUpReals(Builder &, Type *, ArrayRef<double>, Value *) const {
+  llvm_unreachable("the target has no such instruction");
+}
+
+Value *Target::scale(Builder &, Value *, Value *) const {
+  llvm_unreachable("the target has no such instruction");
+}
+
+std::pair<Value *, Value *> Target::splitReals(Builder &, Value *) const {
+  llvm_unreachable("the target has no such instruction");
+}
+
+void copyTarget(const Function &From, Function &To) {
+  To.addFnAttrs(AttrBuilder(To.getContext(), From.getAttributes().getFnAttrs())
+                    .removeAttribute(Attribute::AllocKind)
+                    .removeAttribute(Attribute::AllocSize)
+                    .removeAttribute(Attribute::Memory));
+}
+
+StringRef tunedCPU(const Function &F) {
+  return F
+      .getFnAttribute(F.hasFnAttribute("tune-cpu") ? "tune-cpu" : "target-cpu")
+      .getValueAsString();
+}
+
+bool hasFeature(const Function &F, StringRef Feature) {
+  return is_contained(
+      split(F.getFnAttribute("target-features").getValueAsString(), ','),
+      Feature);
+}
+
+} // namespace lanewise

@@ -1,0 +1,127 @@
+#include "target/aarch64/AArch64.h"
+
+#include "target/aarch64/faults/Faults.h"
+#include "target/aarch64/faults/StreamingFrames.h"
+#include "target/aarch64/faults/Tripwire.h"
+#include "target/aarch64/passes/MultiVector.h"
+#include "target/aarch64/passes/PinPointers.h"
+#include "target/aarch64/passes/Scalable.h"
+#include "target/aarch64/passes/Unroll.h"
+#include "target/aarch64/passes/VectorLength.h"
+#include "target/aarch64/za/LazySaves.h"
+#include "llvm/IR/InstIterator.h"
+
+using namespace llvm;
+
+namespace lanewise::aarch64 {
+
+namespace {
+
+bool dependsOnMode(const Instruction &I) {
+  const auto *Call = dyn_cast<CallBase>(&I);
+  const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
+  return I.getType()->isScalableTy() || (Call && Call->isInlineAsm()) ||
+         (Callee && Callee->isTargetIntrinsic());
+}
+
+class AArch64Architecture final : public Architecture {
+  std::unique_ptr<Target>
+  targetFor(const Function &F, const TargetTransformInfo &TTI) const override {
+    return std::make_unique<AArch64Target>(F, TTI);
+  }
+
+  std::string whyNotCallable(const Function &Caller,
+                             const Function &Callee) const override {
+    if (Callee.hasFnAttribute(Attribute::AlwaysInline) && isStreaming(Callee) &&
+        !isStreaming(Caller))
+      return "needs streaming mode; declare this function "
+             "'__arm_locally_streaming' or '__arm_streaming'";
+    return Architecture::whyNotCallable(Caller, Callee);
+  }
+
+  bool canInline(const Function &Caller,
+                 const Function &Callee) const override {
+    if (!Architecture::canInline(Caller, Callee) ||
+        Callee.hasFnAttribute("aarch64_new_za") ||
+        Callee.hasFnAttribute("aarch64_new_zt0"))
+      return false;
+    return isStreaming(Caller) == isStreaming(Callee) ||
+           isStreamingCompatible(Callee) ||
+           (isStreaming(Caller) &&
+            none_of(instructions(Callee), dependsOnMode));
+  }
+
+  void prepareCall(Function &Caller, Function &Callee) const override {
+    // Unless forced, the inliner keeps NEON out of streaming mode.
+    if (isStreaming(Caller) && !mayBeStreaming(Callee))
+      Callee.removeFnAttr(Attribute::AlwaysInline);
+  }
+
+  bool isRepeatedOnCalls(Attribute Attr) const override {
+    StringRef Name = Attr.isStringAttribute() ? Attr.getKindAsString() : "";
+    return Name.starts_with("aarch64_") && !Name.contains("_new_") &&
+           !Name.ends_with("_body");
+  }
+
+  /// The two modes have a length each.
+  bool shareVectorLength(const Function &Caller,
+                         const Function &Callee) const override {
+    return isStreaming(Caller) == isStreaming(Callee) &&
+           !isStreamingCompatible(Callee);
+  }
+
+  void noteVectorCode(Function &F, Origin From) const override {
+    switch (From) {
+    case Origin::Ripple:
+      checkLengthOnEntry(F);
+      offerLoopsForUnrolling(F);
+      break;
+    case Origin::Lowered:
+      checkLengthUnlessChecked(F);
+      break;
+    case Origin::Automatic:
+      checkLengthBeforeVectors(F);
+      break;
+    }
+  }
+
+  void addPasses(FunctionPassManager &Passes, Place At,
+                 OptimizationLevel Level) const override {
+    if (At == Place::Simplified)
+      Passes.addPass(HoistLengthChecksPass());
+    else if (Level.getSpeedupLevel() >= 2)
+      Passes.addPass(UnrollPass());
+  }
+
+  void addFinalPasses(ModulePassManager &Passes, Place At,
+                      OptimizationLevel Level) const override {
+    if (At == Place::BeforeBackEnd)
+      Passes.addPass(StreamingFramesPass());
+    if (At != Place::BeforeLink)
+      Passes.addPass(RemoveTripwirePass());
+    Architecture::addFinalPasses(Passes, At, Level);
+    Passes.addPass(createModuleToFunctionPassAdaptor(AvoidFaultsPass()));
+    Passes.addPass(FinishLengthChecksPass());
+    Passes.addPass(CommitLazySavesPass());
+    if (At == Place::BeforeLink) {
+      Passes.addPass(LayTripwirePass());
+    } else if (Level != OptimizationLevel::O0) {
+      FunctionPassManager ForSVE;
+      ForSVE.addPass(PinPointersPass());
+      ForSVE.addPass(ScalablePass());
+      ForSVE.addPass(MultiVectorPass());
+      Passes.addPass(createModuleToFunctionPassAdaptor(std::move(ForSVE)));
+    } else if (At == Place::BeforeBackEnd) {
+      Passes.addPass(createModuleToFunctionPassAdaptor(AvoidGlobalISelPass()));
+    }
+  }
+};
+
+} // namespace
+
+const Architecture &architecture() {
+  static const AArch64Architecture Only;
+  return Only;
+}
+
+} // namespace lanewise::aarch64

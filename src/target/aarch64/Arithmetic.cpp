@@ -1,0 +1,84 @@
+#include "target/aarch64/AArch64.h"
+
+#include "target/aarch64/Registers.h"
+#include "llvm/IR/IntrinsicsAArch64.h"
+
+using namespace llvm;
+
+namespace lanewise::aarch64 {
+
+using namespace Intrinsic;
+
+Value *AArch64Target::multiplyHigh(Builder &B, Value *Left,
+                                   Value *Right) const {
+  if (!SVE)
+    return Target::multiplyHigh(B, Left, Right);
+  unsigned Count = widthOf(Left);
+  Value *High =
+      B.CreateIntrinsic(aarch64_sve_umulh_u, scalableOf(B.getInt16Ty()),
+                        {toPredicate(B, nullptr, B.getInt16Ty(), Count),
+                         toScalable(B, Left), toScalable(B, Right)});
+  return fromScalable(B, High, Count);
+}
+
+/// NEON widens as it computes, and streaming code is restated later.
+bool AArch64Target::prefersEvenAndOdd() const { return NEON && isWide(); }
+
+bool AArch64Target::addsByteProducts(unsigned Bits, bool Mixed) const {
+  return (!Mixed || has("+i8mm")) && (SVE || hasNEONDot(Bits));
+}
+
+Value *AArch64Target::addByteProducts(Builder &B, Value *Sum, Bytes Left,
+                                      Bytes Right, bool Loose) const {
+  Type *Ty = Sum->getType();
+  unsigned Lanes = widthOf(Sum);
+  if (addsByteProducts(32 * Lanes, Left.Signed != Right.Signed)) {
+    unsigned Signs = Left.Signed + Right.Signed;
+    if (hasNEONDot(32 * Lanes))
+      return B.CreateIntrinsic(Ty,
+                               std::array{aarch64_neon_udot, aarch64_neon_usdot,
+                                          aarch64_neon_sdot}[Signs],
+                               {Sum, Left.Lanes, Right.Lanes});
+    Value *Whole =
+        B.CreateIntrinsic(scalableOf(B.getInt32Ty()),
+                          std::array{aarch64_sve_udot, aarch64_sve_usdot,
+                                     aarch64_sve_sdot}[Signs],
+                          {toScalable(B, Sum), toScalable(B, Left.Lanes),
+                           toScalable(B, Right.Lanes)});
+    return fromScalable(B, Whole, Lanes);
+  }
+  if (!NEON || 32 * Lanes != NEONBits)
+    return Target::addByteProducts(B, Sum, Left, Right, Loose);
+
+  Value *Products = multiplyAsShorts(B, Left, Right);
+  auto Pairs = [&](unsigned Start) {
+    return B.CreateIntrinsic(
+        Ty, Right.Signed ? aarch64_neon_saddlp : aarch64_neon_uaddlp,
+        sliceOf(B, Products, Start, 2 * Lanes));
+  };
+  Value *Low = Pairs(0);
+  Value *High = Pairs(2 * Lanes);
+  return Loose ? B.CreateAdd(B.CreateAdd(Sum, Low), High)
+               : B.CreateAdd(Sum, B.CreateIntrinsic(Ty, aarch64_neon_addp,
+                                                    {Low, High}));
+}
+
+Value *AArch64Target::scale(Builder &B, Value *X, Value *Power) const {
+  VectorType *Reals = scalableOf(X->getType()->getScalarType());
+  VectorType *Integers = VectorType::getInteger(Reals);
+  Constant *All = ConstantInt::getTrue(CmpInst::makeCmpResultType(Reals));
+  Value *Saturated = B.CreateIntrinsic(
+      Integers, aarch64_sve_fcvtzs,
+      {PoisonValue::get(Integers), All, toScalable(B, Power)});
+  Value *Scaled = B.CreateIntrinsic(Reals, aarch64_sve_fscale,
+                                    {All, toScalable(B, X), Saturated});
+  return fromScalable(B, Scaled, widthOf(X));
+}
+
+Value *AArch64Target::floatTrapsAreOff(Builder &B) const {
+  constexpr uint64_t EnableBits = 0x9f00;
+  return B.CreateIsNull(
+      B.CreateAnd(B.CreateIntrinsic(aarch64_get_fpcr, {}), EnableBits));
+}
+
+} // namespace lanewise::aarch64

@@ -1,0 +1,100 @@
+#include "target/aarch64/AArch64.h"
+
+#include "target/aarch64/Registers.h"
+#include "llvm/IR/IntrinsicsAArch64.h"
+
+using namespace llvm;
+
+namespace lanewise::aarch64 {
+
+namespace {
+
+/// SVE looks up whole elements. These are integers, as wide as their indices.
+Value *lookUpElements(IRBuilderBase &B, Value *Source, Value *Indices) {
+  Value *Table = toScalable(B, Source);
+  Value *Found = B.CreateIntrinsic(Table->getType(), Intrinsic::aarch64_sve_tbl,
+                                   {Table, toScalable(B, Indices)});
+  return fromScalable(B, Found, widthOf(Source));
+}
+
+/// Likewise for NEON, which looks up the sixteen bytes of a register.
+Value *lookUpBytes(IRBuilderBase &B, Value *Source, Value *Indices) {
+  auto *Ty = cast<FixedVectorType>(Source->getType());
+  unsigned Bits = Ty->getScalarSizeInBits();
+  // Byte b of an element's index i becomes i * size + b.
+  APInt Scale = APInt::getSplat(Bits, APInt(8, Bits / 8));
+  APInt Offsets = APInt(64, 0x0706050403020100).trunc(Bits);
+  Indices = B.CreateAdd(B.CreateMul(Indices, ConstantInt::get(Ty, Scale)),
+                        ConstantInt::get(Ty, Offsets));
+  unsigned Width = Ty->getNumElements();
+  auto *Bytes = FixedVectorType::get(B.getInt8Ty(), 16);
+  auto ToBytes = [&](Value *V) {
+    return B.CreateBitCast(
+        B.CreateShuffleVector(
+            V, createSequentialMask(0, Width, 128 / Bits - Width)),
+        Bytes);
+  };
+  Value *Found = B.CreateIntrinsic(Bytes, Intrinsic::aarch64_neon_tbl1,
+                                   {ToBytes(Source), ToBytes(Indices)});
+  return B.CreateShuffleVector(
+      B.CreateBitCast(Found,
+                      FixedVectorType::get(Ty->getElementType(), 128 / Bits)),
+      createSequentialMask(0, Width, 0));
+}
+
+} // namespace
+
+Value *countActive(IRBuilderBase &B, Value *Predicate) {
+  return B.CreateIntrinsic(Intrinsic::aarch64_sve_cntp, Predicate->getType(),
+                           {Predicate, Predicate});
+}
+
+Value *AArch64Target::permute(Builder &B, Value *Source, Value *Indices) const {
+  if (!SVE && !NEON)
+    return Target::permute(B, Source, Indices);
+  Type *Ty = VectorType::getInteger(cast<VectorType>(Source->getType()));
+  auto *Emit = SVE ? lookUpElements : lookUpBytes;
+  return B.CreateBitCast(
+      Emit(B, B.CreateBitCast(Source, Ty), B.CreateZExtOrTrunc(Indices, Ty)),
+      Source->getType());
+}
+
+std::optional<Permuter> AArch64Target::permuterFor(unsigned CellBits) const {
+  if (!SVE && !NEON)
+    return std::nullopt;
+  return Permuter{.CellBits = CellBits, .Reach = RegisterBits / CellBits};
+}
+
+Value *AArch64Target::shuffleBytes(Builder &B, Value *Source,
+                                   Value *Indices) const {
+  return B.CreateIntrinsic(Source->getType(), Intrinsic::aarch64_neon_tbl1,
+                           {Source, Indices});
+}
+
+Value *AArch64Target::rotate(Builder &B, Value *Source, Value *Bits) const {
+  Value *Raw = asIntegers(B, Source, 8);
+  return shuffleBytes(B, Raw, rotatedIndices(B, Raw, B.CreateLShr(Bits, 3)));
+}
+
+/// `compact` has no lanes under 32 bits, so a shuffle of bytes may take more.
+unsigned AArch64Target::compressedLanes(unsigned Bits) const {
+  unsigned Lanes = RegisterBits / std::max(Bits, 32U);
+  return SVE && NEON && Lanes >= std::min(8U, NEONBits / Bits) ? Lanes : 0;
+}
+
+/// The back end mishandles `vector.compress` on fixed vectors.
+std::pair<Value *, Value *> AArch64Target::compress(Builder &B, Value *Source,
+                                                    Value *Chosen) const {
+  Type *Ty = Source->getType();
+  Type *Wide = Ty->getWithNewBitWidth(std::max(32U, elementBits(Source)));
+  unsigned Lanes = widthOf(Source);
+  Value *Predicate = toPredicate(B, Chosen, Wide->getScalarType(), Lanes);
+  Value *Scalable = toScalable(B, B.CreateZExt(Source, Wide));
+  Value *Packed =
+      B.CreateIntrinsic(Scalable->getType(), Intrinsic::aarch64_sve_compact,
+                        {Predicate, Scalable});
+  return {B.CreateTrunc(fromScalable(B, Packed, Lanes), Ty),
+          countActive(B, Predicate)};
+}
+
+} // namespace lanewise::aarch64

@@ -1,0 +1,52 @@
+/// \file
+/// Steers code round the faults of LLVM 22's back end:
+///
+/// - Without NEON, as in streaming mode, `bitcast <16 x i1> to i16` drops the
+///   upper eight lanes.
+/// - With SVE registers wider than 128 bits, the zero extension of a short
+///   vector that was narrowed in one of them cannot be selected, nor that of
+///   a short piece of one.
+/// - Likewise, a short vector from several wide ones (ShortShuffles.h).
+/// - With SVE, a masked access to floats that is non-temporal cannot be
+///   selected.
+/// - With wide SVE registers and `-mstrict-align`, an access to elements that
+///   are not aligned cannot be selected.
+/// - The stack pointer may be restored ahead of the last reads of a
+///   variable-length array, which a signal would then overwrite.
+/// - A function that owns ZA may turn it off between a comparison and its
+///   branch, and the comparison is then deleted.
+/// - At `-O0`, GlobalISel takes quadratic time over vectors that it has to
+/// split.
+
+#ifndef LANEWISE_TARGET_AARCH64_FAULTS_FAULTS_H
+#define LANEWISE_TARGET_AARCH64_FAULTS_FAULTS_H
+
+#include "llvm/IR/Instructions.h"
+#include "llvm/IR/PassManager.h"
+
+namespace lanewise::aarch64 {
+
+/// \p Test without the bits of \p Mask, if it asks whether any or all are set.
+llvm::Value *asReduction(llvm::ICmpInst &Test, llvm::Value *Mask);
+
+/// Must follow the optimizer, which creates these forms from harmless ones.
+struct AvoidFaultsPass : llvm::PassInfoMixin<AvoidFaultsPass> {
+  static llvm::PreservedAnalyses run(llvm::Function &F,
+                                     llvm::FunctionAnalysisManager &AM);
+  static bool isRequired() { return true; }
+};
+
+/// Sends vector code to the other selector. Nothing may follow it that deletes
+/// dead code.
+struct AvoidGlobalISelPass : llvm::PassInfoMixin<AvoidGlobalISelPass> {
+  static llvm::PreservedAnalyses run(llvm::Function &F,
+                                     llvm::FunctionAnalysisManager &AM);
+  static bool isRequired() { return true; }
+};
+
+/// Whether \p F is open to the faults of SVE and SME.
+bool goesBeyondNEON(llvm::Function &F, llvm::FunctionAnalysisManager &AM);
+
+} // namespace lanewise::aarch64
+
+#endif

@@ -1,0 +1,223 @@
+#include "target/x86/Faults.h"
+
+#include "support/Marks.h"
+#include "support/Opaque.h"
+#include "target/Target.h"
+#include "llvm/ADT/Sequence.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/Analysis/InstructionSimplify.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Module.h"
+#include "llvm/IR/PatternMatch.h"
+
+using namespace llvm;
+
+namespace lanewise::x86 {
+
+using namespace PatternMatch;
+
+namespace {
+
+/// Marks the `asm` that hides the masks.
+constexpr StringLiteral Veil = "# lanewise";
+
+void hideStoreMasks(Function &F) {
+  IRBuilder<> B(F.getContext());
+  Value *True = nullptr;
+  for (Instruction &I : instructions(F)) {
+    auto *Store = dyn_cast<IntrinsicInst>(&I);
+    if (!Store || Store->getIntrinsicID() != Intrinsic::masked_store ||
+        isa<Constant>(Store->getArgOperand(2)))
+      continue;
+    if (!True) {
+      B.SetInsertPointPastAllocas(&F);
+      True = B.CreateIsNotNull(opaqueCopy(B, B.getInt32(1), Veil));
+    }
+    B.SetInsertPoint(Store);
+    Use &Mask = Store->getArgOperandUse(2);
+    ElementCount Lanes = cast<VectorType>(Mask->getType())->getElementCount();
+    Mask.set(B.CreateAnd(Mask, B.CreateVectorSplat(Lanes, True)));
+  }
+}
+
+bool storeSingleLanes(Function &F) {
+  bool Changed = false;
+  for (Instruction &I : make_early_inc_range(instructions(F))) {
+    Constant *Mask = nullptr;
+    if (!match(&I, m_Intrinsic<Intrinsic::masked_store>(m_Value(), m_Value(),
+                                                        m_ImmConstant(Mask))))
+      continue;
+    auto *Ty = cast<FixedVectorType>(I.getOperand(0)->getType());
+    auto Stored = filter_to_vector(seq(Ty->getNumElements()), [&](unsigned At) {
+      return Mask->getAggregateElement(At)->isOneValue();
+    });
+    if (Stored.size() != 1)
+      continue;
+    IRBuilder<> B(&I);
+    Value *Lane = B.CreateExtractElement(I.getOperand(0), Stored[0]);
+    B.CreateAlignedStore(
+        Lane, B.CreateConstGEP1_32(Lane->getType(), I.getOperand(1), Stored[0]),
+        Align(1));
+    I.eraseFromParent();
+    Changed = true;
+  }
+  return Changed;
+}
+
+void disable(Function &F, StringRef Feature) {
+  StringRef Features = F.getFnAttribute("target-features").getValueAsString();
+  F.addFnAttr("target-features", (Features + ",-" + Feature).str());
+}
+
+/// The back end looks for that instruction only where `pmullq` is slow.
+bool avoidSplitIFMA(Function &F, FunctionAnalysisManager &AM) {
+  constexpr unsigned ProductBits = 52;
+  constexpr unsigned WideLanes = 8;
+  if (!hasFeature(F, "+avx512ifma") || hasFeature(F, "-slow-pmullq") ||
+      AM.getResult<TargetIRAnalysis>(F).isTypeLegal(
+          FixedVectorType::get(Type::getInt64Ty(F.getContext()), WideLanes)))
+    return false;
+  auto IsSmall = [&](const Value *Factor) {
+    return computeKnownBits(Factor, F.getDataLayout()).countMaxActiveBits() <=
+           ProductBits;
+  };
+  auto IsAffected = [&](const Instruction &I) {
+    auto *Ty = dyn_cast<FixedVectorType>(I.getType());
+    if (!Ty || Ty->getNumElements() <= WideLanes / 2)
+      return false;
+    if (const auto *Address = dyn_cast<GetElementPtrInst>(&I))
+      return !has_single_bit(
+          F.getDataLayout()
+              .getTypeAllocSize(Address->getSourceElementType())
+              .getKnownMinValue());
+    return I.getOpcode() == Instruction::Mul &&
+           Ty->getElementType()->isIntegerTy(64) &&
+           all_of(I.operand_values(), IsSmall);
+  };
+  if (none_of(instructions(F), IsAffected))
+    return false;
+  disable(F, "slow-pmullq");
+  return true;
+}
+
+/// Leaves them to a function that asks for one by its intrinsic.
+bool avoidSSE4A(Function &F) {
+  if (!hasFeature(F, "+sse4a") || !hasFeature(F, "+avx") ||
+      hasFeature(F, "-sse4a") || hasFeature(F, "+fma4") ||
+      any_of(instructions(F), [](const Instruction &I) {
+        const auto *Call = dyn_cast<CallBase>(&I);
+        return Call && (Call->getCalledOperand()->getName().starts_with(
+                            "llvm.x86.sse4a") ||
+                        (Call->isInlineAsm() &&
+                         !cast<InlineAsm>(Call->getCalledOperand())
+                              ->getAsmString()
+                              .empty()));
+      }))
+    return false;
+  disable(F, "sse4a");
+  return true;
+}
+
+const Value *thawed(const Value *V) {
+  return isa<FreezeInst>(V) ? cast<User>(V)->getOperand(0) : V;
+}
+
+/// Whether \p V has its lanes moved, and is then chosen under \p Mask.
+bool feedsMaskedShuffle(const Value *V, const Value *Mask, bool Moved = false,
+                        unsigned Depth = 0) {
+  constexpr unsigned MaxDepth = 6;
+  return Depth < MaxDepth &&
+         any_of(
+             V->users(),
+             [&](const User *U) {
+               if (isa<SelectInst>(U))
+                 return Moved && thawed(U->getOperand(0)) == thawed(Mask);
+               const auto *Call = dyn_cast<IntrinsicInst>(U);
+               bool Moves =
+                   isa<TruncInst, ShuffleVectorInst>(U) ||
+                   (Call && Call->getCalledFunction()->isTargetIntrinsic());
+               return (Moves || isa<FreezeInst, BitCastInst>(U)) &&
+                      feedsMaskedShuffle(U, Mask, Moved || Moves, Depth + 1);
+             });
+}
+
+/// No load is folded through a fence.
+bool keepLoadsOutOfShuffles(Function &F) {
+  bool Changed = false;
+  for (Instruction &I : instructions(F)) {
+    Value *Mask = nullptr;
+    if (!match(&I, m_MaskedLoad(m_Value(), m_Value(Mask), m_Value())) ||
+        !feedsMaskedShuffle(&I, Mask))
+      continue;
+    uint64_t Bits = I.getType()->getPrimitiveSizeInBits();
+    if (Bits == 0 || Bits % 32 != 0)
+      continue;
+    SmallVector<Use *> Uses(make_pointer_range(I.uses()));
+    IRBuilder<> B(I.getNextNode());
+    Value *Fenced = fenced(B, &I);
+    for (Use *U : Uses)
+      U->set(Fenced);
+    Changed = true;
+  }
+  return Changed;
+}
+
+/// A freeze costs no instruction, and the back end does not look through it.
+bool keepMasksOutOfLoops(Function &F, FunctionAnalysisManager &AM) {
+  const TargetTransformInfo &TTI = AM.getResult<TargetIRAnalysis>(F);
+  bool Changed = false;
+  for (Instruction &I : instructions(F)) {
+    if (!isa<CmpInst>(I) || !I.getType()->isVectorTy() ||
+        !TTI.isTypeLegal(I.getType()))
+      continue;
+    auto IsInLaterLoop = [&](Use &U) {
+      const Loop *Around = AM.getResult<LoopAnalysis>(F).getLoopFor(
+          cast<Instruction>(U.getUser())->getParent());
+      return Around && !Around->contains(&I) && !isa<FreezeInst>(U.getUser());
+    };
+    if (none_of(I.uses(), IsInLaterLoop))
+      continue;
+    I.replaceUsesWithIf(new FreezeInst(&I, "", std::next(I.getIterator())),
+                        IsInLaterLoop);
+    Changed = true;
+  }
+  return Changed;
+}
+
+} // namespace
+
+PreservedAnalyses AvoidFaultsPass::run(Function &F,
+                                       FunctionAnalysisManager &AM) {
+  // Plain code meets these two as well.
+  bool Changed = avoidSplitIFMA(F, AM);
+  if (hasFeature(F, "+avx512f"))
+    Changed |= keepLoadsOutOfShuffles(F);
+  if (isVectorized(F)) {
+    Changed |= storeSingleLanes(F);
+    Changed |= avoidSSE4A(F);
+    Changed |= keepMasksOutOfLoops(F, AM);
+  }
+  return Changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
+}
+
+PreservedAnalyses HideStoreMasksPass::run(Module &M, ModuleAnalysisManager &) {
+  if (none_of(M, isVectorized))
+    return PreservedAnalyses::all();
+  for_each(make_filter_range(M, isVectorized), hideStoreMasks);
+  return PreservedAnalyses::none();
+}
+
+PreservedAnalyses RevealStoreMasksPass::run(Module &M,
+                                            ModuleAnalysisManager &) {
+  if (none_of(M, isVectorized))
+    return PreservedAnalyses::all();
+  Value *Hiding = identityAsm(Type::getInt32Ty(M.getContext()), Veil);
+  for (User *Copy : to_vector(Hiding->users()))
+    if (auto *Call = cast<CallInst>(Copy); Call->getModule() == &M)
+      replaceAndRecursivelySimplify(Call, Call->getArgOperand(0));
+  return PreservedAnalyses::none();
+}
+
+} // namespace lanewise::x86

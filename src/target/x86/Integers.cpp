@@ -1,0 +1,83 @@
+#include "target/x86/X86.h"
+
+#include "support/Vectors.h"
+#include "llvm/IR/IntrinsicsX86.h"
+
+using namespace llvm;
+
+namespace lanewise::x86 {
+
+using namespace Intrinsic;
+
+namespace {
+
+/// An instruction in 128, 256 and 512 bits.
+using Family = std::array<ID, 3>;
+constexpr Family PMADDWD{x86_sse2_pmadd_wd, x86_avx2_pmadd_wd,
+                         x86_avx512_pmaddw_d_512};
+constexpr Family PMADDUBSW{x86_ssse3_pmadd_ub_sw_128, x86_avx2_pmadd_ub_sw,
+                           x86_avx512_pmaddubs_w_512};
+constexpr Family PSADBW{x86_sse2_psad_bw, x86_avx2_psad_bw,
+                        x86_avx512_psad_bw_512};
+constexpr Family PMULHUW{x86_sse2_pmulhu_w, x86_avx2_pmulhu_w,
+                         x86_avx512_pmulhu_w_512};
+constexpr Family VPDPBUSD{x86_avx512_vpdpbusd_128, x86_avx512_vpdpbusd_256,
+                          x86_avx512_vpdpbusd_512};
+
+Value *call(IRBuilderBase &B, const Family &Forms, ArrayRef<Value *> Args) {
+  unsigned Bits = widthOf(Args[0]) * elementBits(Args[0]);
+  return B.CreateIntrinsic(Forms[Log2_32(Bits / 128)], Args);
+}
+
+} // namespace
+
+Value *X86Target::multiplyHigh(Builder &B, Value *Left, Value *Right) const {
+  return call(B, PMULHUW, {Left, Right});
+}
+
+bool X86Target::addsByteProducts(unsigned Bits, bool Mixed) const {
+  return Mixed && ((has("+avx512vnni") && has("+avx512vl")) ||
+                   (has("+avxvnni") && Bits < 512));
+}
+
+Value *X86Target::addByteProducts(Builder &B, Value *Sum, Bytes Left,
+                                  Bytes Right, bool) const {
+  if (addsByteProducts(32 * widthOf(Sum), Left.Signed != Right.Signed))
+    return call(B, VPDPBUSD, {Sum, Left.Lanes, Right.Lanes});
+  if (Left.Signed != Right.Signed && has("+ssse3")) {
+    auto Products = [&](Value *Unsigned) {
+      Value *Pairs = call(B, PMADDUBSW, {Unsigned, Right.Lanes});
+      return call(B, PMADDWD, {Pairs, ConstantInt::get(Pairs->getType(), 1)});
+    };
+    // The sum of a pair saturates, unless it is small or has only one term.
+    if (Left.Bits + Right.Bits < 16)
+      return B.CreateAdd(Sum, Products(Left.Lanes));
+    auto Only = [&](unsigned Kept) {
+      return Products(
+          asIntegers(B, B.CreateAnd(asIntegers(B, Left.Lanes, 16), Kept), 8));
+    };
+    Value *Even = Only(0x00FF);
+    return B.CreateAdd(Sum, B.CreateAdd(Even, Only(0xFF00)));
+  }
+  auto Extend = [&](Bytes Of, bool Odd) {
+    Value *Pairs = asIntegers(B, Of.Lanes, 16);
+    Value *OnTop = Odd ? Pairs : B.CreateShl(Pairs, 8);
+    return Of.Signed ? B.CreateAShr(OnTop, 8) : B.CreateLShr(OnTop, 8);
+  };
+  Value *Even = call(B, PMADDWD, {Extend(Left, false), Extend(Right, false)});
+  Value *Odd = call(B, PMADDWD, {Extend(Left, true), Extend(Right, true)});
+  return B.CreateAdd(Sum, B.CreateAdd(Even, Odd));
+}
+
+/// The back end fuses the two into VNNI's instruction where that pays.
+Value *X86Target::addShortProducts(Builder &B, Value *Sum, Value *Left,
+                                   Value *Right) const {
+  return B.CreateAdd(Sum, call(B, PMADDWD, {Left, Right}));
+}
+
+Value *X86Target::addDistances(Builder &B, Value *Sum, Value *Left,
+                               Value *Right) const {
+  return B.CreateAdd(Sum, asIntegers(B, call(B, PSADBW, {Left, Right}), 32));
+}
+
+} // namespace lanewise::x86
