@@ -4,6 +4,7 @@
 #include "autovec/LoopID.h"
 #include "autovec/plan/Baseline.h"
 #include "autovec/plan/Steps.h"
+#include "support/Marks.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -72,7 +73,19 @@ private:
   Gains Planned;
 };
 
+bool isVectorLoop(const Loop &L) {
+  return isVectorized(*L.getHeader()->getParent()) &&
+         any_of(L.blocks(), [](const BasicBlock *Code) {
+           return any_of(*Code, [](const Instruction &I) {
+             return I.getType()->isVectorTy();
+           });
+         });
+}
+
 void Planner::decline(const Loop &L, const Refusal &Why, bool InnerIsTaken) {
+  // Ripple and the packing of statements have reported their own loops.
+  if (!Remarks.enabled() || isVectorLoop(L))
+    return;
   Remarks.emit([&] {
     OptimizationRemarkMissed Remark(
         PassName, InnerIsTaken ? "InnerLoopVectorized" : "LoopNotVectorized",
