@@ -113,3 +113,11 @@ Again:
     Out[I] = Sum += In[I];
   goto Again;
 }
+
+// The iterations that do not fill a block still run in LLVM's narrower vectors.
+void grey(const uint8_t *RGB, uint8_t *Out, int N) {
+  // CHECK: :[[@LINE+1]]:{{.*}} vectorized loop
+  for (int I = 0; I < N; ++I)
+    Out[I] =
+        (77 * RGB[3 * I] + 150 * RGB[3 * I + 1] + 29 * RGB[3 * I + 2]) >> 8;
+}

@@ -202,6 +202,9 @@ Cycles StepChooser::totalAt(unsigned Width) {
   Lost += WarmUp;
   Cycles Blocks = takeSteps(Left, Width) * Block;
   Cycles Rest = Left.Count * Rival.Time.lastPace(Run);
+  // What is too short for us still goes to LLVM's narrower loops.
+  if (Left.Count > 0 && Rival.IsVectorized)
+    Rest = shorter(Rest, Rival.Time.of(Left));
   if (Left.Count > 0 && MasksTail)
     Rest = shorter(Rest, TailFactor * Block + Own.Entry);
   else if (Left.Count > 0 && Width > FewestLanes && !Facts.mayStop()) {
