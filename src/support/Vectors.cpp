@@ -3,6 +3,7 @@
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Module.h"
 
 using namespace llvm;
 
@@ -86,6 +87,17 @@ Value *compressRegister(IRBuilderBase &B, Value *Source, Value *Chosen,
       Source->getType(), Intrinsic::experimental_vector_compress,
       {Source, Padded(Chosen), B.CreateVectorSplat(Width, Filler)});
   return sliceOf(B, Packed, 0, Lanes);
+}
+
+GlobalVariable *byteTable(Module &M, StringRef Name, ArrayRef<uint8_t> Bytes) {
+  if (GlobalVariable *Known = M.getNamedGlobal(Name))
+    return Known;
+  Constant *Data = ConstantDataArray::get(M.getContext(), Bytes);
+  auto *Table = new GlobalVariable(M, Data->getType(), /*isConstant=*/true,
+                                   GlobalValue::PrivateLinkage, Data, Name);
+  Table->setAlignment(Align(16));
+  Table->setUnnamedAddr(GlobalValue::UnnamedAddr::Global);
+  return Table;
 }
 
 } // namespace lanewise

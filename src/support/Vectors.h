@@ -68,6 +68,11 @@ llvm::Value *rotatedIndices(llvm::IRBuilderBase &B, llvm::Value *Vector,
 llvm::Value *compressRegister(llvm::IRBuilderBase &B, llvm::Value *Source,
                               llvm::Value *Chosen, llvm::Constant *Filler);
 
+/// The constant array \p Name, which is made of \p Bytes if \p M lacks it. It
+/// is aligned to 16 bytes.
+llvm::GlobalVariable *byteTable(llvm::Module &M, llvm::StringRef Name,
+                                llvm::ArrayRef<uint8_t> Bytes);
+
 } // namespace lanewise
 
 #endif

@@ -26,9 +26,11 @@ Target::Target(const Function &F, const TargetTransformInfo &TTI)
     : TTI(TTI), DL(F.getDataLayout()),
       Features(F.getFnAttribute("target-features").getValueAsString()) {}
 
-bool Target::has(StringRef Feature) const {
+static bool lists(StringRef Features, StringRef Feature) {
   return is_contained(split(Features, ','), Feature);
 }
+
+bool Target::has(StringRef Feature) const { return lists(Features, Feature); }
 
 unsigned Target::registers() const {
   return TTI.getNumberOfRegisters(TTI.getRegisterClassForType(/*Vector=*/true));
@@ -207,9 +209,7 @@ StringRef tunedCPU(const Function &F) {
 }
 
 bool hasFeature(const Function &F, StringRef Feature) {
-  return is_contained(
-      split(F.getFnAttribute("target-features").getValueAsString(), ','),
-      Feature);
+  return lists(F.getFnAttribute("target-features").getValueAsString(), Feature);
 }
 
 } // namespace lanewise

@@ -42,6 +42,12 @@ void plain(float *restrict A, const float *restrict B, int N) {
     A[I] += 2 * B[I];
 }
 
+void backwards(float *restrict A, const float *restrict B) {
+  // CHECK: :[[@LINE+1]]:{{.*}} LLVM's own vectorizer does as well
+  for (int I = 31999; I >= 0; --I)
+    A[I] = B[I] + 1;
+}
+
 // LLVM takes this too, but in lanes of 32 bits and a field at a time.
 void blend(const uint8_t *Top, const uint8_t *Under, int N, uint8_t *Out) {
   // CHECK: :[[@LINE+1]]:{{.*}} vectorized loop

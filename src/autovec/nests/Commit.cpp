@@ -6,6 +6,7 @@
 #include "pssa/Copy.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/MDBuilder.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 #include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
@@ -424,6 +425,11 @@ void Committer::insertStages() {
       Limit = Ready.pop_back_val();
       return runSteps(Ready);
     });
+    // It is laid out to fall through, since a long run does not feel a jump.
+    if (!Preheader->getParent()->hasProfileData())
+      Preheader->getTerminator()->setMetadata(
+          LLVMContext::MD_prof,
+          MDBuilder(B.getContext()).createBranchWeights(2, 3));
   } else {
     // The loop comes back to the stages, so no way to it may go round them.
     State Idle = Initial;

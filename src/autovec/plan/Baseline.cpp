@@ -196,6 +196,12 @@ Baseline priceBaseline(const LoopFacts &Facts, const Gains &Inner,
       Facts.L.isInnermost() && any_of(instructions(F), [](Instruction &I) {
         return I.getType()->isVectorTy();
       });
+  // This cancels the reversals of a loop that runs backwards.
+  if (any_of(instructions(F), [](const Instruction &I) {
+        const auto *Move = dyn_cast<ShuffleVectorInst>(&I);
+        return Move && Move->isReverse();
+      }))
+    runPass(InstCombinePass(), F, AM);
   if (IsVectorized && any_of(AM.getResult<LoopAnalysis>(F), [&](const Loop *L) {
         return isIdeal(*L, Machine);
       }))

@@ -216,7 +216,11 @@ void Meter::accessUnderMask(const IntrinsicInst &Call) {
       Ty->getScalarType(),
       std::min<double>(lanes(), Machine.lanesOf(Ty->getScalarType())));
   const TTI &Info = Machine.llvmInfo();
-  if (!Scattered && Machine.masksMemory(Register)) {
+  bool Packed = is_contained(
+      {Intrinsic::masked_expandload, Intrinsic::masked_compressstore},
+      Call.getIntrinsicID());
+  if (!Scattered &&
+      (Packed ? Machine.compresses(Register) : Machine.masksMemory(Register))) {
     access(Writes);
     Result.add(Unit::Stores,
                Writes ? registers() * (Machine.maskedStoreCost(Register) -

@@ -75,6 +75,13 @@ Value *addressBits(Builder &B, Value *Part) {
     return B.CreateAdd(
         Base, emitGEPOffset(&B, B.dataLayout(), Step, /*NoAssumptions=*/true));
   }
+  // The steps of a cursor are a choice between constants, and a fence would
+  // hide that they only count lanes.
+  if (auto *Choice = dyn_cast<SelectInst>(Part);
+      Choice && none_of(drop_begin(Choice->operands()), IsaPred<SelectInst>))
+    return B.CreateSelect(Choice->getCondition(),
+                          addressBits(B, Choice->getTrueValue()),
+                          addressBits(B, Choice->getFalseValue()));
   return fenced(B, B.CreatePtrToInt(Part, Ty));
 }
 

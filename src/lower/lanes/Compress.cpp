@@ -28,9 +28,6 @@ enum class Method {
 
 /// For each mask of \p Lanes elements of \p Size bytes, the bytes to pick.
 GlobalVariable *shuffleTable(Module &M, unsigned Lanes, unsigned Size) {
-  std::string Name = formatv("lanewise.compress.{0}x{1}", Lanes, Size);
-  if (GlobalVariable *Known = M.getNamedGlobal(Name))
-    return Known;
   SmallVector<uint8_t> Rows;
   for (unsigned Chosen : seq(1U << Lanes)) {
     for (unsigned Byte : seq(Lanes * Size))
@@ -38,12 +35,8 @@ GlobalVariable *shuffleTable(Module &M, unsigned Lanes, unsigned Size) {
         Rows.push_back(Byte);
     Rows.resize((Chosen + 1) * RowBytes, NoByte);
   }
-  Constant *Data = ConstantDataArray::get(M.getContext(), Rows);
-  auto *Table = new GlobalVariable(M, Data->getType(), /*isConstant=*/true,
-                                   GlobalValue::PrivateLinkage, Data, Name);
-  Table->setAlignment(Align(RowBytes));
-  Table->setUnnamedAddr(GlobalValue::UnnamedAddr::Global);
-  return Table;
+  return byteTable(M, formatv("lanewise.compress.{0}x{1}", Lanes, Size).str(),
+                   Rows);
 }
 
 /// \p Bits has a bit for each lane of \p Source.

@@ -1,10 +1,12 @@
 #include "lower/lanes/Permute.h"
 
 #include "lower/lanes/Compress.h"
+#include "lower/lanes/Reduce.h"
 #include "lower/memory/Memory.h"
 #include "support/Vectors.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/Analysis/VectorUtils.h"
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
 
@@ -46,21 +48,92 @@ Value *rotateRegister(Emitter &E, Value *Source, Value *Lanes) {
                                   Source->getType());
 }
 
-/// Calls \p Visit with the index of each register of \p Chosen, the register,
-/// the address in \p Buffer that the chosen lanes before it reach, and the
-/// number of its own.
+/// One register of a mask over a packed stream.
+struct Choice {
+  unsigned Index;
+  Value *Enabled;
+  /// An integer with a bit for each lane, and how many are set as an i64.
+  Value *Bits, *Count;
+  /// Where the chosen lanes before it have got to.
+  Value *Address;
+};
+
 void walkChosen(Emitter &E, const Grid &Chosen, Value *Buffer, Type *Element,
-                function_ref<void(unsigned, Value *, Value *, Value *)> Visit) {
-  Type *Bits = E.getIntNTy(Chosen.Lanes.width());
+                function_ref<void(const Choice &)> Visit) {
+  constexpr unsigned WordBits = 64;
+  unsigned Width = Chosen.Lanes.width();
   Grid Exact = E.fillPadding(Chosen, E.getFalse());
+  // The back end makes a mess of the bits of a part of a mask.
+  bool IsCut = E.target().extractsMaskBits() && !E.target().keepsMasksApart() &&
+               Width < WordBits;
+  unsigned Together = IsCut ? WordBits / Width : 1;
+  Value *Word = nullptr;
   for (auto [Index, Register] : enumerate(Exact.Registers)) {
+    if (Index % Together == 0) {
+      Value *Some =
+          join(E, ArrayRef(Exact.Registers).slice(Index).take_front(Together));
+      Word = E.CreateBitCast(Some, E.getIntNTy(widthOf(Some)));
+    }
+    Value *Bits =
+        Together == 1
+            ? Word
+            : E.CreateAnd(E.CreateLShr(E.CreateZExt(Word, E.getInt64Ty()),
+                                       Index % Together * Width),
+                          maskTrailingOnes<uint64_t>(Width));
     Value *Count = E.CreateZExtOrTrunc(
-        E.CreateUnaryIntrinsic(Intrinsic::ctpop,
-                               E.CreateBitCast(Register, Bits)),
-        E.getInt64Ty());
-    Visit(Index, Register, Buffer, Count);
+        E.CreateUnaryIntrinsic(Intrinsic::ctpop, Bits), E.getInt64Ty());
+    Visit({.Index = static_cast<unsigned>(Index),
+           .Enabled = Register,
+           .Bits = Bits,
+           .Count = Count,
+           .Address = Buffer});
     Buffer = E.CreateGEP(Element, Buffer, Count);
   }
+}
+
+/// For each mask of \p Lanes, of \p Cells words each, the word that each word
+/// takes.
+GlobalVariable *dealingTable(Module &M, unsigned Lanes, unsigned Cells) {
+  SmallVector<uint8_t> Rows;
+  for (unsigned Chosen : seq(1U << Lanes))
+    for (unsigned Word : seq(Lanes * Cells))
+      Rows.push_back(
+          popcount(Chosen & maskTrailingOnes<unsigned>(Word / Cells)) * Cells +
+          Word % Cells);
+  return byteTable(M, formatv("lanewise.expand.{0}x{1}", Lanes, Cells).str(),
+                   Rows);
+}
+
+/// Gives the kth of the \p Chosen lanes lane k of \p Source, and the others any
+/// of its lanes.
+Value *dealOut(Emitter &E, Value *Source, const Choice &Chosen) {
+  constexpr unsigned MaxTableLanes = 8, WordBits = 32;
+  unsigned Lanes = widthOf(Source);
+  if (!E.target().extractsMaskBits() || Lanes > MaxTableLanes ||
+      elementBits(Source) < WordBits) {
+    Type *Ty = VectorType::getInteger(cast<VectorType>(Source->getType()));
+    Grid Ones(Layout(Shape(Lanes), Lanes), Ty->getScalarType());
+    Ones.Registers = {E.CreateZExt(Chosen.Enabled, Ty)};
+    Grid Reached =
+        scan(E, Ones, block::AllDims, Combiner::named("add").value());
+    return E.target().permute(
+        E, Source,
+        E.CreateSub(E.spread(Reached, Ones.Lanes).Registers.front(),
+                    Ones.Registers.front()));
+  }
+  Value *Words = asIntegers(E, Source, WordBits);
+  Type *Row = Words->getType()->getWithNewBitWidth(8);
+  Value *Table = dealingTable(*E.function().getParent(), Lanes,
+                              elementBits(Source) / WordBits);
+  Value *Indices = E.CreateZExt(
+      E.CreateAlignedLoad(
+          Row,
+          E.CreateInBoundsGEP(Row, Table,
+                              E.CreateZExt(Chosen.Bits, E.getInt64Ty())),
+          Align(1)),
+      Words->getType());
+  return E.CreateBitCast(E.target().permute(E, Words, Indices),
+                         Source->getType());
 }
 
 } // namespace
@@ -154,39 +227,48 @@ void storePacked(Emitter &E, llvm::Value *Start, Align Alignment,
     return;
   }
   Shape Register(Ty->getNumElements());
-  walkChosen(
-      E, flatten(E, Chosen, Element), Start, Element,
-      [&](unsigned Index, llvm::Value *Enabled, llvm::Value *Address,
-          llvm::Value *Count) {
-        llvm::Value *Source = Sources.Registers[Index];
-        if (!E.target().compresses(Ty)) {
-          E.CreateMaskedCompressStore(Source, Address, Alignment, Enabled);
-          return;
-        }
-        // Compressing straight into memory is microcoded on some
-        // processors.
-        Grid Packed(Layout(Register, Register.size()), Element);
-        Packed.Registers = {
-            compressRegister(E, Source, Enabled, PoisonValue::get(Element))};
-        Access Where = denseAccess(E, Address, Register, Element);
-        Where.Alignment = Alignment;
-        store(E, Where, Packed,
-              {.Prefixes = {
-                   {.Dim = 0, .Extent = Register.size(), .Count = Count}}});
-      });
+  auto Store = [&](const Choice &Own) {
+    llvm::Value *Source = Sources.Registers[Own.Index];
+    if (!E.target().compresses(Ty)) {
+      E.CreateMaskedCompressStore(Source, Own.Address, Alignment, Own.Enabled);
+      return;
+    }
+    // Compressing straight into memory is microcoded on some processors.
+    Grid Packed(Layout(Register, Register.size()), Element);
+    Packed.Registers = {
+        compressRegister(E, Source, Own.Enabled, PoisonValue::get(Element))};
+    Access Where = denseAccess(E, Own.Address, Register, Element);
+    Where.Alignment = Alignment;
+    store(E, Where, Packed,
+          {.Prefixes = {
+               {.Dim = 0, .Extent = Register.size(), .Count = Own.Count}}});
+  };
+  walkChosen(E, flatten(E, Chosen, Element), Start, Element, Store);
 }
 
 Grid loadPacked(Emitter &E, Value *Start, Align Alignment, Type *Element,
                 const Grid &Chosen) {
-  Grid Flat = flatten(E, Chosen, Element);
+  // A mask that is poison would be an address that is.
+  Grid Flat = flatten(E, E.freeze(Chosen), Element);
   Grid Result(Flat.Lanes, Element);
-  Type *Ty = Emitter::registerType(Flat.Lanes, Element);
-  walkChosen(E, Flat, Start, Element,
-             [&](unsigned, Value *Enabled, Value *Address, Value *) {
-               Result.Registers.push_back(
-                   E.CreateMaskedExpandLoad(Ty, Address, Alignment, Enabled,
-                                            Constant::getNullValue(Ty)));
-             });
+  auto *Ty = cast<FixedVectorType>(Emitter::registerType(Flat.Lanes, Element));
+  // The back end's own fallback has a branch for each lane.
+  bool Permutes = !E.target().compresses(Ty) && E.target().masksMemory(Ty) &&
+                  !Element->isPointerTy() &&
+                  block::packsDensely(E.dataLayout(), Element);
+  Constant *Zeros = Constant::getNullValue(Ty);
+  walkChosen(E, Flat, Start, Element, [&](const Choice &Own) {
+    if (!Permutes) {
+      Result.Registers.push_back(E.CreateMaskedExpandLoad(
+          Ty, Own.Address, Alignment, Own.Enabled, Zeros));
+      return;
+    }
+    Value *First = E.CreateMaskedLoad(
+        Ty, Own.Address, Alignment,
+        lanesBefore(E, 0, Ty->getNumElements(), Own.Count).Active, Zeros);
+    Result.Registers.push_back(
+        E.CreateSelect(Own.Enabled, dealOut(E, First, Own), Zeros));
+  });
   return E.reshape(Result, Chosen.shape());
 }
 

@@ -63,6 +63,20 @@ Value *rotateOnAVX(IRBuilderBase &B, Value *Source, Value *Bits) {
 
 } // namespace
 
+/// The back end finds this in the portable form too, but the cost model would
+/// see a move for each lane.
+Value *X86Target::permute(Builder &B, Value *Source, Value *Indices) const {
+  if (!has("+avx2") || widthOf(Source) != 8 || elementBits(Source) != 32)
+    return Target::permute(B, Source, Indices);
+  // One lane that is poison would spoil all that the instruction gives.
+  Value *Words = asIntegers(B, B.CreateFreeze(Source), 32);
+  return B.CreateBitCast(
+      B.CreateIntrinsic(
+          x86_avx2_permd,
+          {Words, B.CreateZExtOrTrunc(Indices, Words->getType())}),
+      Source->getType());
+}
+
 std::optional<Permuter> X86Target::permuterFor(unsigned CellBits) const {
   static constexpr struct {
     unsigned RegisterBits;

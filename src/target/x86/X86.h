@@ -27,6 +27,7 @@ public:
   unsigned readableBytes() const override { return byteRegisterBits() / 8; }
   bool shufflesRecords(unsigned FieldBytes, unsigned Fields) const override;
 
+  Value *permute(Builder &B, Value *Source, Value *Indices) const override;
   std::optional<Permuter> permuterFor(unsigned CellBits) const override;
   Value *lookUp(Builder &B, const Permuter &Using,
                 llvm::ArrayRef<Value *> Table, Value *Indices) const override;
