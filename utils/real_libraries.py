@@ -12,7 +12,7 @@ from pathlib import Path
 from corpora import ZLIB, unpack
 from measure import BENCH, build, cpu_seconds
 from rivals import work_directory
-from run_everywhere import execute, run
+from run_everywhere import Failure, execute, run
 from targets import BUILD, TARGETS, Argument
 
 HERE = BENCH / "libraries"
@@ -66,9 +66,23 @@ def compile_both(name: str, flags: Sequence[Argument],
             compile_library(name, "clang-22", flags))
 
 
-def speeds(ours: Build, clang: Build) -> dict[str, float]:
-    """Clang's time over ours, by workload. Fails if any result differs."""
+def race(libraries: dict[str, Path]) -> dict[str, dict[str, float]]:
+    """The seconds of each workload, by the compiler of its shared object.
+
+    Fails if Lanewise's result is not Clang's.
+    """
     timer = build(TARGETS["sse2"], [HERE / "timer.c"], "-I", BENCH)
-    lines = execute([timer, ours.shared_object, clang.shared_object])
-    return {name: float(ratio)
-            for ratio, name in re.findall(r"(\S+) (.*)", lines)}
+    seconds = {}
+    for line in execute([timer, *libraries.values()]).splitlines():
+        name, *fields = line.split("\t")
+        digests = dict(zip(libraries, fields[1::2], strict=True))
+        if digests["Lanewise"] != digests["Clang"]:
+            raise Failure(f"the results of '{name}' differ")
+        seconds[name] = dict(zip(libraries, map(float, fields[::2])))
+    return seconds
+
+
+def speeds(ours: Build, clang: Build) -> dict[str, float]:
+    """Clang's time over ours, by workload."""
+    rows = race({"Lanewise": ours.shared_object, "Clang": clang.shared_object})
+    return {name: row["Clang"] / row["Lanewise"] for name, row in rows.items()}

@@ -29,14 +29,14 @@ Ratios = dict[str, dict[str, float | None]]
 
 def find_gcc() -> Path | None:
     prefix = BUILD / "gcc"
-    if not prefix.exists():
+    if not (prefix / "bin/g++").exists():
         if not shutil.which("micromamba"):
             print("GCC 15 is left out: installing it needs micromamba.")
             return None
         print(f"dev: installing GCC 15 from conda-forge into {prefix}",
               flush=True)
         execute(["micromamba", "create", "-qy", "-p", prefix,
-                 "-c", "conda-forge", "gcc=15"])
+                 "-c", "conda-forge", "gcc=15", "gxx=15"])
     return prefix / "bin/gcc"
 
 

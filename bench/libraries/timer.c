@@ -1,6 +1,6 @@
 /// \file
-/// Checks the workloads of one build against those of another, and prints the
-/// speed of each over its peer's.
+/// Races the workloads of several builds of a library. A line of its output has
+/// a workload's name, and then the seconds and the digest of each build.
 
 #include "check.h"
 #include "timing.h"
@@ -9,10 +9,9 @@
 #include <dlfcn.h>
 #include <stdio.h>
 
-static const struct Workload *Ours, *Peer;
+enum { MaxBuilds = 4 };
 
-static void runOurs(void *Result) { *(size_t *)Result = Ours->Run(); }
-static void runPeer(void *Result) { *(size_t *)Result = Peer->Run(); }
+static void run(void *Own) { ((const struct Workload *)Own)->Run(); }
 
 static const struct Workload *load(const char *Path) {
   void *Library = dlopen(Path, RTLD_NOW);
@@ -21,13 +20,23 @@ static const struct Workload *load(const char *Path) {
   return dlsym(Library, "Workloads");
 }
 
-int main(int Count, char **Paths) {
-  CHECK_EQ(Count, 3);
-  for (Ours = load(Paths[1]), Peer = load(Paths[2]); Ours->Name;
-       ++Ours, ++Peer) {
-    if (Ours->Run() != Peer->Run())
-      CHECK_FAIL("the results of '%s' differ", Ours->Name);
-    size_t Result;
-    printf("%f %s\n", compare(runOurs, runPeer, &Result).Speedup, Ours->Name);
+int main(int Arguments, char **Paths) {
+  int Count = Arguments - 1;
+  CHECK(Count >= 1 && Count <= MaxBuilds);
+  const struct Workload *Next[MaxBuilds];
+  for (int I = 0; I < Count; ++I)
+    Next[I] = load(Paths[I + 1]);
+  while (Next[0]->Name) {
+    Contestant All[MaxBuilds];
+    for (int I = 0; I < Count; ++I)
+      All[I] = (Contestant){.Run = run, .Data = (void *)Next[I]};
+    race(All, Count);
+    printf("%s", Next[0]->Name);
+    for (int I = 0; I < Count; ++Next[I++]) {
+      size_t Result = Next[I]->Run();
+      printf("\t%g\t%zx", All[I].Seconds,
+             Next[I]->Digest ? Next[I]->Digest() : Result);
+    }
+    puts("");
   }
 }

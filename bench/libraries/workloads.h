@@ -11,6 +11,8 @@ struct Workload {
   const char *Name;
   /// Returns a hash of what it computed.
   size_t (*Run)(void);
+  /// Unless it is null, this gives the hash instead, which is then not timed.
+  size_t (*Digest)(void);
 };
 
 #define WORKLOADS                                                              \
