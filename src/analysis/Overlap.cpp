@@ -1,5 +1,10 @@
 #include "analysis/Overlap.h"
 
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
+#include "llvm/IR/MDBuilder.h"
+#include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
+
 using namespace llvm;
 
 namespace lanewise {
@@ -32,10 +37,92 @@ Extent Extent::bytes(IRBuilderBase &B, int64_t From, int64_t To) const {
           .High = B.CreateAdd(High, B.getInt64(To - 1))};
 }
 
+Extent between(IRBuilderBase &B, Value *First, Value *Last) {
+  if (First == Last)
+    return {.Low = First, .High = Last};
+  Value *Low = B.CreateBinaryIntrinsic(Intrinsic::smin, First, Last);
+  return {.Low = Low,
+          .High = B.CreateBinaryIntrinsic(Intrinsic::smax, First, Last)};
+}
+
+std::optional<std::array<const SCEV *, 2>> distancesIn(const Loop &L,
+                                                       const SCEV *From,
+                                                       const SCEV *To,
+                                                       ScalarEvolution &SE) {
+  From = SE.getLosslessPtrToIntExpr(From);
+  To = SE.getLosslessPtrToIntExpr(To);
+  if (isa<SCEVCouldNotCompute>(From) || isa<SCEVCouldNotCompute>(To) ||
+      From->getType() != To->getType())
+    return std::nullopt;
+  const SCEV *Gap = SE.getMinusSCEV(To, From);
+  std::array Ends{Gap, Gap};
+  if (const auto *Chain = dyn_cast<SCEVAddRecExpr>(Gap);
+      Chain && Chain->getLoop() == &L && Chain->isAffine() &&
+      L.getExitingBlock() == L.getLoopLatch() &&
+      SE.loopHasNoAbnormalExits(&L) &&
+      SE.hasLoopInvariantBackedgeTakenCount(&L))
+    Ends = {Chain->getStart(),
+            Chain->evaluateAtIteration(SE.getBackedgeTakenCount(&L), SE)};
+  // A recurrence of an earlier loop would add to that.
+  auto IsForeign = [&](const SCEV *Part) {
+    const auto *Chain = dyn_cast<SCEVAddRecExpr>(Part);
+    return Chain && !Chain->getLoop()->contains(&L);
+  };
+  for (const SCEV *End : Ends)
+    if (!SE.properlyDominates(End, L.getHeader()) ||
+        !SE.isLoopInvariant(End, &L) || SCEVExprContains(End, IsForeign) ||
+        !SCEVExpander(SE, "").isSafeToExpand(End))
+      return std::nullopt;
+  return Ends;
+}
+
 Value *emitDisjoint(IRBuilderBase &B, Extent First, Extent Second) {
   Value *FirstLength = B.CreateSub(First.High, First.Low);
   Value *Reach = B.CreateAdd(FirstLength, B.CreateSub(Second.High, Second.Low));
   return B.CreateICmpUGT(B.CreateSub(First.High, Second.Low), Reach);
+}
+
+/// Moves to the top of \p To what only that needs of \p V, if it is in \p From.
+static void sink(Value *V, const BasicBlock &From, BasicBlock &To) {
+  auto *I = dyn_cast<Instruction>(V);
+  if (!I || I->getParent() != &From || isa<PHINode>(I) ||
+      I->mayReadOrWriteMemory() || I->isUsedOutsideOfBlock(&To))
+    return;
+  I->moveBefore(To.begin());
+  for (Value *Operand : I->operand_values())
+    sink(Operand, From, To);
+}
+
+void branchOnEach(BasicBlock &From, Value *Checks, BasicBlock &Otherwise) {
+  Instruction *Jump = From.getTerminator();
+  IRBuilder<> B(Jump);
+  MDNode *Likely = MDBuilder(B.getContext()).createLikelyBranchWeights();
+  auto Branch = [&](Value *Test, BasicBlock *Then, BasicBlock *Else) {
+    BasicBlock *Own = BasicBlock::Create(B.getContext(), "", From.getParent(),
+                                         From.getNextNode());
+    B.SetInsertPoint(Own);
+    B.CreateCondBr(Test, Then, Else, Likely);
+    sink(Test, From, *Own);
+    return Own;
+  };
+  // Takes apart what nothing else uses.
+  auto Split = [](Value *V, unsigned Opcode) -> std::pair<Value *, Value *> {
+    auto *Both = dyn_cast<BinaryOperator>(V);
+    if (!Both || Both->getOpcode() != Opcode || !Both->use_empty())
+      return {nullptr, V};
+    std::pair Parts(Both->getOperand(0), Both->getOperand(1));
+    Both->eraseFromParent();
+    return Parts;
+  };
+  BasicBlock *Next = Jump->getSuccessor(0);
+  while (Checks) {
+    auto [Earlier, Term] = Split(Checks, Instruction::And);
+    auto [First, Second] = Split(Term, Instruction::Or);
+    BasicBlock *Last = Branch(Second, Next, &Otherwise);
+    Next = First ? Branch(First, Next, Last) : Last;
+    Checks = Earlier;
+  }
+  Jump->setSuccessor(0, Next);
 }
 
 } // namespace lanewise

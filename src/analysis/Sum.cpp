@@ -129,6 +129,20 @@ void Sum::unwind(function_ref<Recurrence(PHINode &)> RecurrenceOf,
   }
 }
 
+Sum SumCache::of(Value *Pointer) {
+  if (auto Found = Known.find(Pointer); Found != Known.end())
+    return Found->second;
+  Sum Own(Pointer, DL);
+  if (Own.Base != Pointer && isa<GEPOperator>(Own.Base)) {
+    Sum Rest = std::exchange(Own, of(Own.Base));
+    Own.Offset += Rest.Offset;
+    for (const Sum::Term &T : Rest.Terms)
+      Own.add(T.Factor, T.Signed, T.Scale, DL, MaxDepth);
+  }
+  erase_if(Own.Terms, [](const Sum::Term &T) { return T.Scale == 0; });
+  return Known[Pointer] = Own;
+}
+
 Sum unwound(Value *V, const pssa::Loop &Around, const DataLayout &DL) {
   Sum Result(V, DL);
   Result.unwind(

@@ -39,6 +39,10 @@ struct Sum {
 
   /// Whether the two differ only in offset and step.
   bool sharesVariables(const Sum &Other) const;
+  bool equals(const Sum &Other) const {
+    return Offset == Other.Offset && Step == Other.Step &&
+           sharesVariables(Other);
+  }
 
   /// Null for an integer.
   llvm::Value *Base = nullptr;
@@ -48,6 +52,20 @@ struct Sum {
 
 private:
   void addPointer(llvm::Value *Pointer, const llvm::DataLayout &DL);
+};
+
+/// For code in which a pointer is stepped many times over: it follows a chain
+/// of any length, and each link once.
+class SumCache {
+public:
+  explicit SumCache(const llvm::DataLayout &DL) : DL(DL) {}
+
+  /// Its terms have no scale of 0.
+  Sum of(llvm::Value *Pointer);
+
+private:
+  const llvm::DataLayout &DL;
+  llvm::DenseMap<const llvm::Value *, Sum> Known;
 };
 
 /// \p V in terms of the iterations of \p Around.

@@ -14,6 +14,10 @@ bool isSpokenFor(MDNode *ID) {
       [&](StringRef Name) { return findOptionMDForLoopID(ID, Name); });
 }
 
+bool isSettled(MDNode *ID) {
+  return findOptionMDForLoopID(ID, "llvm.loop.isvectorized");
+}
+
 MDNode *makeSettledLoopID(LLVMContext &Context, Unrolling Allowed) {
   auto Option = [&](StringRef Name, auto... Values) {
     return MDNode::get(Context, {MDString::get(Context, Name), Values...});

@@ -12,6 +12,9 @@ namespace lanewise::autovec {
 /// may be null, is to be vectorized.
 bool isSpokenFor(llvm::MDNode *ID);
 
+/// Whether that was a vectorizer, which has then reported on the loop.
+bool isSettled(llvm::MDNode *ID);
+
 enum class Unrolling : uint8_t { IfCounted, Never, Eightfold };
 
 /// New metadata for a loop of ours, which ends and is not to be vectorized

@@ -1,7 +1,9 @@
 #include "autovec/Pass.h"
 
 #include "autovec/nests/Commit.h"
+#include "autovec/plan/ShortRows.h"
 #include "autovec/statements/Pack.h"
+#include "autovec/straight/Pack.h"
 #include "block/transforms/Transforms.h"
 #include "lower/Pass.h"
 #include "support/Marks.h"
@@ -28,11 +30,12 @@ bool isOffLimits(const Function &F, const Target &Machine) {
 }
 
 bool vectorizeLoops(Function &F, FunctionAnalysisManager &AM,
-                    const Target &Machine, const Options &Opts) {
+                    const Target &Machine, const Options &Opts,
+                    decltype(planLoops) Plan) {
   if (AM.getResult<LoopAnalysis>(F).empty())
     return false;
   Analyses With(F, AM);
-  std::vector<LoopPlan> Plans = planLoops(With, Machine, Opts, AM);
+  std::vector<LoopPlan> Plans = Plan(With, Machine, Opts, AM);
   if (Plans.empty())
     return false;
   commitPlans(Plans, With, Machine, Opts.Stages.Verify);
@@ -77,10 +80,18 @@ PreservedAnalyses SuperVectorizePass::run(Function &F,
       Finish({});
     return Packed;
   };
+  bool Changed = Opts.Statements && !Opts.OnlyDeferred &&
+                 straight::packStraightCode(F, AM, *Machine, Opts);
+  if (Changed)
+    AM.invalidate(F, PreservedAnalyses::none());
+  Changed |= Opts.Loops && !Opts.OnlyDeferred &&
+             vectorizeLoops(F, AM, *Machine, Opts, planShortRows);
+  if (Changed)
+    Finish({});
   // Loops that each store one field gain more from being fused than from lanes
   // of their own.
-  bool Changed = Pack(Lying::InSiblingLoops);
-  if (Opts.Loops && vectorizeLoops(F, AM, *Machine, Opts)) {
+  Changed |= Pack(Lying::InSiblingLoops);
+  if (Opts.Loops && vectorizeLoops(F, AM, *Machine, Opts, planLoops)) {
     Changed = true;
     Finish(Reporter(F, PassName));
     // This takes the checks out of the way of short runs.

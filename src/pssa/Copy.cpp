@@ -41,6 +41,14 @@ void copyBody(const Function &From, Function &To) {
   copyBody(From, To, Copies);
 }
 
+Function &copyFunction(Function &F, ValueToValueMapTy &Copies) {
+  Function *Copy = Function::Create(F.getFunctionType(), F.getLinkage(),
+                                    F.getAddressSpace(), "", F.getParent());
+  Copy->copyAttributesFrom(&F);
+  copyBody(F, *Copy, Copies);
+  return *Copy;
+}
+
 void moveBody(Function &From, Function &To) {
   eraseBlocks(To);
   To.splice(To.end(), &From);

@@ -18,6 +18,10 @@ copyBlocks(llvm::ArrayRef<llvm::BasicBlock *> Blocks, llvm::Function &To,
 /// Unlike Function::deleteBody, it leaves the linkage and the metadata.
 void eraseBlocks(llvm::Function &F);
 
+/// A new function beside \p F with its body, and \p Copies to lead into it.
+llvm::Function &copyFunction(llvm::Function &F,
+                             llvm::ValueToValueMapTy &Copies);
+
 /// These replace the body of \p To by that of \p From, which has the same type.
 void copyBody(const llvm::Function &From, llvm::Function &To,
               llvm::ValueToValueMapTy &Copies);

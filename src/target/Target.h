@@ -169,6 +169,9 @@ public:
   /// The cells of \p Table that the low bits of \p Indices choose.
   virtual Value *lookUp(Builder &B, const Permuter &Using,
                         llvm::ArrayRef<Value *> Table, Value *Indices) const;
+  /// From how many registers, up to 2, one instruction picks any lanes of
+  /// \p Bits. With 0, it does so only within each 128 bits, or not at all.
+  virtual unsigned permutedRegisters(unsigned /*Bits*/) const { return 2; }
   virtual bool shufflesBytes() const { return false; }
   /// If so: picks among 16 bytes, and gives 0 for an index of 0x80.
   virtual Value *shuffleBytes(Builder &B, Value *Source, Value *Indices) const;

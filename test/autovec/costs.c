@@ -28,8 +28,8 @@ void everyOther(float *restrict A, const float *restrict B) {
 // So it is made only if some lanes are active and some are not.
 // ZEN-LABEL: guarded:
 // ZEN:       {{vtestps|vmovmskps|vptest}}
-// ZEN-DAG:   vmovups %ymm{{[0-9]+}}, {{.*}}(%rdi
-// ZEN-DAG:   vmaskmovps %ymm{{[0-9]+}}, %ymm{{[0-9]+}}, {{.*}}(%rdi
+// ZEN-DAG:   vmovups %ymm{{[0-9]+}}, {{.*}}(%r
+// ZEN-DAG:   vmaskmovps %ymm{{[0-9]+}}, %ymm{{[0-9]+}}, {{.*}}(%r
 void guarded(float *restrict A, const float *restrict B, int N) {
   for (int I = 0; I < N; ++I)
     if (B[I] > 0)

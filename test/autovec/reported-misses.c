@@ -88,7 +88,7 @@ KERNEL void histogram(int *restrict Counts, const int *Keys, int N) {
 }
 
 KERNEL void selectOfEight(int *restrict Out, const int *Use, const int *A) {
-  // CHECK: :[[@LINE+2]]:{{.*}} remark: packed 8 stores
+  // CHECK: :[[@LINE+2]]:{{.*}} remark: packed straight-line code, up to 8 lanes
   for (int I = 0; I < 8; ++I)
     Out[I] = Use[I] ? A[I] : 0;
 }

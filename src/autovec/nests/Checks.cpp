@@ -108,11 +108,27 @@ Value *CheckEmitter::inColumns(const AccessGroup &First,
   return B.CreateAnd(Holds, B.CreateIsNull(B.CreateURem(Gap, Divisor)));
 }
 
+/// How many lanes of a block can follow its second.
+Value *CheckEmitter::laterLanes(Value *BackEdges, unsigned Width) {
+  return B.CreateBinaryIntrinsic(Intrinsic::usub_sat,
+                                 B.CreateBinaryIntrinsic(Intrinsic::umin,
+                                                         BackEdges,
+                                                         B.getInt64(Width - 1)),
+                                 B.getInt64(1));
+}
+
 Value *CheckEmitter::ahead(const OverlapCheck &Check, unsigned Width) {
   const AccessGroup &First = Facts.Memory.Groups[Check.First];
   const AccessGroup &Second = Facts.Memory.Groups[Check.Second];
-  Extent Later = over(First.Form, B.getInt64(1), B.getInt64(Width - 1))
-                     .bytes(B, First.Low, First.High);
+  // The rows of an array are often no further apart than they are long.
+  Value *Lanes = B.getInt64(Width - 1);
+  if (First.Members.front()->Object == Second.Members.front()->Object &&
+      Facts.RunsThrough)
+    Lanes =
+        B.CreateAdd(laterLanes(B.CreateSub(SpanCount, B.getInt64(1)), Width),
+                    B.getInt64(1));
+  Extent Later =
+      over(First.Form, B.getInt64(1), Lanes).bytes(B, First.Low, First.High);
   Value *Holds = emitDisjoint(
       B, Later, withinIteration(Second.Form).bytes(B, Second.Low, Second.High));
   Value *Columns = inColumns(First, Second, Width);
@@ -144,6 +160,55 @@ Value *CheckEmitter::allowsLoop(Value *Count, unsigned Width) {
       Holds = both(Holds, apart(Check, SpanFirst, Count));
   }
   return both(Small, Holds);
+}
+
+/// Rows run in order, so only accesses of the same row must not meet. That is a
+/// matter of their distance, which changes by the same amount from row to row.
+/// Every access is made in every row, so the distance cannot wrap round.
+Value *CheckEmitter::allowsRows(Value *Holds, Value *BackEdges, unsigned Width,
+                                const Analyses &With) {
+  const Loop &Rows = *Facts.L.getParentLoop();
+  if (!Facts.Where.Assumptions.empty() || !Rows.getLoopLatch() ||
+      !With.Dominators.dominates(Facts.L.getHeader(), Rows.getLoopLatch()))
+    return nullptr;
+  auto IsRegular = [&](const AccessGroup &Group) {
+    return isInt<16>(constantStride(Group.Form).value_or(INT_MAX)) &&
+           all_of(Group.Members, [&](const Access *A) {
+             return A->Is == Access::Kind::Exact && !A->Choice &&
+                    With.runsAlways(A->Inst->getParent(), Facts.L);
+           });
+  };
+  SmallVector<std::array<const SCEV *, 2>> Distances;
+  for (const OverlapCheck &Check : Facts.Memory.Checks) {
+    const AccessGroup &First = Facts.Memory.Groups[Check.First];
+    const AccessGroup &Second = Facts.Memory.Groups[Check.Second];
+    auto Ends =
+        distancesIn(Rows, First.Form.Base, Second.Form.Base, With.Evolution);
+    // The rows of one matrix may well pass each other.
+    if (!Ends || !IsRegular(First) || !IsRegular(Second) ||
+        (First.Members.front()->Object == Second.Members.front()->Object &&
+         Ends->front() != Ends->back()))
+      return nullptr;
+    Distances.push_back(*Ends);
+  }
+
+  for (auto [Check, Ends] : zip_equal(Facts.Memory.Checks, Distances)) {
+    const AccessGroup &First = Facts.Memory.Groups[Check.First];
+    const AccessGroup &Second = Facts.Memory.Groups[Check.Second];
+    Value *Stride = number(First.Form.Stride);
+    Extent Own{.Low = B.getInt64(0), .High = B.getInt64(0)};
+    Value *Start = number(Ends.front());
+    Extent Other = between(B, Start, number(Ends.back()));
+    if (Check.Is == OverlapCheck::Kind::Ahead) {
+      Own = Own.moved(B, Stride).swept(B, Stride, laterLanes(BackEdges, Width));
+    } else {
+      Own = Own.swept(B, Stride, BackEdges);
+      Other = Other.swept(B, number(Second.Form.Stride), BackEdges);
+    }
+    Holds = both(Holds, emitDisjoint(B, Own.bytes(B, First.Low, First.High),
+                                     Other.bytes(B, Second.Low, Second.High)));
+  }
+  return Holds;
 }
 
 Value *CheckEmitter::allowsBlock(Value *First, Value *Count) {

@@ -25,6 +25,12 @@ public:
   /// Whether the first \p Count iterations may run in blocks of \p Width.
   llvm::Value *allowsLoop(llvm::Value *Count, unsigned Width);
 
+  /// Likewise for every run in the loop around it, if \p Holds too. Null if
+  /// that cannot be told ahead of that loop. Requires: it is innermost, and
+  /// each run takes all these \p BackEdges.
+  llvm::Value *allowsRows(llvm::Value *Holds, llvm::Value *BackEdges,
+                          unsigned Width, const Analyses &With);
+
   /// Whether the \p Count iterations from \p First on may be one block.
   llvm::Value *allowsBlock(llvm::Value *First, llvm::Value *Count);
 
@@ -48,6 +54,7 @@ private:
   Extent over(const Linear &Form, llvm::Value *First, llvm::Value *Count);
   llvm::Value *apart(const OverlapCheck &Check, llvm::Value *First,
                      llvm::Value *Count);
+  llvm::Value *laterLanes(llvm::Value *BackEdges, unsigned Width);
   llvm::Value *ahead(const OverlapCheck &Check, unsigned Width);
   llvm::Value *inColumns(const AccessGroup &First, const AccessGroup &Second,
                          unsigned Width);

@@ -2,6 +2,7 @@
 
 #include "autovec/LoopID.h"
 #include "autovec/nests/Checks.h"
+#include "autovec/nests/Rows.h"
 #include "block/ir/Access.h"
 #include "pssa/Copy.h"
 #include "llvm/IR/Dominators.h"
@@ -93,6 +94,7 @@ private:
 
   BasicBlock *Preheader = nullptr;
   BasicBlock *Latch = nullptr;
+  std::optional<RowVersions> Rows;
   /// For a loop that runs through.
   BasicBlock *Exit = nullptr;
   DenseMap<const SCEV *, Value *> Invariants;
@@ -153,9 +155,17 @@ void Committer::computeInvariants() {
     BackEdges = B.CreateFreeze(BackEdges);
   Limit = B.CreateBinaryIntrinsic(Intrinsic::umin, BackEdges,
                                   B.getInt64(MaxVectorIterations - 1));
-  Allowed = CheckEmitter(B, Facts, Invariant)
-                .allowsLoop(B.CreateNUWAdd(Limit, B.getInt64(1)),
-                            Plan.Steps.front().Code->Width);
+  unsigned Widest = Plan.Steps.front().Code->Width;
+  if (Plan.IsForShortRows) {
+    Rows.emplace(Facts, MinIterations, (2 * Widest) - 1, With);
+    Limit = BackEdges;
+    Allowed = Rows->hasChecks() ? B.getTrue() : nullptr;
+  } else {
+    Allowed = checkAllRows(Facts, Widest, With);
+  }
+  if (!Allowed)
+    Allowed = CheckEmitter(B, Facts, Invariant)
+                  .allowsLoop(B.CreateNUWAdd(Limit, B.getInt64(1)), Widest);
 }
 
 /// To compute where this loop ended, a later one may have added a count of its
@@ -182,6 +192,8 @@ void Committer::closeLoop() {
   formLCSSARecursively(L, With.Dominators, &With.Loops, nullptr);
   if (Facts.RunsThrough)
     Exit = L.getUniqueExitBlock();
+  if (Rows)
+    formLCSSA(*L.getParentLoop(), With.Dominators, &With.Loops, nullptr);
 }
 
 /// Whether the stages know all that the loop leaves behind. If not, its last
@@ -325,7 +337,9 @@ Committer::State Committer::runStep(LoopPlan::Step &Step, const State &Before) {
   Stage &Code = *Step.Code;
   Value *Left = B.CreateSub(Limit, Before.front());
   Value *Runs = B.CreateICmpSGE(Left, B.getInt64(Step.MinIterations));
-  if (Code.Masked)
+  if (Code.Is == Stage::Form::Block)
+    Runs = B.CreateIsNotNull(B.CreateAnd(Limit, Code.Width));
+  if (Code.isMasked())
     Runs = B.CreateAnd(Runs, B.CreateICmpSLE(Left, B.getInt64(Code.Width)));
   if (Facts.alternates())
     Runs = B.CreateAnd(Runs, B.CreateIsNull(stepsToAlign(Before.front())));
@@ -355,7 +369,8 @@ void Committer::finishIfDone(const State &After) {
     Result.addIncoming(Known, B.GetInsertBlock());
   }
   BasicBlock *Unfinished = createBlock();
-  B.CreateCondBr(B.CreateICmpUGT(After.front(), BackEdges), Exit, Unfinished);
+  B.CreateCondBr(Rows ? Allowed : B.CreateICmpUGT(After.front(), BackEdges),
+                 Exit, Unfinished);
   B.SetInsertPoint(Unfinished);
 }
 
@@ -398,8 +413,12 @@ Committer::State Committer::start(const State &Initial) {
 }
 
 Committer::State Committer::runSteps(State Now) {
-  for (LoopPlan::Step &Step : Plan.Steps)
+  for (LoopPlan::Step &Step : Plan.Steps) {
     Now = runStep(Step, Now);
+    // Put like this, it is the same in every row.
+    if (Rows)
+      Now.front() = B.CreateAnd(Limit, -uint64_t{Step.Code->Width});
+  }
   if (Finishes)
     finishIfDone(Now);
   return Now;
@@ -407,9 +426,13 @@ Committer::State Committer::runSteps(State Now) {
 
 void Committer::insertStages() {
   Finishes = canFinish();
-  if (Plan.ReplacesLLVM)
-    Latch->getTerminator()->setMetadata(LLVMContext::MD_loop,
-                                        makeSettledLoopID(B.getContext()));
+  if (Rows) {
+    Rows->split();
+    for (const Loop *Own : {&L, L.getParentLoop()})
+      Own->setLoopID(makeSettledLoopID(B.getContext(), Unrolling::Never));
+  } else if (Plan.ReplacesLLVM) {
+    L.setLoopID(makeSettledLoopID(B.getContext()));
+  }
   Preheader->getTerminator()->eraseFromParent();
   B.SetInsertPoint(Preheader);
   State Initial = initialState();
@@ -418,13 +441,16 @@ void Committer::insertStages() {
 
   State Entering, After;
   BasicBlock *Again = nullptr;
-  if (!Facts.alternates()) {
+  auto RunAll = [&] {
+    State Ready = start(Initial);
+    Limit = Ready.pop_back_val();
+    return runSteps(Ready);
+  };
+  if (Rows) {
+    After = RunAll();
+  } else if (!Facts.alternates()) {
     // A short run costs this one branch.
-    After = emitIf(IsLong, Initial, [&] {
-      State Ready = start(Initial);
-      Limit = Ready.pop_back_val();
-      return runSteps(Ready);
-    });
+    After = emitIf(IsLong, Initial, RunAll);
     // It is laid out to fall through, since a long run does not feel a jump.
     if (!Preheader->getParent()->hasProfileData())
       Preheader->getTerminator()->setMetadata(

@@ -55,8 +55,20 @@ struct Stage {
     static constexpr bool FollowRAUW = false;
   };
 
-  Stage(const LoopFacts &Facts, unsigned Width, bool Masked)
-      : Facts(Facts), Width(Width), Masked(Masked) {}
+  enum class Form : uint8_t {
+    /// As many full blocks as there are.
+    Loop,
+    /// One full block.
+    Block,
+    /// One block with too few iterations.
+    Masked,
+  };
+
+  Stage(const LoopFacts &Facts, unsigned Width, Form Is)
+      : Facts(Facts), Width(Width), Is(Is) {}
+
+  bool isLoop() const { return Is == Form::Loop; }
+  bool isMasked() const { return Is == Form::Masked; }
 
   llvm::CallInst *mark(llvm::IRBuilderBase &B, Marker What, llvm::Type *Result,
                        llvm::ArrayRef<llvm::Value *> Args = {});
@@ -89,9 +101,7 @@ struct Stage {
 
   const LoopFacts &Facts;
   unsigned Width;
-  /// Whether it is one block with too few iterations, and not a loop of full
-  /// ones.
-  bool Masked;
+  Form Is;
 
   std::unique_ptr<llvm::Function, FunctionDeleter> Scratch;
   llvm::DenseMap<const llvm::Value *, Marker> Markers;

@@ -100,13 +100,13 @@ void StageBuilder::createFrame() {
   B.SetInsertPoint(Blocks.Head);
   Base = B.CreateLoad(B.getInt64Ty(), BaseVar);
   Value *Count =
-      Copy.Masked ? B.CreateSub(Copy.End, Base) : B.getInt64(Copy.Width);
+      Copy.isMasked() ? B.CreateSub(Copy.End, Base) : B.getInt64(Copy.Width);
   Value *Runs = Copy.checks(B).allowsBlock(Base, Count);
-  if (!Copy.Masked)
+  if (Copy.isLoop())
     Runs = B.CreateAnd(B.CreateICmpSLE(Base, B.CreateNSWSub(Copy.End, Count)),
                        Runs);
 
-  if (Copy.Masked) {
+  if (Copy.isMasked()) {
     BasicBlock *Mask =
         BasicBlock::Create(B.getContext(), "", Copy.Scratch.get(), Blocks.Top);
     B.CreateCondBr(Runs, Mask, Blocks.Exit);
@@ -114,16 +114,20 @@ void StageBuilder::createFrame() {
     B.CreateStore(Copy.End, BaseVar);
     Runs = B.CreateICmpULT(Lane, Count);
   }
-  B.CreateCondBr(Runs, Blocks.Top, Blocks.Exit);
+  if (Runs == B.getTrue())
+    B.CreateBr(Blocks.Top);
+  else
+    B.CreateCondBr(Runs, Blocks.Top, Blocks.Exit);
 
   B.SetInsertPoint(Blocks.Bottom);
-  if (Copy.Masked) {
-    B.CreateBr(Blocks.Exit);
-  } else {
-    // A stage that starts in mid-block may have a negative base.
+  // A stage that starts in mid-block may have a negative base.
+  if (!Copy.isMasked())
     B.CreateStore(B.CreateAdd(Base, Count, "", /*HasNUW=*/!Facts.StartsMidBlock,
                               /*HasNSW=*/true),
                   BaseVar);
+  if (!Copy.isLoop()) {
+    B.CreateBr(Blocks.Exit);
+  } else {
     // Unrolled, the tests of a last match are hoisted and their masks spilled.
     bool FindsLast = any_of(Facts.Carried.Carried, [](const Recurrence &R) {
       return R.Is == Recurrence::Kind::Last;

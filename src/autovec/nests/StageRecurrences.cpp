@@ -48,12 +48,18 @@ Value *CarriedLanes::perLane(const Recurrence &R, Value *Initial, Value *Next) {
 Value *CarriedLanes::reduction(const Recurrence &R, Value *Initial,
                                Value *Next) {
   IRBuilder<> Before = at(Blocks.Entry);
-  Value *Start = Before.CreateSelect(Before.CreateIsNull(Lane), Initial,
-                                     combinerOf(R).neutral(Initial->getType()));
+  block::Combiner Op = combinerOf(R);
+  // Kept apart, the sum of one block can join those of the other rows.
+  bool StaysApart = Copy.Is == Stage::Form::Block &&
+                    Op.Reduction == Intrinsic::vector_reduce_add;
+  Value *Start = Op.neutral(Initial->getType());
+  if (!StaysApart)
+    Start = Before.CreateSelect(Before.CreateIsNull(Lane), Initial, Start);
   Value *Partial = perLane(R, Start, Next);
   IRBuilder<> After = at(Blocks.Exit);
-  return Copy.mark(After, {.Is = Marker::Kind::Reduce, .Op = combinerOf(R)},
-                   Initial->getType(), Partial);
+  Value *Total = Copy.mark(After, {.Is = Marker::Kind::Reduce, .Op = Op},
+                           Initial->getType(), Partial);
+  return StaysApart ? After.CreateAdd(Initial, Total) : Total;
 }
 
 /// The chain is made to give the term itself, or a zero that leaves the sum as

@@ -196,7 +196,7 @@ std::optional<Refusal> Scheduler::run() {
   if (std::optional<Refusal> Why = addOrderings())
     return Why;
   for (auto [Index, N] : enumerate(Nodes))
-    if (((!Copy.Masked && N.Itself->Pred->isTrue()) || isStop(*N.Itself)) &&
+    if (((Copy.isLoop() && N.Itself->Pred->isTrue()) || isStop(*N.Itself)) &&
         !place(Index))
       return refuseCycle();
   for (unsigned Index : Order)
@@ -250,9 +250,9 @@ std::optional<Refusal> scheduleStage(Stage &Copy) {
     Early->setArgOperand(0, Late->getArgOperand(0));
 
   pssa::ItemList &Top = Copy.Body->Items;
-  auto *Blocks = Copy.Masked
-                     ? nullptr
-                     : cast<pssa::Loop>(&*find_if(Top, IsaPred<pssa::Loop>));
+  auto *Blocks = Copy.isLoop()
+                     ? cast<pssa::Loop>(&*find_if(Top, IsaPred<pssa::Loop>))
+                     : nullptr;
   Scheduler Items(Copy, Blocks ? Blocks->Items : Top);
   if (std::optional<Refusal> Why = Items.run())
     return Why;

@@ -172,7 +172,7 @@ bool StageWidener::widenSpecial(Instruction &I, const Mask &Active) {
       return true;
     }
   }
-  if (Copy.Facts.Dereferenceable.contains(Original) && !Copy.Masked) {
+  if (Copy.Facts.Dereferenceable.contains(Original) && !Copy.isMasked()) {
     if (Lanes[&I].isScalar())
       Values.define(&I, {B.CreateAlignedLoad(
                             I.getType(), Values[I.getOperand(0)].Value.scalar(),

@@ -5,6 +5,7 @@
 #include "autovec/plan/Sketch.h"
 #include "block/cost/Usage.h"
 #include "support/Passes.h"
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/PatternMatch.h"
@@ -26,66 +27,113 @@ using namespace PatternMatch;
 
 namespace {
 
+/// Copies \p Blocks, which are in reverse post-order. Unless they are null, the
+/// copy starts at \p First in the first, and stops short of \p End in the last.
+/// Returns the block that leads into it.
+BasicBlock &copyCode(ArrayRef<BasicBlock *> Blocks, Instruction *First,
+                     Instruction *End, const Analyses &With, Sketch &To,
+                     ValueToValueMapTy &Copies) {
+  auto CreateBlock = [&] {
+    return BasicBlock::Create(To.function().getContext(), "", &To.function());
+  };
+  auto CodeIn = [&](BasicBlock *Block) {
+    return make_range(First && Block == Blocks.front() ? First->getIterator()
+                                                       : Block->begin(),
+                      End && Block == Blocks.back() ? End->getIterator()
+                                                    : Block->end());
+  };
+  BasicBlock *Before = CreateBlock();
+  for (BasicBlock *Block : Blocks) {
+    BasicBlock *Copy = CreateBlock();
+    Copies[Block] = Copy;
+    for (const Instruction &I : CodeIn(Block)) {
+      Instruction *New = I.clone();
+      New->insertInto(Copy, Copy->end());
+      Copies[&I] = New;
+    }
+  }
+  auto CopyOf = [&](BasicBlock *Block) {
+    return cast_if_present<BasicBlock>(Copies.lookup(Block));
+  };
+  IRBuilder<> B(Before);
+  B.CreateBr(CopyOf(Blocks.front()));
+  // Each way out keeps the results that it can see.
+  auto Leave = [&](BasicBlock *From) {
+    for (BasicBlock *Earlier : Blocks)
+      for (Instruction &Result : CodeIn(Earlier))
+        if (With.Dominators.dominates(Earlier, From) &&
+            any_of(Result.users(), [&](const User *U) {
+              return cast<Instruction>(U)->getFunction() != &To.function() &&
+                     !Copies.count(U);
+            }))
+          Sketch::keep(B, Copies[&Result]);
+    B.CreateRetVoid();
+  };
+
+  for (BasicBlock *Block : Blocks)
+    for (Instruction &I : *CopyOf(Block)) {
+      if (auto *Phi = dyn_cast<PHINode>(&I))
+        for (auto [Index, From] : enumerate(to_vector(Phi->blocks())))
+          Phi->setIncomingBlock(Index, CopyOf(From) ? CopyOf(From) : Before);
+      for (Use &Operand : I.operands()) {
+        if (Value *Copy = Copies.lookup(Operand)) {
+          Operand.set(Copy);
+        } else if (I.isLifetimeStartOrEnd() && Operand.getOperandNo() == 0) {
+          Operand.set(PoisonValue::get(Operand->getType()));
+        } else if (!isa<BasicBlock>(Operand)) {
+          Operand.set(To.standIn(Operand));
+        } else {
+          B.SetInsertPoint(CreateBlock());
+          Operand.set(B.GetInsertBlock());
+          Leave(Block);
+        }
+      }
+    }
+  if (End) {
+    B.SetInsertPoint(CopyOf(Blocks.back()));
+    Leave(Blocks.back());
+  }
+  return *Before;
+}
+
+void addForecast(const Loop &L, const Forecast &Expected,
+                 ValueToValueMapTy &Copies) {
+  MDNode *ID = Expected.addTo(L.getLoopID(), L.getHeader()->getContext());
+  SmallVector<BasicBlock *> Latches;
+  L.getLoopLatches(Latches);
+  for (BasicBlock *Latch : Latches)
+    cast<BasicBlock>(Copies[Latch])
+        ->getTerminator()
+        ->setMetadata(LLVMContext::MD_loop, ID);
+}
+
 /// Copies the nest, with a forecast on each loop.
 void copyNest(const LoopFacts &Facts, const Gains &Inner, const Analyses &With,
               Sketch &To) {
   const Loop &L = Facts.L;
-  LLVMContext &Context = L.getHeader()->getContext();
-  auto CreateBlock = [&] {
-    return BasicBlock::Create(Context, "", &To.function());
-  };
   ValueToValueMapTy Copies;
-  BasicBlock *Before = CreateBlock();
-  for (BasicBlock *Block : Facts.Order)
-    Copies[Block] = CloneBasicBlock(Block, Copies, "", &To.function(), nullptr,
-                                    /*MapAtoms=*/false);
-  auto CopyOf = [&](BasicBlock *Block) {
-    return cast<BasicBlock>(Copies[Block]);
-  };
-  IRBuilder<> B(Before);
-  B.CreateBr(CopyOf(L.getHeader()));
-
-  for (BasicBlock *Block : Facts.Order)
-    for (Instruction &I : *CopyOf(Block)) {
-      I.dropDbgRecords();
-      if (auto *Phi = dyn_cast<PHINode>(&I))
-        for (auto [Index, From] : enumerate(to_vector(Phi->blocks())))
-          Phi->setIncomingBlock(Index,
-                                L.contains(From) ? CopyOf(From) : Before);
-      for (Use &Operand : I.operands()) {
-        if (Value *Copy = Copies.lookup(Operand)) {
-          Operand.set(Copy);
-          continue;
-        }
-        if (!isa<BasicBlock>(Operand)) {
-          Operand.set(To.standIn(Operand));
-          continue;
-        }
-        // Each way out keeps the results that it can see.
-        B.SetInsertPoint(CreateBlock());
-        Operand.set(B.GetInsertBlock());
-        for (BasicBlock *Earlier : Facts.Order)
-          for (Instruction &Result : *Earlier)
-            if (With.Dominators.dominates(Earlier, Block) &&
-                any_of(Result.users(), [&](const User *U) {
-                  return !L.contains(cast<Instruction>(U));
-                }))
-              Sketch::keep(B, Copies[&Result]);
-        B.CreateRetVoid();
+  BasicBlock &Start = copyCode(Facts.Order, nullptr, nullptr, With, To, Copies);
+  for (const Loop *Some : L.getLoopsInPreorder())
+    addForecast(*Some,
+                {.Run = tripsOf(*Some, With, /*EndsSoon=*/Some != &L),
+                 .Gain = Inner.lookup_or(Some, 1),
+                 .Step = Some == &L ? 1.0 : 0.0},
+                Copies);
+  // LLVM would vectorize a walk down a column for a stride of 1, which it
+  // cannot have where the outer loop goes along the row.
+  for (const Access &A : Facts.Where.Accesses)
+    for (auto [Down, Stride] : A.Form.Terms)
+      if (A.Is == Access::Kind::Exact && constantStride(A.Form) == A.High &&
+          !isa<SCEVConstant>(Stride) && Down->getLoopLatch()) {
+        Instruction *Jump =
+            cast<BasicBlock>(Copies[Down->getLoopLatch()])->getTerminator();
+        Jump->setMetadata(LLVMContext::MD_loop,
+                          Forecast::of(Jump->getMetadata(LLVMContext::MD_loop))
+                              .value()
+                              .addTo(makeSettledLoopID(Jump->getContext()),
+                                     Jump->getContext()));
       }
-    }
-
-  for (const Loop *Some : L.getLoopsInPreorder()) {
-    MDNode *ID = Forecast{.Run = tripsOf(*Some, With, /*EndsSoon=*/Some != &L),
-                          .Gain = Inner.lookup_or(Some, 1),
-                          .Step = Some == &L ? 1.0 : 0.0}
-                     .addTo(Some->getLoopID(), Context);
-    SmallVector<BasicBlock *> Latches;
-    Some->getLoopLatches(Latches);
-    for (BasicBlock *Latch : Latches)
-      CopyOf(Latch)->getTerminator()->setMetadata(LLVMContext::MD_loop, ID);
-  }
-  To.seal(*Before);
+  To.seal(Start);
 }
 
 /// \p V is a product of constants, and perhaps `vscale`.
@@ -156,6 +204,21 @@ void shareIterations(LoopInfo &Loops,
   }
 }
 
+void vectorizeLoops(Function &F, FunctionAnalysisManager &AM,
+                    const Target &Machine) {
+  runPass(LoopVectorizerFaultsPass{.Pass = PassName}, F, AM);
+  SmallPtrSet<BasicBlock *, 4> Headers;
+  for (Loop *L : AM.getResult<LoopAnalysis>(F).getLoopsInPreorder())
+    Headers.insert(L->getHeader());
+  runPass(LoopVectorizePass(), F, AM);
+  shareIterations(AM.getResult<LoopAnalysis>(F), Headers, Machine);
+}
+
+bool hasVectors(const Function &F) {
+  return any_of(instructions(F),
+                [](const Instruction &I) { return I.getType()->isVectorTy(); });
+}
+
 /// Whether each step of \p L is one operation on full registers, with no lane
 /// moved, converted or masked off.
 bool isIdeal(const Loop &L, const Target &Machine) {
@@ -186,16 +249,8 @@ Baseline priceBaseline(const LoopFacts &Facts, const Gains &Inner,
   Sketch Copy(With, AM);
   copyNest(Facts, Inner, With, Copy);
   Function &F = Copy.function();
-  runPass(LoopVectorizerFaultsPass{.Pass = PassName}, F, AM);
-  SmallPtrSet<BasicBlock *, 4> Headers;
-  for (Loop *L : AM.getResult<LoopAnalysis>(F).getLoopsInPreorder())
-    Headers.insert(L->getHeader());
-  runPass(LoopVectorizePass(), F, AM);
-  shareIterations(AM.getResult<LoopAnalysis>(F), Headers, Machine);
-  bool IsVectorized =
-      Facts.L.isInnermost() && any_of(instructions(F), [](Instruction &I) {
-        return I.getType()->isVectorTy();
-      });
+  vectorizeLoops(F, AM, Machine);
+  bool IsVectorized = Facts.L.isInnermost() && hasVectors(F);
   // This cancels the reversals of a loop that runs backwards.
   if (any_of(instructions(F), [](const Instruction &I) {
         const auto *Move = dyn_cast<ShuffleVectorInst>(&I);
@@ -225,6 +280,35 @@ Baseline priceBaseline(const LoopFacts &Facts, const Gains &Inner,
   runPass(EarlyCSEPass(), F, AM);
   runPass(ADCEPass(), F, AM);
   return {.Time = Copy.time(Machine),
+          .IsVectorized = IsVectorized,
+          .IsIdeal = false};
+}
+
+Baseline priceBaseline(ArrayRef<BasicBlock *> Blocks, Instruction &First,
+                       Instruction &End, const Analyses &With,
+                       const Target &Machine, const Options &Opts,
+                       FunctionAnalysisManager &AM) {
+  Sketch Copy(With, AM);
+  bool HasLoops = false;
+  {
+    ValueToValueMapTy Copies;
+    BasicBlock &Start = copyCode(Blocks, &First, &End, With, Copy, Copies);
+    for (BasicBlock *Block : drop_begin(Blocks))
+      if (With.Loops.isLoopHeader(Block)) {
+        const Loop &L = *With.Loops.getLoopFor(Block);
+        addForecast(L, {.Run = tripsOf(L, With, /*EndsSoon=*/false)}, Copies);
+        HasLoops = true;
+      }
+    Copy.seal(Start);
+  }
+  Function &F = Copy.function();
+  if (HasLoops && Opts.Loops)
+    vectorizeLoops(F, AM, Machine);
+  runPass(SLPVectorizerPass(), F, AM);
+  runPass(EarlyCSEPass(), F, AM);
+  runPass(ADCEPass(), F, AM);
+  bool IsVectorized = hasVectors(F);
+  return {.Time = Copy.timeOnce(Machine),
           .IsVectorized = IsVectorized,
           .IsIdeal = false};
 }

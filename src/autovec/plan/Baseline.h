@@ -17,13 +17,21 @@ using Gains = llvm::DenseMap<const llvm::Loop *, double>;
 
 struct Baseline {
   Timing Time;
-  /// Whether LLVM's loop vectorizer takes the loop itself.
+  /// Whether LLVM's loop vectorizer takes the loop itself. For code that runs
+  /// once, whether any of it is in vectors.
   bool IsVectorized;
   /// Whether it also makes the very instructions that we would.
   bool IsIdeal;
 };
 
 Baseline priceBaseline(const LoopFacts &Facts, const Gains &Inner,
+                       const Analyses &With, const Target &Machine,
+                       const Options &Opts, llvm::FunctionAnalysisManager &AM);
+
+/// For code that runs once, from \p First up to \p End. \p Blocks are in
+/// reverse post-order.
+Baseline priceBaseline(llvm::ArrayRef<llvm::BasicBlock *> Blocks,
+                       llvm::Instruction &First, llvm::Instruction &End,
                        const Analyses &With, const Target &Machine,
                        const Options &Opts, llvm::FunctionAnalysisManager &AM);
 

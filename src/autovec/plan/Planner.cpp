@@ -4,6 +4,7 @@
 #include "autovec/LoopID.h"
 #include "autovec/plan/Baseline.h"
 #include "autovec/plan/Steps.h"
+#include "block/ir/Access.h"
 #include "support/Marks.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
@@ -52,6 +53,16 @@ std::string summarize(const LoopPlan &Plan) {
   return Features.empty() ? Text : Text + " (" + join(Features, ", ") + ")";
 }
 
+/// Whether its inner loops have no access whose lanes would be neighbours.
+bool crossesRows(const LoopFacts &Facts) {
+  return none_of(Facts.Where.Accesses, [](const Access &A) {
+    if (A.Is != Access::Kind::Exact || A.Form.Terms.empty())
+      return false;
+    int64_t Stride = std::abs(constantStride(A.Form).value_or(0));
+    return Stride != 0 && Stride <= block::MaxFields * A.High;
+  });
+}
+
 class Planner {
 public:
   Planner(const Analyses &With, const Target &Machine, const Options &Opts,
@@ -71,6 +82,8 @@ private:
   FunctionAnalysisManager &AM;
   OptimizationRemarkEmitter &Remarks;
   Gains Planned;
+  /// The loops whose work is done in vectors, by us or by LLVM.
+  SmallPtrSet<const Loop *, 8> InVectors;
 };
 
 bool isVectorLoop(const Loop &L) {
@@ -84,7 +97,9 @@ bool isVectorLoop(const Loop &L) {
 
 void Planner::decline(const Loop &L, const Refusal &Why, bool InnerIsTaken) {
   // Ripple and the packing of statements have reported their own loops.
-  if (!Remarks.enabled() || isVectorLoop(L))
+  if (!Remarks.enabled() || isVectorLoop(L) ||
+      any_of(L.getLoopsInPreorder(),
+             [](const Loop *Some) { return isSettled(Some->getLoopID()); }))
     return;
   Remarks.emit([&] {
     OptimizationRemarkMissed Remark(
@@ -108,7 +123,13 @@ std::optional<Refusal> Planner::analyze(LoopFacts &Facts) const {
                                : Some->getHeader()->getTerminator()};
   if (isUnused(Facts.L, With))
     return Refusal{Reason::Unused};
-  return analyzeLoop(Facts, With);
+  if (std::optional<Refusal> Why = analyzeLoop(Facts, With))
+    return Why;
+  if (!Opts.IgnoreCosts && !Facts.L.isInnermost() && crossesRows(Facts) &&
+      all_of(Facts.L,
+             [&](const Loop *Inner) { return InVectors.contains(Inner); }))
+    return Refusal{Reason::AcrossRows};
+  return std::nullopt;
 }
 
 void Planner::plan(Loop &L, std::vector<LoopPlan> &Plans) {
@@ -120,6 +141,9 @@ void Planner::plan(Loop &L, std::vector<LoopPlan> &Plans) {
   std::optional<Refusal> Why = analyze(*Own.Facts);
   if (!Why)
     Why = chooseSteps(Own, Planned, With, Machine, Opts, AM);
+  if (!Why || Why->Why == Reason::LLVMDoesAsWell ||
+      Why->Why == Reason::AcrossRows)
+    InVectors.insert(&L);
   if (!Why) {
     for (const Loop *Replaced : loopsInside(L))
       Planned.erase(Replaced);

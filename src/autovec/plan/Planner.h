@@ -20,7 +20,10 @@ struct LoopPlan {
   /// The iterations that run as scalar code before any stage.
   unsigned WarmUp = 0;
   /// Scheduled, widest first. What they leave, the original loop does.
-  llvm::SmallVector<Step, 2> Steps;
+  llvm::SmallVector<Step, 3> Steps = {};
+  /// Whether each step is one block, half as wide as the one before, in a copy
+  /// of the enclosing loop that takes only the rows which they can cover.
+  bool IsForShortRows = false;
   /// Whether LLVM would have vectorized it, which is now needless.
   bool ReplacesLLVM = false;
   /// How many times faster than without it the loop is expected to be.

@@ -3,6 +3,7 @@
 #include "analysis/Profile.h"
 #include "block/cost/Estimator.h"
 #include "pssa/Build.h"
+#include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
@@ -213,7 +214,8 @@ Timing Sketch::time(const Target &Machine) {
   AM.clear(*F, F->getName());
   std::unique_ptr<pssa::Function> Body = pssa::build(*F);
   SketchEstimator Model(Machine);
-  Timing Result{.Entry = Model.cyclesOf(Body->Items)};
+  Timing Result{.Entry = Model.cyclesOf(Body->Items),
+                .EntryOperations = Model.Operations};
   for (const pssa::Item &Next : Body->Items)
     if (const auto *L = dyn_cast<pssa::Loop>(&Next))
       if (std::optional<Forecast> Own = Forecast::of(L->Metadata);
@@ -228,6 +230,24 @@ Timing Sketch::time(const Target &Machine) {
   sort(Result.Parts, [](const Timing::Part &A, const Timing::Part &B) {
     return A.Step > B.Step;
   });
+  return Result;
+}
+
+Timing Sketch::timeOnce(const Target &Machine) {
+  constexpr double Exposed = 0.25;
+  DenseMap<const Value *, Cycles> Ready;
+  Cycles Last;
+  for (BasicBlock *Block : ReversePostOrderTraversal(F))
+    for (const Instruction &I : *Block) {
+      Cycles Done;
+      for (const Value *Operand : I.operand_values())
+        if (isa<Instruction, Argument>(Operand) && !isa<StoreInst>(I))
+          Done = longer(Done, Ready.lookup(Operand) +
+                                  block::latencyOf(I, *Operand, Machine));
+      Last = longer(Last, Ready[&I] = Done);
+    }
+  Timing Result = time(Machine);
+  Result.Entry += Exposed * Last;
   return Result;
 }
 

@@ -51,6 +51,9 @@ public:
   void seal(llvm::BasicBlock &First);
   /// Nothing more can be done with it after this.
   Timing time(const Target &Machine);
+  /// Likewise, for code that runs once. The code around it hides most of the
+  /// time that its results take to come out, but not all.
+  Timing timeOnce(const Target &Machine);
 
 private:
   llvm::Value *argumentFor(llvm::Value &V);

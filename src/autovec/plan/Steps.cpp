@@ -49,6 +49,21 @@ bool allowsMaskedTail(const LoopFacts &Facts) {
          });
 }
 
+/// Whether it searches numbers from where the loop around it has got to, as for
+/// the runs of zeros in a block. Runs in text may well be long.
+bool resumes(const LoopFacts &Facts, const Analyses &With) {
+  const Loop *Around = Facts.L.getParentLoop();
+  return Around && any_of(Facts.Where.Accesses, [&](const Access &A) {
+           return A.Is == Access::Kind::Exact && A.High > 1 &&
+                  !A.Form.Stride->isZero() &&
+                  SCEVExprContains(A.Form.Base, [&](const SCEV *Part) {
+                    const auto *Leaf = dyn_cast<SCEVUnknown>(Part);
+                    return Leaf && isa<PHINode>(Leaf->getValue()) &&
+                           !With.Evolution.isLoopInvariant(Leaf, Around);
+                  });
+         });
+}
+
 /// Whether its early exit is likely to come within a few iterations.
 bool endsSoon(const LoopFacts &Facts, const Analyses &With) {
   if (Facts.EarlyExits.empty())
@@ -56,6 +71,8 @@ bool endsSoon(const LoopFacts &Facts, const Analyses &With) {
   // It moves data along an array until it finds a place, as an insertion does.
   if (any_of(Facts.Memory.Orderings,
              [](const Ordering &O) { return O.Distance != 0; }))
+    return true;
+  if (resumes(Facts, With))
     return true;
   // Each run has a bound of its own in memory, as the row of a sparse matrix
   // has.
@@ -81,7 +98,7 @@ public:
   std::optional<Refusal> run(const Gains &Inner);
 
 private:
-  std::optional<Refusal> tryStage(unsigned Width, bool Masked,
+  std::optional<Refusal> tryStage(unsigned Width, Stage::Form Is,
                                   std::unique_ptr<Stage> &Result) const;
   std::optional<Refusal> findWidest();
   void survey(const Stage &Scheduled);
@@ -90,6 +107,7 @@ private:
   Cycles totalAt(unsigned Width);
   unsigned chooseWidth();
   void addTail();
+  void replaceLLVM();
   unsigned warmUpFor(unsigned Width) const;
   void explain(unsigned Width);
   std::optional<Refusal> objection(unsigned Width);
@@ -113,9 +131,9 @@ private:
 };
 
 std::optional<Refusal>
-StepChooser::tryStage(unsigned Width, bool Masked,
+StepChooser::tryStage(unsigned Width, Stage::Form Is,
                       std::unique_ptr<Stage> &Result) const {
-  Result = std::make_unique<Stage>(Facts, Width, Masked);
+  Result = std::make_unique<Stage>(Facts, Width, Is);
   buildStage(*Result, With);
   return scheduleStage(*Result);
 }
@@ -152,7 +170,8 @@ void StepChooser::survey(const Stage &Scheduled) {
 std::optional<Refusal> StepChooser::findWidest() {
   std::unique_ptr<Stage> Scheduled;
   Widest = mostScannedLanes(Facts, Machine);
-  while (std::optional<Refusal> Why = tryStage(Widest, false, Scheduled)) {
+  while (std::optional<Refusal> Why =
+             tryStage(Widest, Stage::Form::Loop, Scheduled)) {
     unsigned Distance = 0;
     for (const Ordering &O : Facts.Memory.Orderings)
       Distance = std::max(Distance, O.Distance < Widest ? O.Distance : 0);
@@ -282,21 +301,48 @@ void StepChooser::addTail() {
       (Run.When == Trips::Known::Always && std::fmod(Run.Count, Width) == 0 &&
        !Facts.alternates()))
     return;
+  // Even one register holds more pixels than many a row has.
+  constexpr unsigned Fewest = 4, MostSteps = 8;
   unsigned Narrow = MasksTail ? Width : std::max(2U, FewestLanes);
+  if (!MasksTail && Narrow > MostSteps)
+    Narrow = std::max(Fewest, Width / MostSteps);
   unsigned Min = MasksTail ? 1 : Narrow;
   if (Min >= Width)
     return;
   const Timing &Own = price(Width).value();
   auto Pays = [&](double Count) {
-    Cycles Vector = (MasksTail ? Width : Count) * TailFactor * Own.pace();
+    Cycles Vector =
+        (MasksTail ? Width : Count * std::max(1U, FewestLanes / Narrow / 2)) *
+        TailFactor * Own.pace();
     return isClearGain(Count * Rival.Time.lastPace(Run) /
                        (Vector + entryOf(Own)));
   };
   while (!Opts.IgnoreCosts && Min < Width && !Pays(Min))
     Min += MasksTail ? 1 : Narrow;
   std::unique_ptr<Stage> Tail;
-  if (Min < Width && !tryStage(Narrow, MasksTail, Tail))
+  if (Min < Width &&
+      !tryStage(Narrow, MasksTail ? Stage::Form::Masked : Stage::Form::Loop,
+                Tail))
     Plan.Steps.push_back({.Code = std::move(Tail), .MinIterations = Min});
+}
+
+/// Takes on the shortest runs that LLVM would have had in vectors. Its own
+/// loops, which would double the code, are then needless.
+void StepChooser::replaceLLVM() {
+  unsigned Narrowest = UINT_MAX;
+  for (const Timing::Part &Theirs : Rival.Time.Parts)
+    if (Theirs.Step > 1)
+      Narrowest =
+          std::min(Narrowest, bit_floor(static_cast<unsigned>(Theirs.Step)));
+  Plan.ReplacesLLVM = Narrowest >= Plan.Steps.back().MinIterations;
+  std::unique_ptr<Stage> Tail;
+  if (Plan.ReplacesLLVM || Facts.mayStop() ||
+      Narrowest >= Plan.Steps.front().Code->Width ||
+      tryStage(Narrowest, Stage::Form::Loop, Tail))
+    return;
+  Plan.Steps.resize(1);
+  Plan.Steps.push_back({.Code = std::move(Tail), .MinIterations = Narrowest});
+  Plan.ReplacesLLVM = true;
 }
 
 void StepChooser::explain(unsigned Width) {
@@ -337,6 +383,14 @@ std::optional<Refusal> StepChooser::run(const Gains &Inner) {
   if (std::optional<Refusal> Why = findWidest())
     return Why;
   Rival = priceBaseline(Facts, Inner, With, Machine, Opts, AM);
+  // A mask on records is taken apart for each piece of them, which is slower
+  // than LLVM's narrower loop.
+  if (Rival.IsVectorized && !Opts.IgnoreCosts &&
+      !Machine.accessesRecords(2, /*Masked=*/true))
+    MasksTail &= none_of(Facts.Where.Accesses, [](const Access &A) {
+      return A.Is == Access::Kind::Exact &&
+             std::abs(constantStride(A.Form).value_or(0)) > A.High;
+    });
   if (Rival.IsIdeal && !Opts.IgnoreCosts)
     return Refusal{Reason::LLVMDoesAsWell};
   unsigned Width = chooseWidth();
@@ -346,7 +400,7 @@ std::optional<Refusal> StepChooser::run(const Gains &Inner) {
     if (Width * Facts.accessesOf(*Load).front().High < FewestScannedBytes)
       return Refusal{.Why = Reason::ShortScan, .At = Load};
   std::unique_ptr<Stage> Main;
-  if (std::optional<Refusal> Why = tryStage(Width, false, Main))
+  if (std::optional<Refusal> Why = tryStage(Width, Stage::Form::Loop, Main))
     return Why;
 
   if (!price(Width))
@@ -368,13 +422,8 @@ std::optional<Refusal> StepChooser::run(const Gains &Inner) {
        .MinIterations =
            std::max(Width, static_cast<unsigned>(std::min(Pays, Run.Count)))});
   addTail();
-  // Otherwise LLVM has the runs that are too short for us.
   if (Rival.IsVectorized)
-    Plan.ReplacesLLVM =
-        all_of(Rival.Time.Parts, [&](const Timing::Part &Theirs) {
-          return Theirs.Step == 1 ||
-                 Theirs.Step >= Plan.Steps.back().MinIterations;
-        });
+    replaceLLVM();
   Plan.WarmUp = warmUpFor(Width);
   return std::nullopt;
 }

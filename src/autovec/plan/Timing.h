@@ -38,6 +38,7 @@ struct Timing {
 
   /// What is done once.
   Cycles Entry;
+  double EntryOperations = 0;
   /// Each takes what those before it leave, and the last all that is left.
   llvm::SmallVector<Part, 3> Parts = {};
 };

@@ -82,7 +82,7 @@ std::optional<Timing> priceStage(const LoopFacts &Facts, unsigned Width,
                                  const Analyses &With, const Target &Machine,
                                  FunctionAnalysisManager &AM) {
   Sketch Priced(With, AM);
-  Stage Copy(Facts, Width, /*Masked=*/false);
+  Stage Copy(Facts, Width, Stage::Form::Loop);
   buildStage(Copy, With);
   addForecasts(Copy, With);
   if (scheduleStage(Copy))

@@ -294,15 +294,6 @@ void Packer::packList(pssa::ItemList &Items, const pssa::Loop *Owner) {
       packList(L->Items, L);
 }
 
-/// A new function with the body of \p F, and \p Copies to lead into it.
-static Function &copyOf(Function &F, ValueToValueMapTy &Copies) {
-  Function *Copy = Function::Create(F.getFunctionType(), F.getLinkage(),
-                                    F.getAddressSpace(), "", F.getParent());
-  Copy->copyAttributesFrom(&F);
-  pssa::copyBody(F, *Copy, Copies);
-  return *Copy;
-}
-
 bool packStatements(Function &F, FunctionAnalysisManager &AM,
                     const Target &Machine, const Options &Opts, Lying Which) {
   if (F.size() < 3 || checksAccesses(F))
@@ -315,7 +306,7 @@ bool packStatements(Function &F, FunctionAnalysisManager &AM,
     return false;
 
   ValueToValueMapTy Copies;
-  Function &Copy = copyOf(F, Copies);
+  Function &Copy = pssa::copyFunction(F, Copies);
   std::unique_ptr<pssa::Function> Body = pssa::build(Copy);
   // Building replaces phis, and may find that one is needless.
   erase_if(Seeds, [&](Seed &S) {

@@ -21,6 +21,8 @@ constexpr double AssumedMisses = 0.03;
 constexpr double Window = 200;
 /// By how much LLVM unrolls a small loop whose count is known on entry.
 constexpr double Unrolling = 4;
+/// A block with no more rows stays in the cache, however far apart they are.
+constexpr double CachedRows = 32;
 
 } // namespace
 
@@ -211,8 +213,9 @@ Estimator::Iteration Estimator::iterationOf(const pssa::Loop &L, double Count) {
   Work.add(Unit::Stores, Changing * Costs[Cost::Store]);
   Work.add(Unit::Loads, (Changing + Steady) * Costs[Cost::Load]);
   Work.add(Unit::FrontEnd, 2 * Changing * Costs[Cost::Instruction]);
-  Work.add(Unit::Stalls,
-           Body.Values->distantLines() * Costs[Cost::CacheLine] / 2);
+  if (expect(L).Run.When != Trips::Known::Always || Count > CachedRows)
+    Work.add(Unit::Stalls,
+             Body.Values->distantLines() * Costs[Cost::CacheLine] / 2);
 
   // Counting, and jumping back.
   bool Unrolled =
@@ -232,6 +235,7 @@ Cycles Estimator::cyclesOf(ArrayRef<const pssa::Item *> Items,
   List Top(*this, Base);
   for (const pssa::Item *Next : Items)
     Top.add(*Next);
+  Operations += Top.Work.Operations;
   return Top.Work.cycles() + Top.InnerLoops;
 }
 

@@ -39,6 +39,8 @@ public:
 
   /// The branches and loops that it has come across.
   unsigned Tests = 0;
+  /// The instructions of what cyclesOf has priced.
+  double Operations = 0;
 
 protected:
   struct Expectation {

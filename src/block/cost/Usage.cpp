@@ -1,8 +1,8 @@
 #include "block/cost/Usage.h"
 
+#include "block/cost/Shuffles.h"
 #include "block/ir/Math.h"
 #include "support/Vectors.h"
-#include "llvm/ADT/SmallSet.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -85,15 +85,6 @@ unsigned fieldsIn(const Value *V) {
   return 0;
 }
 
-/// Whether it moves the lanes of each operand along by one distance.
-bool isSlide(const ShuffleVectorInst &Shuffle) {
-  SmallSet<int, 2> Distances;
-  for (auto [Lane, From] : enumerate(Shuffle.getShuffleMask()))
-    if (From >= 0)
-      Distances.insert(From - static_cast<int>(Lane));
-  return Distances.size() <= 2;
-}
-
 /// Whether \p I becomes a part of an instruction that sums narrow products.
 bool feedsPartialSum(const Instruction &I) {
   if (!I.hasOneUse() || !(isa<CastInst>(I) || multiplies(I)))
@@ -101,6 +92,26 @@ bool feedsPartialSum(const Instruction &I) {
   const auto &Next = *cast<Instruction>(I.user_back());
   return match(&Next, m_Intrinsic<Intrinsic::vector_partial_reduce_add>()) ||
          (isa<CastInst>(I) && multiplies(Next) && feedsPartialSum(Next));
+}
+
+/// If \p I is a part of `reduce.add(abs(zext a - zext b))` on bytes, that
+/// total.
+const Instruction *totalOfDistances(const Instruction &I) {
+  constexpr unsigned Parts = 5;
+  const Instruction *Next = &I;
+  for (unsigned Step = 0; Step < Parts; ++Step) {
+    Value *X = nullptr;
+    auto Distances = m_Intrinsic<Intrinsic::abs>(
+        m_Sub(m_ZExt(m_Value(X)), m_ZExt(m_Value())));
+    if (match(Next, m_Intrinsic<Intrinsic::vector_reduce_add>(
+                        m_ZExtOrSelf(Distances))))
+      return elementBits(X) == 8 ? Next : nullptr;
+    if (!Next->getType()->isVectorTy() || Next->use_empty() ||
+        isa<LoadInst, ShuffleVectorInst, InsertElementInst>(Next))
+      break;
+    Next = cast<Instruction>(Next->user_back());
+  }
+  return nullptr;
 }
 
 /// Whether \p I only gives another name to registers, or to an address.
@@ -294,20 +305,17 @@ void Meter::moveLanes() {
     use(Unit::Shufflers, Cost::Shuffle, FromMemory ? 0 : 1);
     return;
   }
-  // Whole registers are joined and parted for nothing.
-  Type *From = I.getOperand(0)->getType();
-  int Start = 0;
-  if ((Shuffle->isConcat() || Shuffle->isIdentityWithPadding() ||
-       Shuffle->isExtractSubvectorMask(Start)) &&
-      std::min(From->getPrimitiveSizeInBits().getFixedValue(),
-               Ty->getPrimitiveSizeInBits().getFixedValue()) >=
-          Machine.registerBits())
+  if (isMask(Ty)) {
+    use(Unit::Shufflers, Cost::Shuffle, std::min(listed(), 2 * registers()));
     return;
-  // LLVM allows for the worst mask of a kind.
-  double MostPerRegister = isMask(Ty) ? 2 : isSlide(*Shuffle) ? 1.25 : 5;
-  use(Shuffle->isSelect() ? Unit::Vectors : Unit::Shufflers,
-      Shuffle->isSelect() ? Cost::Vector : Cost::Shuffle,
-      std::min(listed(), MostPerRegister * registers()));
+  }
+  auto [Moves, Blends] = stepsOf(
+      *Shuffle, I.getDataLayout().getTypeSizeInBits(Ty->getScalarType()),
+      Machine);
+  // The back end may know a quicker way.
+  double Share = std::min(1.0, listed() / std::max(1.0, Moves + Blends));
+  use(Unit::Shufflers, Cost::Shuffle, Share * Moves);
+  use(Unit::Vectors, Cost::Vector, Share * Blends);
 }
 
 bool isOrderedSum(const Instruction &I) {
@@ -328,7 +336,11 @@ void Meter::reduce() {
 void Meter::compute() {
   if (!Ty->isVectorTy()) {
     double Count = std::min(listed(), Ty->isIntegerTy() ? 4.0 : 2.0);
-    if (multiplies(I))
+    // A product with a small constant is a sum of shifts.
+    if (uint64_t Times = 0;
+        match(&I, m_Mul(m_Value(), m_ConstantInt(Times))) && isUInt<4>(Times))
+      use(Unit::Integers, Cost::Integer, 1);
+    else if (multiplies(I))
       use(Unit::Multipliers, Cost::Multiply, Ty->isIntegerTy() ? 1.5 : 1);
     else if (Ty->isFloatingPointTy())
       use(Unit::Vectors, Cost::Vector,
@@ -342,9 +354,10 @@ void Meter::compute() {
   bool OnMasks = any_of(I.operand_values(),
                         [](const Value *V) { return isMask(V->getType()); });
   // LLVM does not price its targets' intrinsics, and it prices the work on
-  // masks as if they were bytes.
+  // masks as if they were bytes, and products of shorts as the oldest CPUs do.
   double Count =
       OnMasks || isa<GetElementPtrInst, FCmpInst>(I) ||
+              (I.getOpcode() == Instruction::Mul && elementBits(&I) == 16) ||
               (Call && Call->getCalledFunction()->isTargetIntrinsic())
           ? registers()
           : listed();
@@ -369,7 +382,13 @@ Usage Meter::run() {
   StringRef Name = Call ? Call->getCalledFunction()->getName() : "";
   if (isFree(I))
     return Result;
-  if (isLibraryCall(I, Machine)) {
+  if (const Instruction *Total =
+          Machine.addsPairsAndDistances() ? totalOfDistances(I) : nullptr) {
+    // One instruction leaves a sum for each eight bytes.
+    double Steps = Total == &I ? std::max(0.0, std::log2(lanes() / 8)) : -1;
+    Ty = Ty->getScalarType();
+    use(Unit::Vectors, Cost::Vector, 2 * (Steps + 1));
+  } else if (isLibraryCall(I, Machine)) {
     // An operation on vectors becomes a call for each lane.
     double Calls = isa<IntrinsicInst, BinaryOperator>(I) ? lanes() : 1;
     Ty = Ty->getScalarType();
@@ -455,6 +474,10 @@ Cycles latencyOf(const Instruction &I, const Value &Operand,
     return Costs[Cost::AddLatency];
   // A value crosses a register, or goes to one of another kind.
   constexpr double Crossing = 3;
+  if (const auto *Call = dyn_cast<IntrinsicInst>(&I);
+      Call && isa<FixedVectorType>(Ty) && !isMask(Ty) &&
+      Call->getCalledFunction()->getName().starts_with("llvm.vector.reduce."))
+    return Crossing * (1 + Log2_32(widthOf(&Operand)));
   if (isa<ShuffleVectorInst>(I) ||
       Ty->isVectorTy() != I.getType()->isVectorTy())
     return isa<SelectInst>(I) ? 1 : Crossing;

@@ -40,6 +40,9 @@ struct Prefix {
   llvm::Value *Count;
 };
 
+/// No target looks up a longer table in registers.
+inline constexpr uint64_t MaxTableEntries = 1024;
+
 /// Lane k is at `Base + Scale * Index[k]`.
 struct Indexed {
   /// A scalar; or a block of pointers, and then the index is a scalar 0.

@@ -119,6 +119,16 @@ std::optional<Region> Splitter::regionOf(Instruction &Result) const {
 /// The back end has one instruction for narrowing with saturation, and for some
 /// functions of two bytes such as their mean.
 bool isWorthSplitting(const Region &Whole) {
+  auto Halves = [](Instruction *I) {
+    return match(I, m_LShr(m_Value(), m_One()));
+  };
+  auto Adds = [](Instruction *I) { return I->getOpcode() == Instruction::Add; };
+  // Each mean takes two sums.
+  size_t InMeans = count_if(Whole.Operations, Halves);
+  if (3 * InMeans >= Whole.Operations.size() &&
+      all_of(Whole.Operations,
+             [&](Instruction *I) { return Halves(I) || Adds(I); }))
+    return false;
   return none_of(Whole.Results,
                  [](Instruction *I) {
                    return isa<MinMaxIntrinsic>(I->getOperand(0));

@@ -1,10 +1,10 @@
 #include "block/transforms/Narrow.h"
 
 #include "block/ir/Op.h"
-#include "block/transforms/Ranges.h"
 #include "support/Vectors.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/IR/CFG.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/PatternMatch.h"
 
@@ -56,28 +56,45 @@ unsigned opcodeFor(const Instruction &I, bool Signed) {
 
 class Narrower {
 public:
-  Narrower(Function &F, const Target &Machine)
-      : F(F), Machine(Machine), Known(F) {}
+  Narrower(Function &F, const Target &Machine, const Ranges &Known)
+      : F(F), Machine(Machine), Known(Known) {}
 
-  bool run();
+  /// Users come first.
+  SmallVector<std::pair<Instruction *, Plan>> planAll();
+
+  /// The casts whose flags are about bits that will be wrong.
+  SmallVector<Instruction *> LoseFlags;
 
 private:
+  bool findLongestShift(const Instruction &Shift, uint64_t &Amount) const {
+    Amount = Known[Shift.getOperand(1)].getUnsignedMax().getLimitedValue();
+    return Known.sourceOf(Shift.getOperand(1)) == 0 &&
+           Amount < elementBits(&Shift);
+  }
   std::optional<Plan> plan(Instruction &I, unsigned Needed) const;
   std::optional<Plan> planShift(Instruction &I, unsigned Needed) const;
   std::optional<Plan> planSaturation(Instruction &I) const;
   Plan planDivision(Instruction &I, Plan How) const;
   Plan planExact(Instruction &I, const ConstantRange &Operands) const;
   unsigned laneBits(const Instruction &I, unsigned AtLeast) const;
+  /// What comes from scalars alone is narrowed only for users that are narrow.
+  bool mayNarrow(const Instruction &I, unsigned Needed) const {
+    if (Known.sourceOf(&I) == 0)
+      return I.getType()->isVectorTy() && Needed <= 16 && !isa<ICmpInst>(I);
+    return Known.sourceOf(&I) != Ranges::Wide;
+  }
 
   Function &F;
   const Target &Machine;
-  Ranges Known;
+  const Ranges &Known;
 };
 
 unsigned Narrower::laneBits(const Instruction &I, unsigned AtLeast) const {
-  // Division by a constant multiplies too.
-  bool Multiplies = I.getOpcode() == Instruction::Mul || I.isIntDivRem();
-  return std::max({bit_ceil(AtLeast), Known.sourceOf(&I),
+  // Division by a constant multiplies too, as do unequal shifts.
+  bool Multiplies = I.getOpcode() == Instruction::Mul || I.isIntDivRem() ||
+                    (I.isShift() && !getSplatValue(I.getOperand(1)));
+  return std::max({bit_ceil(AtLeast),
+                   Known.sourceOf(&I) ? Known.sourceOf(&I) : 16,
                    Multiplies && !Machine.multipliesBytes() ? 16U : 8U});
 }
 
@@ -89,7 +106,7 @@ Plan Narrower::planExact(Instruction &I, const ConstantRange &Operands) const {
 
 std::optional<Plan> Narrower::planShift(Instruction &I, unsigned Needed) const {
   uint64_t Amount = 0;
-  if (!match(I.getOperand(1), m_ConstantInt(Amount)) || Amount >= 32)
+  if (!findLongestShift(I, Amount))
     return std::nullopt;
   unsigned Reads = Needed + Amount;
   Plan Partial{.Bits = laneBits(I, Reads), .Signed = false, .Reads = Reads};
@@ -146,9 +163,10 @@ std::optional<Plan> Narrower::plan(Instruction &I, unsigned Needed) const {
   uint64_t Amount = 0;
   switch (I.getOpcode()) {
   case Instruction::Shl:
-    if (!match(I.getOperand(1), m_ConstantInt(Amount)) || Amount >= 32)
+    if (!findLongestShift(I, Amount))
       return std::nullopt;
     [[fallthrough]];
+  case Instruction::ShuffleVector:
   case Instruction::Add:
   case Instruction::Sub:
   case Instruction::Mul:
@@ -158,6 +176,8 @@ std::optional<Plan> Narrower::plan(Instruction &I, unsigned Needed) const {
   case Instruction::Select: {
     // The low bits of these depend on low bits alone.
     Fit Holds(Known[&I]);
+    if (const APInt *Kept = nullptr; match(&I, m_And(m_Value(), m_APInt(Kept))))
+      Needed = std::clamp(Kept->getActiveBits(), 1U, Needed);
     unsigned Bits = laneBits(
         I, std::max<unsigned>(Amount + 1, std::min(Needed, Holds.Bits)));
     return Plan{
@@ -238,6 +258,8 @@ Value *emit(Instruction &I, const Plan &How) {
   else if (auto *Extreme = dyn_cast<MinMaxIntrinsic>(&I))
     Result = B.CreateBinaryIntrinsic(
         extremeFor(Ordering(Extreme->getPredicate())), In[0], In[1]);
+  else if (auto *Shuffle = dyn_cast<ShuffleVectorInst>(&I))
+    Result = B.CreateShuffleVector(In[0], In[1], Shuffle->getShuffleMask());
   else if (isa<SelectInst>(I))
     Result = B.CreateSelect(I.getOperand(0), In[0], In[1]);
   else
@@ -247,7 +269,7 @@ Value *emit(Instruction &I, const Plan &How) {
   return B.CreateIntCast(Result, I.getType(), How.Signed);
 }
 
-bool Narrower::run() {
+SmallVector<std::pair<Instruction *, Plan>> Narrower::planAll() {
   // Users come first, apart from phis, which read all of a value.
   DenseMap<const Value *, unsigned> Needs;
   auto Read = [&](const Instruction &User, unsigned Bits) {
@@ -261,14 +283,14 @@ bool Narrower::run() {
   SmallVector<std::pair<Instruction *, Plan>> Plans;
   for (BasicBlock *Block : post_order(&F))
     for (Instruction &I : reverse(*Block)) {
-      if (!Known.hasNarrowSource(&I)) {
+      if (!mayNarrow(I, Needs.lookup(&I))) {
         Read(I, Ranges::Wide);
         continue;
       }
       unsigned Needed = std::clamp(Needs.lookup(&I), 1U, elementBits(&I));
       if (isa<ZExtInst, SExtInst, TruncInst>(I) || isBroadcast(&I)) {
         if (Needed < elementBits(I.getOperand(0)))
-          I.dropPoisonGeneratingFlags();
+          LoseFlags.push_back(&I);
         Read(I, Needed);
         continue;
       }
@@ -281,7 +303,17 @@ bool Narrower::run() {
         Read(I, Ranges::Wide);
       }
     }
+  return Plans;
+}
 
+} // namespace
+
+bool narrowArithmetic(Function &F, const Target &Machine) {
+  Ranges Known(F);
+  Narrower Planner(F, Machine, Known);
+  auto Plans = Planner.planAll();
+  for (Instruction *Cast : Planner.LoseFlags)
+    Cast->dropPoisonGeneratingFlags();
   for (auto &[I, How] : Plans) {
     I->replaceAllUsesWith(emit(*I, How));
     I->eraseFromParent();
@@ -289,10 +321,20 @@ bool Narrower::run() {
   return !Plans.empty();
 }
 
-} // namespace
-
-bool narrowArithmetic(Function &F, const Target &Machine) {
-  return Narrower(F, Machine).run();
+DenseMap<const BasicBlock *, double>
+operationsOnceNarrowed(Function &F, const Target &Machine,
+                       const Ranges &Known) {
+  DenseMap<const Instruction *, unsigned> Bits;
+  for (const auto &[I, How] : Narrower(F, Machine, Known).planAll())
+    Bits[I] = How.Bits;
+  DenseMap<const BasicBlock *, double> Operations;
+  for (const Instruction &I : instructions(F))
+    if (isa<FixedVectorType>(I.getType()) &&
+        isa<BinaryOperator, IntrinsicInst>(I))
+      Operations[I.getParent()] +=
+          divideCeil(widthOf(&I) * Bits.lookup_or(&I, elementBits(&I)),
+                     Machine.registerBits());
+  return Operations;
 }
 
 } // namespace lanewise::block

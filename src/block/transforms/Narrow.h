@@ -11,12 +11,18 @@
 #ifndef LANEWISE_BLOCK_TRANSFORMS_NARROW_H
 #define LANEWISE_BLOCK_TRANSFORMS_NARROW_H
 
+#include "block/transforms/Ranges.h"
 #include "target/Target.h"
 
 namespace lanewise::block {
 
 /// Leaves casts for InstCombine to clear up. Returns whether \p F changed.
 bool narrowArithmetic(llvm::Function &F, const Target &Machine);
+
+/// For each block, about how many operations on registers that would leave.
+llvm::DenseMap<const llvm::BasicBlock *, double>
+operationsOnceNarrowed(llvm::Function &F, const Target &Machine,
+                       const Ranges &Known);
 
 } // namespace lanewise::block
 

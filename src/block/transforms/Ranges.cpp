@@ -142,7 +142,8 @@ Fit::Fit(const ConstantRange &Range) : Signed(!Range.isAllNonNegative()) {
   Bits = Signed ? Range.getMinSignedBits() : Range.getActiveBits();
 }
 
-Ranges::Ranges(Function &F) {
+Ranges::Ranges(Function &F, DenseMap<const Value *, ConstantRange> Assumed)
+    : Known(std::move(Assumed)) {
   for (BasicBlock *Block : ReversePostOrderTraversal(&F))
     for (Instruction &I : *Block) {
       if (!I.getType()->isIntOrIntVectorTy() || elementBits(&I) > 64)
@@ -174,8 +175,25 @@ ConstantRange Ranges::rangeOf(const Instruction &I) const {
     return In(0).binaryOp(Binary->getOpcode(), In(1));
   if (isa<ZExtInst, SExtInst, TruncInst>(I))
     return In(0).castOp(cast<CastInst>(I).getOpcode(), elementBits(&I));
-  if (isBroadcast(&I))
+  if (const auto *Call = dyn_cast<CallInst>(&I);
+      Call && Call->getRange() && !isa<IntrinsicInst>(I))
+    return Call->getRange().value();
+  if (isBroadcast(&I) || isa<ExtractElementInst>(I))
     return In(0);
+  if (std::optional<Op> Own = Op::of(&I);
+      Own && Own->Is == Opcode::Reduce && Own->Function == "add") {
+    const Value *Terms = nullptr;
+    Constant *Weights = nullptr;
+    if (I.getType()->isVectorTy() ||
+        !match(I.getOperand(0), m_Mul(m_Value(Terms), m_ImmConstant(Weights))))
+      return In(0).multiply(APInt(64, Own->Whole.only(Own->Along).size())
+                                .zextOrTrunc(elementBits(&I)));
+    ConstantRange Total(APInt::getZero(elementBits(&I)));
+    for (unsigned Lane : seq(widthOf(Weights)))
+      Total = Total.add(
+          (*this)[Terms].multiply((*this)[Weights->getAggregateElement(Lane)]));
+    return Total;
+  }
   if (isa<SelectInst>(I))
     return In(1).unionWith(In(2), ConstantRange::Signed);
   if (isa<ShuffleVectorInst, InsertElementInst>(I))
@@ -205,11 +223,11 @@ unsigned Ranges::findSource(const Instruction &I) const {
   for (const Value *Operand : drop_begin(I.operands(), isa<SelectInst>(I)))
     Widest = std::max(Widest, sourceOf(Operand));
   unsigned Bits = elementBits(&I);
-  unsigned Own = Bits == 8 || Bits == 16 ? Bits : Wide;
-  if (isa<ShuffleVectorInst, InsertElementInst>(I))
+  unsigned Own = Bits == 8 || Bits == 16 || Bits == 32 ? Bits : Wide;
+  if (isa<InsertElementInst>(I))
     return Widest == 0 ? 0 : Own;
   if (isa<BinaryOperator, ZExtInst, SExtInst, TruncInst, SelectInst, ICmpInst,
-          MinMaxIntrinsic>(I) ||
+          MinMaxIntrinsic, ShuffleVectorInst>(I) ||
       match(&I, m_Intrinsic<Intrinsic::abs>()))
     return std::min(Widest, Own);
   return Own;

@@ -22,19 +22,24 @@ struct Fit {
 
 class Ranges {
 public:
-  /// The source of what depends on wider data than shorts.
+  /// The source of what depends on data of 64 bits.
   static constexpr unsigned Wide = 64;
 
-  explicit Ranges(llvm::Function &F);
+  /// The \p Assumed ranges are taken on trust.
+  explicit Ranges(
+      llvm::Function &F,
+      llvm::DenseMap<const llvm::Value *, llvm::ConstantRange> Assumed =
+          llvm::DenseMap<const llvm::Value *, llvm::ConstantRange>());
 
   /// Covers every lane of the integer \p V that is not poison.
   llvm::ConstantRange operator[](const llvm::Value *V) const;
 
-  /// The size in bits of the widest lanes that \p V is computed from: 8, 16 or
-  /// Wide. Constants and scalars, which are as cheap in any size, count as 0.
+  /// The size in bits of the widest lanes that \p V is computed from: 8, 16, 32
+  /// or Wide. Constants and scalars, which are as cheap in any size, count as
+  /// 0.
   unsigned sourceOf(const llvm::Value *V) const;
   bool hasNarrowSource(const llvm::Value *V) const {
-    return sourceOf(V) != 0 && sourceOf(V) != Wide;
+    return sourceOf(V) == 8 || sourceOf(V) == 16;
   }
 
 private:

@@ -336,6 +336,10 @@ bool condenseSums(Function &F, const Target &Machine) {
   bool Changed = false;
   for (ArrayRef<Instruction *> Members : make_second_range(Sums))
     for (auto [Old, New] : Condenser(Partial, Known, Machine).run(Members)) {
+      // That is plain to see only before the terms are packed.
+      if (auto *Total = dyn_cast<CallInst>(New);
+          Total && !Known[Old].isEmptySet() && !Known[Old].isFullSet())
+        Total->addRangeRetAttr(Known[Old]);
       Old->replaceAllUsesWith(New);
       Changed = true;
     }

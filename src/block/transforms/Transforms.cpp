@@ -1,10 +1,15 @@
 #include "block/transforms/Transforms.h"
 
+#include "block/transforms/CacheTables.h"
+#include "block/transforms/DeferTotals.h"
 #include "block/transforms/EvenOdd.h"
 #include "block/transforms/Gathers.h"
 #include "block/transforms/Groups.h"
+#include "block/transforms/Idioms.h"
 #include "block/transforms/MergeLoads.h"
 #include "block/transforms/Narrow.h"
+#include "block/transforms/PairProducts.h"
+#include "block/transforms/SmallInvariants.h"
 #include "block/transforms/Sums.h"
 #include "llvm/Transforms/InstCombine/InstCombine.h"
 #include "llvm/Transforms/Scalar/ADCE.h"
@@ -29,11 +34,18 @@ constexpr Transform Transforms[] = {
      .Run = [](Function &F, FunctionAnalysisManager &,
                const Target &) { return mergeLoads(F); }},
     {.Name = "group-fields", .Run = groupFields, .IsAlwaysRun = true},
+    {.Name = "cache-tables", .Run = cacheTables},
     {.Name = "fit-gathers", .Run = withoutAnalyses<fitGathers>},
+    {.Name = "restate-idioms",
+     .Run = [](Function &F, FunctionAnalysisManager &,
+               const Target &) { return restateIdioms(F); }},
+    {.Name = "defer-totals", .Run = deferTotals},
     // Narrowing would hide the products of a sum.
     {.Name = "condense-sums", .Run = withoutAnalyses<condenseSums>},
+    {.Name = "test-invariants", .Run = withoutAnalyses<testSmallInvariants>},
     {.Name = "narrow", .Run = withoutAnalyses<narrowArithmetic>},
     {.Name = "even-and-odd", .Run = splitEvenAndOdd},
+    {.Name = "pair-products", .Run = withoutAnalyses<pairProducts>},
 };
 
 } // namespace

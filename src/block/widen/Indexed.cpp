@@ -15,7 +15,6 @@ namespace lanewise::block {
 /// The most that an instruction multiplies an index by.
 constexpr int64_t MaxScale = 8;
 /// A larger table is never worth holding in registers.
-constexpr uint64_t MaxEntries = 1024;
 
 void IndexedAddress::add(Builder &B, ValueTable &Values, Value *Index,
                          Extension How, int64_t Scale) {
@@ -151,7 +150,7 @@ unsigned IndexedAddress::entriesOfTable(const LoadInst &Load) const {
   const DataLayout &DL = Load.getDataLayout();
   auto Size = static_cast<int64_t>(DL.getTypeStoreSize(Element));
   auto *Global = dyn_cast<GlobalVariable>(Root);
-  if (*Readable / Size > MaxEntries || Load.getAlign() < Size ||
+  if (*Readable / Size > MaxTableEntries || Load.getAlign() < Size ||
       Root->getPointerAlignment(DL) < Size ||
       any_of(Terms, [&](const Term &T) { return T.Scale % Size != 0; }) ||
       (mustSuppressSpeculation(Load) && !(Global && Global->isConstant())))

@@ -24,7 +24,7 @@ std::vector<Value *> sourcesOf(const Recipe &Lanes) {
 /// Brings into one register the lanes that \p Group takes from two sources, if
 /// they fit. In the order of their use, they make a transposition's stages
 /// zips.
-void mergePair(Emitter &E, ArrayRef<Recipe *> Group, Value *First,
+void mergePair(IRBuilderBase &B, ArrayRef<Recipe *> Group, Value *First,
                Value *Second, Type *Element) {
   size_t Width = Group.front()->size();
   Recipe Merged;
@@ -41,13 +41,13 @@ void mergePair(Emitter &E, ArrayRef<Recipe *> Group, Value *First,
         return;
     }
   Merged.resize(Width);
-  Value *Register = E.assemble(Merged, Element);
+  Value *Register = assemble(B, Merged, Element);
   for (auto [Ref, Lane] : Moves)
     *Ref = {.Source = Register, .Lane = Lane};
 }
 
 /// Gives each half of \p Group half as many sources. They all have the same.
-void addStages(Emitter &E, ArrayRef<Recipe *> Group, Type *Element) {
+void addStages(IRBuilderBase &B, ArrayRef<Recipe *> Group, Type *Element) {
   std::vector<Value *> Sources = sourcesOf(*Group.front());
   if (Group.size() <= 2 || Sources.size() <= 2)
     return;
@@ -55,21 +55,22 @@ void addStages(Emitter &E, ArrayRef<Recipe *> Group, Type *Element) {
   for (ArrayRef<Recipe *> Half : {Group.take_front(Group.size() / 2),
                                   Group.drop_front(Group.size() / 2)}) {
     for (size_t Index : seq(Pairs))
-      mergePair(E, Half, Sources[Index], Sources[Pairs + Index], Element);
-    addStages(E, Half, Element);
+      mergePair(B, Half, Sources[Index], Sources[Pairs + Index], Element);
+    addStages(B, Half, Element);
   }
 }
 
 } // namespace
 
-void shareShuffles(Emitter &E, MutableArrayRef<Recipe> Wanted, Type *Element) {
+void shareShuffles(IRBuilderBase &B, MutableArrayRef<Recipe> Wanted,
+                   Type *Element) {
   using Key = std::vector<Value *>;
   MapVector<Key, SmallVector<Recipe *>, std::map<Key, unsigned>> Groups;
   for (Recipe &Lanes : Wanted)
     if (Key Sources = sourcesOf(Lanes); Sources.size() > 2)
       Groups[Sources].push_back(&Lanes);
   for (ArrayRef<Recipe *> Group : make_second_range(Groups))
-    addStages(E, Group, Element);
+    addStages(B, Group, Element);
 }
 
 } // namespace lanewise::lower

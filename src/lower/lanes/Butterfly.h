@@ -19,7 +19,7 @@ namespace lanewise::lower {
 using Recipe = std::vector<LaneRef>;
 
 /// Emits all the stages but the last, and makes \p Wanted refer to their lanes.
-void shareShuffles(Emitter &E, llvm::MutableArrayRef<Recipe> Wanted,
+void shareShuffles(llvm::IRBuilderBase &B, llvm::MutableArrayRef<Recipe> Wanted,
                    llvm::Type *Element);
 
 } // namespace lanewise::lower

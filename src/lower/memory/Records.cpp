@@ -30,7 +30,8 @@ Type *unitOf(const Emitter &E, const Access &Where) {
 }
 
 /// Works on the records of one register, as many at a time as a register of the
-/// machine has lanes. Their memory is Count such registers, the pieces.
+/// machine has lanes. Their memory is Count such registers, the pieces, or
+/// fewer if the records do not fill one.
 class RecordEmitter {
 public:
   RecordEmitter(Emitter &E, const Access &Where, const RecordPlan &Plan,
@@ -38,7 +39,10 @@ public:
       : E(E), Where(Where), Origin(Origin), Mask(M.Active), Length(M.Length),
         Unit(unitOf(E, Where)), Size(Unit->getPrimitiveSizeInBits() / 8),
         Count(Plan.Count), Used(Plan.Used), Width(Plan.Lanes.width()),
-        Lanes(std::min(Width, E.target().lanesOf(Unit))) {}
+        Lanes(std::min(Width, E.target().lanesOf(Unit))),
+        PieceLanes(Mask || !usesAll() ? Lanes
+                                      : std::min(bit_floor(Lanes * Count),
+                                                 E.target().lanesOf(Unit))) {}
 
   /// These have one register for each unit that is used.
   void load(MutableArrayRef<Value *> Fields);
@@ -55,7 +59,8 @@ private:
   /// The unit at which a piece begins. Without a mask, the last one overlaps
   /// the one before, so as not to reach into the next record.
   unsigned startOf(unsigned Piece) const {
-    return std::min(Piece * Lanes, Lanes * Count - Lanes - (Mask ? 0 : gap()));
+    return std::min(Piece * PieceLanes,
+                    Lanes * Count - PieceLanes - (Mask ? 0 : gap()));
   }
 
   bool isUsed(unsigned Index) const { return (Used >> Index) & 1; }
@@ -88,6 +93,7 @@ private:
   unsigned Used;
   unsigned Width;
   unsigned Lanes;
+  unsigned PieceLanes;
   Align Alignment = commonAlignment(Where.Alignment, Size);
   std::function<void(Instruction *)> Tag =
       std::bind_front(&Access::tag, &Where);
@@ -116,7 +122,7 @@ RegisterMask RecordEmitter::pieceMask(unsigned First, unsigned Start,
 /// Start.
 Value *RecordEmitter::accessPiece(unsigned First, unsigned Start,
                                   Value *Stored) {
-  auto *Ty = FixedVectorType::get(Unit, Lanes);
+  auto *Ty = FixedVectorType::get(Unit, PieceLanes);
   Value *At = address(First, Start);
   if (RegisterMask M = pieceMask(First, Start, !Stored); M.Active)
     return accessMasked(E, Ty, At, Alignment, M, Stored, Tag);
@@ -151,7 +157,7 @@ SmallVector<Value *, 4> RecordEmitter::loadPieces(unsigned First) {
   for (unsigned Index : block::dimsIn(Used)) {
     SmallVector<LaneRef, 16> Refs;
     for (unsigned At = Index; At < Span; At += Count) {
-      unsigned Piece = At / Lanes;
+      unsigned Piece = At / PieceLanes;
       if (!Pieces[Piece])
         Pieces[Piece] = accessPiece(First, startOf(Piece), nullptr);
       Refs.push_back({.Source = Pieces[Piece],
@@ -205,9 +211,9 @@ void RecordEmitter::storeRecords(unsigned First, ArrayRef<Value *> Units) {
                             Alignment, Parts);
     return;
   }
-  for (unsigned Piece : seq(Count)) {
+  for (unsigned Piece : seq(divideCeil(Lanes * Count, PieceLanes))) {
     SmallVector<LaneRef, 16> Refs;
-    for (unsigned At : seq(startOf(Piece), startOf(Piece) + Lanes))
+    for (unsigned At : seq(startOf(Piece), startOf(Piece) + PieceLanes))
       Refs.push_back(
           {.Source = Parts[At % Count], .Lane = static_cast<int>(At / Count)});
     if (any_of(Refs, [](const LaneRef &Ref) { return Ref.Source; }))

@@ -2,6 +2,7 @@
 
 #include "target/aarch64/Registers.h"
 #include "llvm/IR/IntrinsicsAArch64.h"
+#include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
 
@@ -50,11 +51,19 @@ Value *AArch64Target::addByteProducts(Builder &B, Value *Sum, Bytes Left,
   if (!NEON || 32 * Lanes != NEONBits)
     return Target::addByteProducts(B, Sum, Left, Right, Loose);
 
+  auto AddPairs = [&](Value *Terms, bool Signed) {
+    return B.CreateIntrinsic(
+        FixedVectorType::get(B.getIntNTy(2 * elementBits(Terms)),
+                             widthOf(Terms) / 2),
+        Signed ? aarch64_neon_saddlp : aarch64_neon_uaddlp, Terms);
+  };
+  for (auto [Terms, Factor] : {std::pair(Left, Right), {Right, Left}})
+    if (PatternMatch::match(Factor.Lanes, PatternMatch::m_One()))
+      return B.CreateAdd(
+          Sum, AddPairs(AddPairs(Terms.Lanes, Terms.Signed), Terms.Signed));
   Value *Products = multiplyAsShorts(B, Left, Right);
   auto Pairs = [&](unsigned Start) {
-    return B.CreateIntrinsic(
-        Ty, Right.Signed ? aarch64_neon_saddlp : aarch64_neon_uaddlp,
-        sliceOf(B, Products, Start, 2 * Lanes));
+    return AddPairs(sliceOf(B, Products, Start, 2 * Lanes), Right.Signed);
   };
   Value *Low = Pairs(0);
   Value *High = Pairs(2 * Lanes);

@@ -1,7 +1,10 @@
 #include "target/x86/X86.h"
 
 #include "support/Vectors.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicsX86.h"
+#include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
 
@@ -21,6 +24,8 @@ constexpr Family PSADBW{x86_sse2_psad_bw, x86_avx2_psad_bw,
                         x86_avx512_psad_bw_512};
 constexpr Family PMULHUW{x86_sse2_pmulhu_w, x86_avx2_pmulhu_w,
                          x86_avx512_pmulhu_w_512};
+constexpr Family PMULHRSW{x86_ssse3_pmul_hr_sw_128, x86_avx2_pmul_hr_sw,
+                          x86_avx512_pmul_hr_sw_512};
 constexpr Family VPDPBUSD{x86_avx512_vpdpbusd_128, x86_avx512_vpdpbusd_256,
                           x86_avx512_vpdpbusd_512};
 
@@ -33,6 +38,38 @@ Value *call(IRBuilderBase &B, const Family &Forms, ArrayRef<Value *> Args) {
 
 Value *X86Target::multiplyHigh(Builder &B, Value *Left, Value *Right) const {
   return call(B, PMULHUW, {Left, Right});
+}
+
+/// The back end does not know the rounded product `(x * y + 0x4000) >> 15`.
+bool X86Target::useOwnInstructions(Function &F) const {
+  using namespace PatternMatch;
+  constexpr unsigned Short = 16;
+  bool Changed = false;
+  for (Instruction &I : instructions(F)) {
+    Value *X = nullptr;
+    Value *Y = nullptr;
+    if (!isa<FixedVectorType>(I.getType()) || elementBits(&I) != Short ||
+        !match(&I, m_Trunc(m_Shr(m_Add(m_Mul(m_Value(X), m_Value(Y)),
+                                       m_SpecificInt(1U << 14)),
+                                 m_SpecificInt(15)))) ||
+        elementBits(X) < 2 * Short ||
+        ComputeMaxSignificantBits(X, DL) > Short ||
+        ComputeMaxSignificantBits(Y, DL) > Short || !has("+ssse3"))
+      continue;
+    IRBuilder<> B(&I);
+    X = B.CreateTrunc(X, I.getType());
+    Y = B.CreateTrunc(Y, I.getType());
+    unsigned Lanes = std::clamp(bit_ceil(widthOf(&I)), 128 / Short,
+                                byteRegisterBits() / Short);
+    SmallVector<Value *, 2> Parts;
+    for (unsigned First = 0; First < widthOf(&I); First += Lanes) {
+      Value *Left = sliceOf(B, X, First, Lanes);
+      Parts.push_back(call(B, PMULHRSW, {Left, sliceOf(B, Y, First, Lanes)}));
+    }
+    I.replaceAllUsesWith(sliceOf(B, join(B, Parts), 0, widthOf(&I)));
+    Changed = true;
+  }
+  return Changed;
 }
 
 bool X86Target::addsByteProducts(unsigned Bits, bool Mixed) const {

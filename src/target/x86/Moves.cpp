@@ -97,6 +97,12 @@ std::optional<Permuter> X86Target::permuterFor(unsigned CellBits) const {
   return std::nullopt;
 }
 
+unsigned X86Target::permutedRegisters(unsigned Bits) const {
+  if (has(Bits >= 32 ? "+avx512f" : Bits == 16 ? "+avx512bw" : "+avx512vbmi"))
+    return 2;
+  return Bits >= 32 && has("+avx2") ? 1 : 0;
+}
+
 Value *X86Target::lookUp(Builder &B, const Permuter &Using,
                          ArrayRef<Value *> Table, Value *Indices) const {
   if (Table.size() == 2)

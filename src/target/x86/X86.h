@@ -27,6 +27,7 @@ public:
   unsigned readableBytes() const override { return byteRegisterBits() / 8; }
   bool shufflesRecords(unsigned FieldBytes, unsigned Fields) const override;
 
+  unsigned permutedRegisters(unsigned Bits) const override;
   Value *permute(Builder &B, Value *Source, Value *Indices) const override;
   std::optional<Permuter> permuterFor(unsigned CellBits) const override;
   Value *lookUp(Builder &B, const Permuter &Using,
@@ -44,6 +45,7 @@ public:
 
   bool multipliesBytes() const override { return false; }
   bool multipliesHigh() const override { return true; }
+  bool useOwnInstructions(llvm::Function &F) const override;
   Value *multiplyHigh(Builder &B, Value *Left, Value *Right) const override;
   bool prefersEvenAndOdd() const override { return true; }
   bool addsByteProducts(unsigned Bits, bool Mixed) const override;

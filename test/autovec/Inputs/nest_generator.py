@@ -622,10 +622,3 @@ class Generator:
         return "\n".join([
             f"void NAME({self.seed})(int N, int M, int K{parameters}) {{",
             *self.lines, "}\n"])
-
-    def table_row(self):
-        """The Kernel of nests.h. Valid once function() has run."""
-        arrays = ", ".join(f"{{{a.type.size}, {a.type.kind}, {a.restrict:d}}}"
-                           for a in self.arrays)
-        return (f"{{{self.seed}, (Code *)reference{self.seed}, "
-                f"vectorized{self.seed}, {{{arrays}}}}},\n")

@@ -1,4 +1,4 @@
-"""Compares random loop nests, vectorized, with Clang's code for them at -O0.
+"""Compares random kernels, vectorized, with Clang's code for them at -O0.
 
 One that gets no remark must have the very code that Clang gives it.
 
@@ -17,13 +17,17 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from nest_generator import Generator
+import block_generator
+import nest_generator
 from run_everywhere import Failure, execute, run
 from targets import BUILD, SUPPORT, TARGETS
 
 HERE = Path(__file__).resolve().parent
 ALWAYS = "-fplugin-arg-lanewise-supervectorize-always"
 KERNELS_PER_FILE = 25
+# With a smaller share vectorized, a generator would be testing Clang.
+KINDS = {"nests": (nest_generator.Generator, 1 / 3),
+         "blocks": (block_generator.Generator, 1 / 2)}
 # The lengths of these share no factor, so that every combination comes up.
 ROTATION = ["avx512", "avx2", "neon", "sse2", "sve256", "avx512", "avx2",
             "avx512", "sve", "avx2", "avx512", "sse2", "sve512"]
@@ -44,11 +48,19 @@ def runner(target, work):
     return code
 
 
+def table_row(generator):
+    """The Kernel of nests.h. Valid once its function is written."""
+    arrays = ", ".join(f"{{{a.type.size}, {a.type.kind}, {a.restrict:d}}}"
+                       for a in generator.arrays)
+    return (f"{{{generator.seed}, (Code *)reference{generator.seed}, "
+            f"vectorized{generator.seed}, {{{arrays}}}}},\n")
+
+
 class Batch:
     """Kernels that share a file."""
 
-    def __init__(self, seeds, work):
-        self.seeds, self.work = seeds, work
+    def __init__(self, generate, seeds, work):
+        self.generate, self.seeds, self.work = generate, seeds, work
         number = seeds[0] // KERNELS_PER_FILE
         name, costs, level, others = (
             choices[number % len(choices)]
@@ -66,10 +78,10 @@ class Batch:
     def write(self):
         """Returns the line at which each kernel starts."""
         text, table, starts = '#include "nests.h"\n', "", []
-        for generator in map(Generator, self.seeds):
+        for generator in map(self.generate, self.seeds):
             starts.append(text.count("\n") + 1)
             text += generator.function()
-            table += generator.table_row()
+            table += table_row(generator)
         names = ", ".join(f"vectorized{seed}" for seed in self.seeds)
         self.source.write_text(
             f"{text}#ifdef REFERENCE\nCode {names};\n"
@@ -107,14 +119,14 @@ def functions(code):
         r"<vectorized(\d+)>:\n((?:.+\n)*)", listing)}
 
 
-def check(seeds, work, tally):
-    batch = Batch(seeds, work)
+def check(generate, seeds, work, tally):
+    batch = Batch(generate, seeds, work)
     try:
         verdicts, vectorized = batch.test()
     except Failure as failure:
         if len(seeds) > 1:
-            check(seeds[:len(seeds) // 2], work, tally)
-            check(seeds[len(seeds) // 2:], work, tally)
+            check(generate, seeds[:len(seeds) // 2], work, tally)
+            check(generate, seeds[len(seeds) // 2:], work, tally)
             return
         verdicts, vectorized = {seeds[0]: str(failure)}, set()
     for seed, verdict in verdicts.items():
@@ -124,17 +136,19 @@ def check(seeds, work, tally):
             continue
         tally["failed"] += 1
         print(f"seed {seed}: {verdict}\n{shlex.join(map(str, batch.ours))}\n"
-              f"{Generator(seed).function()}", flush=True)
+              f"{generate(seed).function()}", flush=True)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--kind", choices=KINDS, default="nests")
     parser.add_argument("--first", type=int, default=0, metavar="SEED")
     parser.add_argument("--count", type=int, required=True)
     parser.add_argument("--keep", type=Path, metavar="DIRECTORY",
                         help="leave the last files there")
     arguments = parser.parse_args()
 
+    generate, share = KINDS[arguments.kind]
     tally = Counter()
     seeds = range(arguments.first, arguments.first + arguments.count)
     with tempfile.TemporaryDirectory() as temporary:
@@ -142,13 +156,12 @@ def main():
         work.mkdir(exist_ok=True)
         for _, file in itertools.groupby(
                 seeds, lambda seed: seed // KERNELS_PER_FILE):
-            check(list(file), work, tally)
+            check(generate, list(file), work, tally)
 
     print(f"{tally['ok']} kernels passed, of which {tally['vectorized']} were "
           f"vectorized, and {tally['failed']} failed. {tally['untested']} "
           "passed only short runs.")
-    # With fewer, the generator would be testing Clang.
-    return bool(tally["failed"] or 3 * tally["vectorized"] < len(seeds))
+    return bool(tally["failed"] or tally["vectorized"] < share * len(seeds))
 
 
 if __name__ == "__main__":

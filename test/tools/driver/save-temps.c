@@ -23,7 +23,7 @@ void gemv(int N, int K, const float *X, const float *W, float *restrict Y) {
   }
 }
 
-// CHECK: packed 8 stores
+// CHECK: packed straight-line code
 void choose(const int *Use, const int *In, int *restrict Out) {
   for (int I = 0; I < 8; ++I)
     Out[I] = Use[I] ? In[I] : 0;

@@ -2,6 +2,7 @@
 
 #include "support/Marks.h"
 #include "support/Opaque.h"
+#include "support/Vectors.h"
 #include "target/aarch64/AArch64.h"
 #include "target/aarch64/faults/ShortShuffles.h"
 #include "llvm/ADT/Sequence.h"
@@ -207,6 +208,30 @@ Value *asReduction(ICmpInst &Test, Value *Mask) {
   return Any == Test.isTrueWhenEqual() ? B.CreateNot(Holds) : Holds;
 }
 
+/// Has a short mask lengthened as bytes.
+static bool spreadMasksAsBytes(Function &F) {
+  bool Changed = false;
+  for (Instruction &I : make_early_inc_range(instructions(F))) {
+    auto *Shuffle = dyn_cast<ShuffleVectorInst>(&I);
+    if (!Shuffle || !isa<FixedVectorType>(I.getType()) ||
+        elementBits(&I) != 1 || 8 * widthOf(&I) <= NEONBits ||
+        !Shuffle->increasesLength() || Shuffle->isConcat() ||
+        Shuffle->isIdentityWithPadding() || Shuffle->isZeroEltSplat())
+      continue;
+    IRBuilder<> B(&I);
+    auto Bytes = [&](Value *Mask) {
+      return B.CreateSExt(Mask, Mask->getType()->getWithNewBitWidth(8));
+    };
+    Value *First = Bytes(I.getOperand(0));
+    Value *Spread = B.CreateShuffleVector(First, Bytes(I.getOperand(1)),
+                                          Shuffle->getShuffleMask());
+    I.replaceAllUsesWith(B.CreateTrunc(Spread, I.getType()));
+    I.eraseFromParent();
+    Changed = true;
+  }
+  return Changed;
+}
+
 PreservedAnalyses AvoidFaultsPass::run(Function &F,
                                        FunctionAnalysisManager &AM) {
   // Plain code meets these three as well.
@@ -221,6 +246,7 @@ PreservedAnalyses AvoidFaultsPass::run(Function &F,
     Changed |= avoidMaskCasts(F, AM);
   } else if (goesBeyondNEON(F, AM)) {
     std::unique_ptr<Target> Wide = Target::of(F, AM);
+    Changed |= spreadMasksAsBytes(F);
     Changed |= widenShortShuffles(F, *Wide);
     Changed |= hideNarrowing(F, *Wide);
   }

@@ -1,0 +1,95 @@
+#include "autovec/nests/Rows.h"
+
+#include "autovec/nests/Checks.h"
+#include "pssa/Copy.h"
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
+#include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
+
+using namespace llvm;
+
+namespace lanewise::autovec {
+
+static BasicBlock *preheaderOf(Loop &L, const Analyses &With) {
+  BasicBlock *Own = L.getLoopPreheader();
+  return Own ? Own
+             : InsertPreheaderForLoop(&L, &With.Dominators, &With.Loops,
+                                      nullptr, false);
+}
+
+Value *checkAllRows(const LoopFacts &Row, unsigned Width,
+                    const Analyses &With) {
+  // A few take as long as what would make up for them.
+  constexpr size_t FewestChecks = 3;
+  Loop *Rows = Row.L.getParentLoop();
+  if (!Rows || !Row.L.isInnermost() || !Row.RunsThrough || Row.mayStop() ||
+      Row.alternates() || Row.Memory.Checks.size() < FewestChecks ||
+      !Rows->getLoopPredecessor() ||
+      !isa<BranchInst>(Rows->getLoopPredecessor()->getTerminator()) ||
+      !With.Evolution.isLoopInvariant(Row.BackEdges, Rows) ||
+      !isComputableAhead(Row.BackEdges, *Rows, With.Evolution))
+    return nullptr;
+  IRBuilder<> B(preheaderOf(*Rows, With)->getTerminator());
+  SCEVExpander Expander(With.Evolution, "", /*PreserveLCSSA=*/false);
+  auto Invariant = [&](const SCEV *S) {
+    return Expander.expandCodeFor(S, S->getType(), B.GetInsertPoint());
+  };
+  Value *BackEdges = B.CreateBinaryIntrinsic(
+      Intrinsic::umin, B.CreateFreeze(Invariant(Row.BackEdges)),
+      B.getInt64(MaxVectorIterations));
+  return CheckEmitter(B, Row, Invariant)
+      .allowsRows(B.getTrue(), BackEdges, Width, With);
+}
+
+RowVersions::RowVersions(const LoopFacts &Row, unsigned Fewest, unsigned Most,
+                         const Analyses &With)
+    : Rows(*Row.L.getParentLoop()), Preheader(preheaderOf(Rows, With)) {
+  IRBuilder<> B(Preheader->getTerminator());
+  B.SetCurrentDebugLocation(Row.L.getStartLoc());
+  SCEVExpander Expander(With.Evolution, "", /*PreserveLCSSA=*/false);
+  auto Invariant = [&](const SCEV *S) {
+    return Expander.expandCodeFor(S, S->getType(), B.GetInsertPoint());
+  };
+  // The nest may have no row at all, and then any count.
+  Value *BackEdges = B.CreateFreeze(Invariant(Row.BackEdges));
+  Value *Surplus = B.CreateSub(BackEdges, B.getInt64(Fewest - 1));
+  Value *IsShort =
+      B.CreateAnd(B.CreateICmpULE(Surplus, B.getInt64(Most - Fewest)),
+                  B.CreateIsNull(B.CreateAnd(Surplus, Fewest - 1)));
+  Test = CheckEmitter(B, Row, Invariant)
+             .allowsRows(IsShort, BackEdges, (Most + 1) / 2, With);
+  HasChecks = Test != nullptr;
+  if (!HasChecks)
+    Test = IsShort;
+}
+
+void RowVersions::split() {
+  BasicBlock *Header = Rows.getHeader();
+  Function &F = *Header->getParent();
+  BasicBlock *Own = Preheader->splitBasicBlock(Preheader->getTerminator());
+  SmallVector<BasicBlock *> Blocks{Own};
+  append_range(Blocks, Rows.blocks());
+  ValueToValueMapTy Copies;
+  SmallVector<BasicBlock *> Others = pssa::copyBlocks(Blocks, F, Own, Copies);
+  SmallVector<MDNode *> Scopes;
+  identifyNoAliasScopesToClone(Others, Scopes);
+  cloneAndAdaptNoAliasScopes(Scopes, Others, F.getContext(), "");
+
+  SmallVector<BasicBlock *> Exits;
+  Rows.getUniqueExitBlocks(Exits);
+  for (BasicBlock *After : Exits)
+    for (PHINode &Result : After->phis())
+      for (unsigned Index : seq(Result.getNumIncomingValues()))
+        if (BasicBlock *From = Result.getIncomingBlock(Index);
+            Rows.contains(From)) {
+          Value *Last = Result.getIncomingValue(Index);
+          Value *Copy = Copies.lookup(Last);
+          Result.addIncoming(Copy ? Copy : Last,
+                             cast<BasicBlock>(Copies[From]));
+        }
+
+  branchOnEach(*Preheader, Test, *Others.front());
+}
+
+} // namespace lanewise::autovec

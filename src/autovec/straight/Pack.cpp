@@ -1,0 +1,265 @@
+#include "autovec/straight/Pack.h"
+
+#include "analysis/Overlap.h"
+#include "autovec/LoopID.h"
+#include "autovec/straight/Emit.h"
+#include "autovec/straight/Price.h"
+#include "autovec/straight/Respell.h"
+#include "pssa/Copy.h"
+#include "pssa/Obstacles.h"
+#include "support/Sanitizers.h"
+#include "llvm/Analysis/AssumptionCache.h"
+#include "llvm/Analysis/OptimizationRemarkEmitter.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/MDBuilder.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Transforms/Utils/Local.h"
+#include "llvm/Transforms/Utils/LoopSimplify.h"
+
+#include <cmath>
+
+using namespace llvm;
+
+namespace lanewise::autovec::straight {
+
+namespace {
+
+/// Deletes a block that nothing leads to, and whose values nothing else uses.
+void discard(BasicBlock *Block) {
+  if (!Block)
+    return;
+  Block->dropAllReferences();
+  Block->eraseFromParent();
+}
+
+class Packer {
+public:
+  Packer(Function &Real, Function &Copy, FunctionAnalysisManager &AM,
+         const Target &Machine, const Options &Opts)
+      : Real(Real), Copy(Copy), AM(AM), Machine(Machine), Opts(Opts),
+        With(Copy, AM), After(Copy) {}
+
+  /// Changes nothing that can be reached.
+  std::vector<Packed> plan();
+
+private:
+  BasicBlock *createBlock() const {
+    return BasicBlock::Create(Copy.getContext(), "", &Copy);
+  }
+  std::optional<Refusal> emitBest(const FlatCode &Code, const Places &Where,
+                                  const Effects &Memory, Packed &Result) const;
+  std::optional<Refusal> pack(Packed &Result);
+  bool attempt(const Region &Source, std::vector<Packed> &Done);
+
+  Function &Real, &Copy;
+  FunctionAnalysisManager &AM;
+  const Target &Machine;
+  const Options &Opts;
+  Analyses With;
+  PostDominatorTree After;
+};
+
+/// Emits the packs for each preferred width, and keeps the shortest code.
+std::optional<Refusal> Packer::emitBest(const FlatCode &Code,
+                                        const Places &Where,
+                                        const Effects &Memory,
+                                        Packed &Result) const {
+  double Least = INFINITY;
+  unsigned Operations = 0;
+  for (bool Unshares : {false, true}) {
+    Graph Values(Code, Where, Memory, Unshares);
+    Operations = Values.Operations;
+    for (unsigned Preferred : {64, 16, 8, 4}) {
+      Packs Chosen =
+          choosePacks(Values, Code, Where, Memory, Machine, Preferred);
+      BasicBlock *Block = createBlock();
+      SmallVector<Value *> Results = emitPacks(
+          Chosen, Values, Code, Where, Memory, Result.Start, Machine, *Block);
+      if (double Size = roughSizeOf(*Block, Machine); Size < Least) {
+        Least = Size;
+        std::swap(Result.Block, Block);
+        Result.Results.clear();
+        for (auto [Own, New] : zip(make_first_range(Code.Results), Results))
+          Result.Results.emplace_back(Own, New);
+      }
+      discard(Block);
+      if (!Chosen.HadChoice)
+        break;
+    }
+    if (!Values.SharesShortSums)
+      break;
+  }
+  Result.Lanes = widestIn(*Result.Block);
+  // Pricing takes time, so only what looks like a gain is priced.
+  constexpr double Margin = 1.4, PerCheck = 2, Fewest = 4;
+  if (Result.Lanes < 2 ||
+      (!Opts.IgnoreCosts &&
+       (Margin * Least) + (PerCheck * Result.Start.Checks) + Fewest >
+           Operations))
+    return Refusal{Reason::UnlikeStatements};
+  return std::nullopt;
+}
+
+std::optional<Refusal> Packer::pack(Packed &Result) {
+  {
+    FlatCode Code(Copy);
+    Places Where;
+    Effects Memory;
+    Result.Start.Block = createBlock();
+    std::optional<Refusal> Why;
+    if ((Why = flatten(Result.Source, With, After, Code)) ||
+        (Why = findPlaces(Code, Where)) ||
+        (Why = findEffects(Result.Source, Code, Where, Memory)) ||
+        (Why = emitPrologue(Result.Source, Code, Where, With, Result.Start)))
+      return Why;
+    respell(Code);
+    if ((Why = emitBest(Code, Where, Memory, Result)))
+      return Why;
+  }
+  return Opts.IgnoreCosts ? std::nullopt
+                          : weigh(Result, With, Machine, Opts, AM);
+}
+
+DebugLoc placeOf(const Region &Source) {
+  for (BasicBlock *Block : Source.Blocks)
+    for (const Instruction &I : Source.codeIn(*Block))
+      if (I.mayReadOrWriteMemory() && I.getDebugLoc() &&
+          I.getDebugLoc().getLine() != 0)
+        return I.getDebugLoc();
+  return Source.First->getDebugLoc();
+}
+
+bool Packer::attempt(const Region &Source, std::vector<Packed> &Done) {
+  Packed Result{.Source = Source};
+  std::optional<Refusal> Why = pack(Result);
+  auto &Remarks = AM.getResult<OptimizationRemarkEmitterAnalysis>(Real);
+  if (!Why) {
+    Remarks.emit([&] {
+      unsigned Checks = Result.Start.Checks;
+      return OptimizationRemark(PassName, "Packed", placeOf(Source),
+                                &Real.front())
+             << formatv(
+                    "packed straight-line code, up to {0} lanes at a time{1}",
+                    Result.Lanes, Checks == 0 ? "" : " (a check for overlap)")
+                    .str();
+    });
+    Done.push_back(std::move(Result));
+    return true;
+  }
+  // Most code is nothing like vector code, and that is no news.
+  if (Why->Why == Reason::GroupNoGain)
+    Remarks.emit([&] {
+      OptimizationRemarkMissed Missed(PassName, "NotPacked", placeOf(Source),
+                                      &Real.front());
+      Why->addTo(Missed << "straight-line code not packed: ");
+      return Missed;
+    });
+  discard(Result.Block);
+  discard(Result.Start.Block);
+  return false;
+}
+
+/// Later regions come first. Their vector code may use values that their source
+/// does not, which an earlier region then has to deliver.
+std::vector<Packed> Packer::plan() {
+  std::vector<Packed> Done;
+  std::vector<Region> Whole = findRegions(With, After, /*Branches=*/true);
+  std::vector<Region> Parts;
+  if (any_of(Whole, std::mem_fn(&Region::Branches)))
+    Parts = findRegions(With, After, /*Branches=*/false);
+  for (const Region &Next : reverse(Whole))
+    if (!attempt(Next, Done) && Next.Branches)
+      for (const Region &Part : reverse(Parts))
+        if (Next.contains(*Part.First) &&
+            (Part.End == Next.End || Next.contains(*Part.End)))
+          attempt(Part, Done);
+  return Done;
+}
+
+/// Adds the locals whose lives start or end in \p Source.
+void findShortLived(const Region &Source, SetVector<Value *> &Locals) {
+  for (BasicBlock *Block : Source.Blocks)
+    for (Instruction &I : Source.codeIn(*Block))
+      if (I.isLifetimeStartOrEnd() && isa<AllocaInst>(I.getOperand(0)))
+        Locals.insert(I.getOperand(0));
+}
+
+/// Gives the region blocks of its own, and puts the vector code beside them.
+void commit(Packed &Own) {
+  Region &Source = Own.Source;
+  BasicBlock *Before = Source.First->getParent();
+  BasicBlock *Scalar = Before->splitBasicBlock(Source.First);
+  BasicBlock *Last = Source.End->getParent();
+  BasicBlock *Join = Last->splitBasicBlock(Source.End);
+  Source.Blocks.remove(Before);
+  Source.Blocks.insert(Scalar);
+  Before->getTerminator()->setSuccessor(0, Own.Start.Block);
+  Own.Start.Block->moveAfter(Before);
+  Own.Block->moveAfter(Own.Start.Block);
+
+  IRBuilder<> B(Own.Start.Block);
+  B.SetCurrentDebugLocation(Source.First->getDebugLoc());
+  B.CreateBr(Own.Block);
+  branchOnEach(*Own.Start.Block,
+               Own.Start.Passes ? Own.Start.Passes : B.getTrue(), *Scalar);
+  B.SetInsertPoint(Own.Block);
+  B.CreateBr(Join);
+  B.SetInsertPoint(Join, Join->begin());
+  for (auto &[Old, New] : Own.Results) {
+    PHINode *Merged = B.CreatePHI(Old->getType(), 2);
+    Old->replaceUsesWithIf(Merged, [&](const Use &Of) {
+      return !Source.Blocks.contains(
+          cast<Instruction>(Of.getUser())->getParent());
+    });
+    Merged->addIncoming(Old, Last);
+    Merged->addIncoming(New, Own.Block);
+  }
+  // What remains seldom runs, and is better short than quick.
+  for (BasicBlock *Block : Source.Blocks)
+    if (Instruction *Jump = Block->getTerminator();
+        Jump->hasMetadata(LLVMContext::MD_loop))
+      Jump->setMetadata(LLVMContext::MD_loop,
+                        makeSettledLoopID(B.getContext(), Unrolling::Never));
+}
+
+} // namespace
+
+bool packStraightCode(Function &F, FunctionAnalysisManager &AM,
+                      const Target &Machine, const Options &Opts) {
+  if (checksAccesses(F) ||
+      (F.getEntryCount() && F.getEntryCount()->getCount() == 0) ||
+      !mayHaveRegions(F, AM.getResult<LoopAnalysis>(F)) ||
+      pssa::findObstacle(F))
+    return false;
+  ValueToValueMapTy Copies;
+  Function &Copy = pssa::copyFunction(F, Copies);
+  Copies.clear();
+  LoopInfo &Loops = AM.getResult<LoopAnalysis>(Copy);
+  for (Loop *L : to_vector(Loops))
+    simplifyLoop(L, &AM.getResult<DominatorTreeAnalysis>(Copy), &Loops, nullptr,
+                 nullptr, nullptr, /*PreserveLCSSA=*/false);
+  std::vector<Packed> Done = Packer(F, Copy, AM, Machine, Opts).plan();
+  AM.clear(Copy, Copy.getName());
+  if (!Done.empty()) {
+    SetVector<Value *> Locals;
+    for (const Packed &Next : Done)
+      findShortLived(Next.Source, Locals);
+    // One may end where the next starts, and that is about to move.
+    for (Packed &Next : Done)
+      Next.Source.End = new FreezeInst(ConstantInt::getTrue(F.getContext()), "",
+                                       Next.Source.End->getIterator());
+    for_each(Done, commit);
+    // Vector code has no markers, and a local has them on every path or none.
+    for (Value *Local : Locals)
+      for (User *U : make_early_inc_range(Local->users()))
+        if (auto *Marker = cast<Instruction>(U); Marker->isLifetimeStartOrEnd())
+          Marker->eraseFromParent();
+    pssa::moveBody(Copy, F);
+    Machine.reserveRegisters(F);
+    AM.getResult<AssumptionAnalysis>(F).clear();
+  }
+  Copy.eraseFromParent();
+  return !Done.empty();
+}
+
+} // namespace lanewise::autovec::straight
