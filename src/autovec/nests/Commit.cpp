@@ -369,6 +369,7 @@ void Committer::finishIfDone(const State &After) {
     Result.addIncoming(Known, B.GetInsertBlock());
   }
   BasicBlock *Unfinished = createBlock();
+  // The stages for short rows leave nothing over.
   B.CreateCondBr(Rows ? Allowed : B.CreateICmpUGT(After.front(), BackEdges),
                  Exit, Unfinished);
   B.SetInsertPoint(Unfinished);

@@ -91,7 +91,7 @@ private:
   std::vector<Usage> Objects;
   /// The lower of two objects comes first.
   MapVector<std::pair<unsigned, unsigned>, Hazard> Hazards;
-  /// The loads that may be wrong until the checks have passed.
+  /// What stands for the loads that may be wrong until the checks have passed.
   SmallPtrSet<const Value *, 16> Doubtful;
   SmallPtrSet<const Value *, 16> Guarded;
   DenseMap<Value *, Value *> Early;
@@ -150,7 +150,7 @@ void Checker::findHazards() {
     unsigned Row = At.Row - Where.Objects[Second].FirstRow;
     bool Writes = isa<StoreInst>(Own.Inst);
     if (!Writes && !Used.Written.isEmpty() && Where.Objects[Second].Stride)
-      Doubtful.insert(Own.Inst);
+      Doubtful.insert(Own.Replacement ? Own.Replacement : Own.Inst);
     for (unsigned First : Written) {
       const Usage &Before = Objects[First];
       bool InTurns = Before.LastStore > Used.FirstStore &&
@@ -159,7 +159,7 @@ void Checker::findHazards() {
           Where.Objects[First].IsApart || Where.Objects[Second].IsApart ||
           Aliases.isNoAlias(*Before.Location, *Used.Location))
         continue;
-      Doubtful.insert(Own.Inst);
+      Doubtful.insert(Own.Replacement ? Own.Replacement : Own.Inst);
       Span Bytes = bytesOf(At).value_or(At.bytes());
       Span Meeting{.Low = Before.Written.Low - Bytes.High + 1,
                    .High = Before.Written.High - Bytes.Low};

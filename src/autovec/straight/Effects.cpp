@@ -117,7 +117,7 @@ bool Forwarder::load(unsigned Index) {
   }
   if (Found == Load.Inst)
     return true;
-  Replaced[Load.Inst] = Found;
+  Code.Accesses[Index].Replacement = Replaced[Load.Inst] = Found;
   for (Use *Old : Uses)
     Old->set(Found);
   for (WeakTrackingVH &Last : make_second_range(Code.Results))
@@ -257,13 +257,7 @@ void Forwarder::mergeLookUps(SelectInst &Choice,
 }
 
 void Forwarder::mergeLookUps() {
-  DenseSet<const Value *> Live;
-  for (const Effects::Store &Next : Result.Stores)
-    Live.insert_range(std::array<Value *, 2>{Next.Stored, Next.Condition});
-  for (const FlatCode::Access &Next : Code.Accesses)
-    Live.insert(Next.Condition);
-  for (const Value *Last : make_second_range(Code.Results))
-    Live.insert(Last);
+  DenseSet<const Value *> Live(from_range, hiddenUses(Code, Where, Result));
   for (const Instruction &I : reverse(*Code.Block))
     if (Live.contains(&I) || isa<LoadInst>(I))
       Live.insert_range(I.operand_values());
@@ -311,6 +305,19 @@ Span Effects::readableAround(const Place &Load) const {
                  Load.bytes().High <= Run->High
              ? *Run
              : Span();
+}
+
+SmallVector<Value *> hiddenUses(const FlatCode &Code, const Places &Where,
+                                const Effects &Memory) {
+  SmallVector<Value *> Used(make_second_range(Code.Results));
+  for (const Effects::Store &Next : Memory.Stores)
+    Used.append({Next.Stored, Next.Condition});
+  for (auto [Own, At] : zip_equal(Code.Accesses, Where.Accesses)) {
+    Used.push_back(Own.Condition);
+    if (At.Index)
+      Used.push_back(At.Index->Factor);
+  }
+  return Used;
 }
 
 std::optional<Refusal> findEffects(const Region &Source, FlatCode &Code,

@@ -33,6 +33,11 @@ struct Effects {
   std::vector<llvm::SmallVector<Span, 2>> Readable;
 };
 
+/// The values that vector code may need though no instruction of \p Code uses
+/// them.
+llvm::SmallVector<llvm::Value *>
+hiddenUses(const FlatCode &Code, const Places &Where, const Effects &Memory);
+
 /// Rewrites the uses of \p Code's loads, and erases nothing.
 std::optional<Refusal> findEffects(const Region &Source, FlatCode &Code,
                                    Places &Where, Effects &Result);

@@ -67,6 +67,8 @@ bool mayRaise(const Instruction &I) {
 
 /// A merge of pointers or of constants that \p Address is made from.
 SelectInst *Flattener::choiceIn(Value *Address, unsigned Depth) const {
+  if (Depth > MaxChoiceDepth)
+    return nullptr;
   auto *Choice = dyn_cast<SelectInst>(Address);
   if (Merges.contains(Address) && Choice &&
       (Address->getType()->isPointerTy() ||
@@ -75,8 +77,8 @@ SelectInst *Flattener::choiceIn(Value *Address, unsigned Depth) const {
        })))
     return Choice;
   if (Instruction *I = Result.own(Address);
-      I && Depth < MaxChoiceDepth &&
-      isa<GetElementPtrInst, CastInst, BinaryOperator>(I))
+      isa_and_present<GetElementPtrInst, CastInst, BinaryOperator>(I) &&
+      isSafeToSpeculativelyExecuteWithVariableReplaced(I) && !mayRaise(*I))
     for (Value *Operand : I->operand_values())
       if (SelectInst *Found = choiceIn(Operand, Depth + 1))
         return Found;
@@ -170,7 +172,8 @@ Value *Flattener::merge(const PHINode &Phi) {
     if (Merged != Own && Merged != Before)
       Merges.insert(Merged);
   }
-  return Merged;
+  // No way is taken after a branch on what is undefined.
+  return Merged ? Merged : PoisonValue::get(Phi.getType());
 }
 
 Value *Flattener::conditionOf(const BasicBlock &Block) {

@@ -20,6 +20,8 @@ struct FlatCode {
     const llvm::Instruction *Original;
     /// A Boolean that is never poison.
     llvm::WeakTrackingVH Condition;
+    /// What the users of a load have been given instead, or null.
+    llvm::Value *Replacement = nullptr;
   };
 
   /// \p F gets a block that nothing leads to, for as long as this lives.

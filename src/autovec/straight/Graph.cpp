@@ -246,9 +246,9 @@ void GraphBuilder::findLikeness(Node &Own) const {
   } else if (Own.Is == Kind::LookUp) {
     const Place &At = Where.Accesses[Own.Access];
     Words.append(
-        {Own.In.size(), At.Row, static_cast<stable_hash>(At.Offset),
-         At.Index.value().Scale, At.Index.value().Signed,
-         digestOf(Own.In.front()->type()),
+        {Own.In.size(), getLoadStoreAlignment(Own.V).value(), At.Row,
+         static_cast<stable_hash>(At.Offset), At.Index.value().Scale,
+         At.Index.value().Signed, digestOf(Own.In.front()->type()),
          isLaneType(Own.In.front()->type()) && !Own.type()->isPointerTy()
              ? 0
              : Own.Number});

@@ -112,7 +112,7 @@ std::optional<Refusal> Packer::pack(Packed &Result) {
         (Why = findEffects(Result.Source, Code, Where, Memory)) ||
         (Why = emitPrologue(Result.Source, Code, Where, With, Result.Start)))
       return Why;
-    respell(Code);
+    respell(Code, hiddenUses(Code, Where, Memory));
     if ((Why = emitBest(Code, Where, Memory, Result)))
       return Why;
   }

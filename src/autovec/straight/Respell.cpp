@@ -55,16 +55,15 @@ unsigned bitsRead(const Instruction &I, unsigned Needed) {
 
 } // namespace
 
-void respell(FlatCode &Code) {
+void respell(FlatCode &Code, ArrayRef<Value *> HiddenUses) {
+  DenseMap<const Value *, unsigned> Needs;
+  for (const Value *Used : HiddenUses)
+    Needs[Used] = AllBits;
+  // A shift by nothing stays, and reads for whatever has taken its place.
   DenseMap<Value *, Value *> Restored;
   for (Instruction &I : *Code.Block)
     restoreExtension(I, Restored);
 
-  DenseMap<const Value *, unsigned> Needs;
-  for (const Value *Last : make_second_range(Code.Results))
-    Needs[Last] = AllBits;
-  for (const FlatCode::Access &Next : Code.Accesses)
-    Needs[Next.Condition] = AllBits;
   // For each type and kind, how many more must be signed than unsigned.
   DenseMap<std::pair<const Type *, unsigned>, int> Votes;
   auto KindOf = [](const Instruction &I) {

@@ -14,7 +14,7 @@
 namespace lanewise::autovec::straight {
 
 /// Erases nothing.
-void respell(FlatCode &Code);
+void respell(FlatCode &Code, llvm::ArrayRef<llvm::Value *> HiddenUses);
 
 } // namespace lanewise::autovec::straight
 

@@ -32,7 +32,8 @@ struct Plan {
   /// Whether the result is extended by its sign. For an operation that needs
   /// whole values, also whether the operands are read as signed.
   bool Signed;
-  /// How many low bits of the operands must be right.
+  /// How many low bits of the operands must be right, other than of the amount
+  /// of a shift.
   unsigned Reads;
   /// A saturating operation that gives the result from the operands of the
   /// first operand.
@@ -298,6 +299,9 @@ SmallVector<std::pair<Instruction *, Plan>> Narrower::planAll() {
       unsigned Bits = elementBits(isa<ICmpInst>(I) ? I.getOperand(0) : &I);
       if (How && (How->Bits < Bits || (How->Bits == Bits && How->Divisor))) {
         Read(operandHolder(I, *How), How->Reads);
+        if (I.isShift())
+          Needs[I.getOperand(1)] =
+              std::max(Needs.lookup(I.getOperand(1)), How->Bits);
         Plans.emplace_back(&I, *How);
       } else {
         Read(I, Ranges::Wide);

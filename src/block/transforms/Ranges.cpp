@@ -136,6 +136,16 @@ ConstantRange Corners::bound(const Instruction &Sum) {
                                     APInt(Bits, Greatest, true) + 1);
 }
 
+/// Of \p Count values within \p Each. It is worked out wide, so as not to wrap.
+ConstantRange sumOf(const ConstantRange &Each, uint64_t Count) {
+  constexpr unsigned Wide = 128;
+  if (Each.isEmptySet())
+    return Each;
+  return ConstantRange(Each.getSignedMin().sext(Wide) * Count,
+                       (Each.getSignedMax().sext(Wide) * Count) + 1)
+      .truncate(Each.getBitWidth());
+}
+
 } // namespace
 
 Fit::Fit(const ConstantRange &Range) : Signed(!Range.isAllNonNegative()) {
@@ -186,8 +196,7 @@ ConstantRange Ranges::rangeOf(const Instruction &I) const {
     Constant *Weights = nullptr;
     if (I.getType()->isVectorTy() ||
         !match(I.getOperand(0), m_Mul(m_Value(Terms), m_ImmConstant(Weights))))
-      return In(0).multiply(APInt(64, Own->Whole.only(Own->Along).size())
-                                .zextOrTrunc(elementBits(&I)));
+      return sumOf(In(0), Own->Whole.only(Own->Along).size());
     ConstantRange Total(APInt::getZero(elementBits(&I)));
     for (unsigned Lane : seq(widthOf(Weights)))
       Total = Total.add(
