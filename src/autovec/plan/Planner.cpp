@@ -53,14 +53,20 @@ std::string summarize(const LoopPlan &Plan) {
   return Features.empty() ? Text : Text + " (" + join(Features, ", ") + ")";
 }
 
-/// Whether its inner loops have no access whose lanes would be neighbours.
+/// Whether its inner loops have accesses whose lanes would lie far apart, and
+/// none whose lanes would be neighbours.
 bool crossesRows(const LoopFacts &Facts) {
-  return none_of(Facts.Where.Accesses, [](const Access &A) {
-    if (A.Is != Access::Kind::Exact || A.Form.Terms.empty())
+  bool Crosses = false;
+  for (const Access &A : Facts.Where.Accesses) {
+    if (A.Is != Access::Kind::Exact || A.Form.Terms.empty() ||
+        A.Form.Stride->isZero())
+      continue;
+    if (std::abs(constantStride(A.Form).value_or(INT64_MAX)) <=
+        block::MaxFields * A.High)
       return false;
-    int64_t Stride = std::abs(constantStride(A.Form).value_or(0));
-    return Stride != 0 && Stride <= block::MaxFields * A.High;
-  });
+    Crosses = true;
+  }
+  return Crosses;
 }
 
 class Planner {

@@ -383,15 +383,22 @@ std::optional<Refusal> StepChooser::run(const Gains &Inner) {
   if (std::optional<Refusal> Why = findWidest())
     return Why;
   Rival = priceBaseline(Facts, Inner, With, Machine, Opts, AM);
-  // A mask on records is taken apart for each piece of them, which is slower
-  // than LLVM's narrower loop.
+  // A mask on records is taken apart for each piece of them. With many, that is
+  // slower than LLVM's narrower loop.
+  constexpr int FewFields = 4;
   if (Rival.IsVectorized && !Opts.IgnoreCosts &&
       !Machine.accessesRecords(2, /*Masked=*/true))
-    MasksTail &= none_of(Facts.Where.Accesses, [](const Access &A) {
-      return A.Is == Access::Kind::Exact &&
-             std::abs(constantStride(A.Form).value_or(0)) > A.High;
-    });
-  if (Rival.IsIdeal && !Opts.IgnoreCosts)
+    MasksTail &= count_if(Facts.Where.Accesses, [](const Access &A) {
+                   return A.Is == Access::Kind::Exact &&
+                          std::abs(constantStride(A.Form).value_or(0)) > A.High;
+                 }) <= FewFields;
+  // A walk down a column waits for the cache, however its lanes are fetched.
+  bool WalksDown = any_of(Facts.Where.Accesses, [](const Access &A) {
+    constexpr int64_t CacheLine = 64;
+    return A.Is == Access::Kind::Exact &&
+           std::abs(constantStride(A.Form).value_or(0)) > CacheLine;
+  });
+  if ((Rival.IsIdeal || (Rival.IsVectorized && WalksDown)) && !Opts.IgnoreCosts)
     return Refusal{Reason::LLVMDoesAsWell};
   unsigned Width = chooseWidth();
   // Valgrind allows no smaller load to lie partly outside an array.

@@ -16,7 +16,7 @@
 #include "llvm/Transforms/Utils/Local.h"
 #include "llvm/Transforms/Utils/LoopSimplify.h"
 
-#include <cmath>
+#include <map>
 
 using namespace llvm;
 
@@ -46,8 +46,9 @@ private:
   BasicBlock *createBlock() const {
     return BasicBlock::Create(Copy.getContext(), "", &Copy);
   }
-  std::optional<Refusal> emitBest(const FlatCode &Code, const Places &Where,
-                                  const Effects &Memory, Packed &Result) const;
+  SmallVector<Packed, 2> emitBest(const FlatCode &Code, const Places &Where,
+                                  const Effects &Memory,
+                                  const Packed &Common) const;
   std::optional<Refusal> pack(Packed &Result);
   bool attempt(const Region &Source, std::vector<Packed> &Done);
 
@@ -59,12 +60,14 @@ private:
   PostDominatorTree After;
 };
 
-/// Emits the packs for each preferred width, and keeps the shortest code.
-std::optional<Refusal> Packer::emitBest(const FlatCode &Code,
+/// Emits the packs for each preferred width, and keeps those that are worth the
+/// time of pricing: the shortest if it looks like a gain, and one that is
+/// close.
+SmallVector<Packed, 2> Packer::emitBest(const FlatCode &Code,
                                         const Places &Where,
                                         const Effects &Memory,
-                                        Packed &Result) const {
-  double Least = INFINITY;
+                                        const Packed &Common) const {
+  std::map<double, Packed> BySize;
   unsigned Operations = 0;
   for (bool Unshares : {false, true}) {
     Graph Values(Code, Where, Memory, Unshares);
@@ -72,35 +75,37 @@ std::optional<Refusal> Packer::emitBest(const FlatCode &Code,
     for (unsigned Preferred : {64, 16, 8, 4}) {
       Packs Chosen =
           choosePacks(Values, Code, Where, Memory, Machine, Preferred);
-      BasicBlock *Block = createBlock();
+      Packed Own = Common;
+      Own.Block = createBlock();
       SmallVector<Value *> Results = emitPacks(
-          Chosen, Values, Code, Where, Memory, Result.Start, Machine, *Block);
-      if (double Size = roughSizeOf(*Block, Machine); Size < Least) {
-        Least = Size;
-        std::swap(Result.Block, Block);
-        Result.Results.clear();
-        for (auto [Own, New] : zip(make_first_range(Code.Results), Results))
-          Result.Results.emplace_back(Own, New);
-      }
-      discard(Block);
+          Chosen, Values, Code, Where, Memory, Own.Start, Machine, *Own.Block);
+      for (auto [Old, New] : zip(make_first_range(Code.Results), Results))
+        Own.Results.emplace_back(Old, New);
+      Own.Lanes = widestIn(*Own.Block);
+      if (!BySize.try_emplace(roughSizeOf(*Own.Block, Machine), Own).second)
+        discard(Own.Block);
       if (!Chosen.HadChoice)
         break;
     }
     if (!Values.SharesShortSums)
       break;
   }
-  Result.Lanes = widestIn(*Result.Block);
-  // Pricing takes time, so only what looks like a gain is priced.
-  constexpr double Margin = 1.4, PerCheck = 2, Fewest = 4;
-  if (Result.Lanes < 2 ||
-      (!Opts.IgnoreCosts &&
-       (Margin * Least) + (PerCheck * Result.Start.Checks) + Fewest >
-           Operations))
-    return Refusal{Reason::UnlikeStatements};
-  return std::nullopt;
+  constexpr double Margin = 1.4, PerCheck = 2, Fewest = 4, Close = 1.12;
+  SmallVector<Packed, 2> Best;
+  for (auto &[Size, Own] : BySize)
+    if (Own.Lanes >= 2 && Best.size() < (Opts.IgnoreCosts ? 1 : 2) &&
+        Size <= Close * BySize.begin()->first &&
+        (Opts.IgnoreCosts ||
+         (Margin * Size) + (PerCheck * Own.Start.Checks) + Fewest <=
+             Operations))
+      Best.push_back(std::move(Own));
+    else
+      discard(Own.Block);
+  return Best;
 }
 
 std::optional<Refusal> Packer::pack(Packed &Result) {
+  SmallVector<Packed, 2> Best;
   {
     FlatCode Code(Copy);
     Places Where;
@@ -113,11 +118,16 @@ std::optional<Refusal> Packer::pack(Packed &Result) {
         (Why = emitPrologue(Result.Source, Code, Where, With, Result.Start)))
       return Why;
     respell(Code, hiddenUses(Code, Where, Memory));
-    if ((Why = emitBest(Code, Where, Memory, Result)))
-      return Why;
+    Best = emitBest(Code, Where, Memory, Result);
   }
-  return Opts.IgnoreCosts ? std::nullopt
-                          : weigh(Result, With, Machine, Opts, AM);
+  if (Best.empty())
+    return Refusal{Reason::UnlikeStatements};
+  std::optional<Refusal> Why =
+      Opts.IgnoreCosts ? std::nullopt : weigh(Best, With, Machine, Opts, AM);
+  Result = std::move(Best.front());
+  for (const Packed &Other : drop_begin(Best))
+    discard(Other.Block);
+  return Why;
 }
 
 DebugLoc placeOf(const Region &Source) {

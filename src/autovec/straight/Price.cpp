@@ -46,17 +46,25 @@ Timing priceOurs(const Packed &Own, const Analyses &With, const Target &Machine,
 } // namespace
 
 double roughSizeOf(const BasicBlock &Block, const Target &Machine) {
-  // Arithmetic mostly ends up as wide as the data, or as shorts.
+  // Arithmetic mostly ends up as wide as the data, or as shorts. Shifts of
+  // longs tell of fixed-point products that need them.
   unsigned MostBits = 16;
   for (const Instruction &I : Block)
     if (isa<LoadInst, StoreInst>(I) && getLoadStoreType(&I)->isVectorTy())
       MostBits =
           std::max(MostBits, getLoadStoreType(&I)->getScalarSizeInBits());
+    else if (I.getType()->isVectorTy() && I.isShift() && elementBits(&I) > 32)
+      MostBits = elementBits(&I);
   auto Registers = [&](const Value *V) -> double {
     return V->getType()->isVectorTy()
                ? divideCeil(widthOf(V) * std::min(MostBits, elementBits(V)),
                             Machine.registerBits())
                : 1;
+  };
+  auto Steps = [&](const ShuffleVectorInst &Shuffle) {
+    auto [Moves, Blends] = block::stepsOf(
+        Shuffle, std::clamp(elementBits(&Shuffle), 8U, MostBits), Machine);
+    return (2 * Moves) + Blends;
   };
   double Size = 0;
   for (const Instruction &I : Block) {
@@ -87,10 +95,8 @@ double roughSizeOf(const BasicBlock &Block, const Target &Machine) {
              Shuffle->isExtractSubvectorMask(First) ||
              Shuffle->isIdentityWithPadding())
       Size += 0.75;
-    else if (auto [Moves, Blends] = block::stepsOf(
-                 *Shuffle, std::clamp(elementBits(&I), 8U, MostBits), Machine);
-             true)
-      Size += (1.5 * Moves) + Blends;
+    else
+      Size += Steps(*Shuffle);
   }
   return Size;
 }
@@ -103,10 +109,17 @@ unsigned widestIn(const BasicBlock &Block) {
   return Widest;
 }
 
-std::optional<Refusal> weigh(const Packed &Own, const Analyses &With,
-                             const Target &Machine, const Options &Opts,
-                             FunctionAnalysisManager &AM) {
+std::optional<Refusal> weigh(MutableArrayRef<Packed> Versions,
+                             const Analyses &With, const Target &Machine,
+                             const Options &Opts, FunctionAnalysisManager &AM) {
+  Packed &Own = Versions.front();
   Timing Ours = priceOurs(Own, With, Machine, AM);
+  for (Packed &Other : Versions.drop_front())
+    if (Timing Time = priceOurs(Other, With, Machine, AM);
+        Time.Entry.mean() < Ours.Entry.mean()) {
+      std::swap(Own, Other);
+      Ours = Time;
+    }
   Cycles After = Ours.Entry;
   // Work in place is mostly read again soon, which a masked store holds up.
   if (any_of(*Own.Block, [](const Instruction &I) {
@@ -118,14 +131,15 @@ std::optional<Refusal> weigh(const Packed &Own, const Analyses &With,
       priceBaseline(Own.Source.Blocks.getArrayRef(), *Own.Source.First,
                     *Own.Source.End, With, Machine, Opts, AM);
   Cycles Before = Rival.Time.Entry;
-  // Code for many narrow lanes does better than its price says, where it is
-  // also much shorter. The back end takes LLVM's own shuffles of them apart.
+  // Code for many narrow lanes does better than its price says, unless it is
+  // the longer. LLVM's own grows in the back end, which takes its shuffles
+  // apart.
   constexpr unsigned ManyLanes = 16;
-  constexpr double Allowance = 1.2, MuchShorter = 0.6;
+  constexpr double Allowance = 1.2, OfVectors = 1.1, OfScalars = 0.6;
   bool IsShorter =
       Own.Lanes >= ManyLanes &&
-      Ours.EntryOperations <
-          (Rival.IsVectorized ? 1 : MuchShorter) * Rival.Time.EntryOperations;
+      Ours.EntryOperations < (Rival.IsVectorized ? OfVectors : OfScalars) *
+                                 Rival.Time.EntryOperations;
   if (block::isClearGain((IsShorter ? Allowance : 1) * Before / After))
     return std::nullopt;
   if (Rival.IsVectorized)

@@ -27,9 +27,11 @@ double roughSizeOf(const llvm::BasicBlock &Block, const Target &Machine);
 /// The most lanes of any value in \p Block.
 unsigned widestIn(const llvm::BasicBlock &Block);
 
-/// Why \p Own is not worth having, if it is not.
-std::optional<Refusal> weigh(const Packed &Own, const Analyses &With,
-                             const Target &Machine, const Options &Opts,
+/// Puts the quickest of some \p Versions of one region first. Returns why that
+/// is not worth having, if it is not.
+std::optional<Refusal> weigh(llvm::MutableArrayRef<Packed> Versions,
+                             const Analyses &With, const Target &Machine,
+                             const Options &Opts,
                              llvm::FunctionAnalysisManager &AM);
 
 } // namespace lanewise::autovec::straight
