@@ -1,6 +1,6 @@
 """Builds and checks x264, libjpeg-turbo and libyuv, each with its own flags.
 
-A build by another compiler than Lanewise is kept for the next run.
+Lanewise's and Clang's builds are timed in each run. The others are kept.
 """
 
 import json
@@ -64,7 +64,7 @@ def build(recipe: Recipe, compiler: Compiler) -> Build:
     if not is_kept:
         shutil.rmtree(directory)
         directory.mkdir()
-    if not is_kept or compiler.name == "Lanewise":
+    if not is_kept or compiler.name in ("Lanewise", "Clang"):
         seconds, objects = recipe(compiler, directory)
         sizes = execute(["llvm-size-22", "--totals", *objects])
         record.write_text(json.dumps([compiler.options(), seconds,

@@ -131,6 +131,11 @@ std::optional<Refusal> weigh(MutableArrayRef<Packed> Versions,
       priceBaseline(Own.Source.Blocks.getArrayRef(), *Own.Source.First,
                     *Own.Source.End, With, Machine, Opts, AM);
   Cycles Before = Rival.Time.Entry;
+  // A few scalars are mostly stored just before, and read again just after.
+  // That is quicker from the integer registers.
+  constexpr unsigned FewLanes = 4;
+  if (!Rival.IsVectorized && Own.Lanes <= FewLanes)
+    After += Machine.costs()[Cost::LoadLatency] / 2;
   // Code for many narrow lanes does better than its price says, unless it is
   // the longer. LLVM's own grows in the back end, which takes its shuffles
   // apart.
