@@ -1,5 +1,6 @@
 #include "lower/DotProduct.h"
 
+#include "block/ir/Math.h"
 #include "support/Vectors.h"
 
 using namespace llvm;
@@ -8,8 +9,6 @@ namespace lanewise::lower {
 
 namespace {
 
-/// The lanes of a sum in the smallest register.
-constexpr unsigned FewestLanes = 4;
 constexpr unsigned SignBit = 0x80;
 
 Value *addInRegister(IRBuilderBase &B, const Target &Machine, Value *Sum,
@@ -52,7 +51,9 @@ Value *addByRegister(IRBuilderBase &B, const Target &Machine, Value *Sum,
   unsigned Total = widthOf(Sum);
   unsigned Ratio = widthOf(Left) / Total;
   unsigned Lanes =
-      std::clamp(bit_ceil(Total), FewestLanes, Machine.byteRegisterBits() / 32);
+      std::clamp(bit_ceil(Total) * elementBits(Sum), block::NarrowestRegister,
+                 Machine.byteRegisterBits()) /
+      elementBits(Sum);
   SmallVector<Value *, 4> Parts;
   for (unsigned Start = 0; Start < Total; Start += Lanes) {
     Value *Part = sliceOf(B, Sum, Start, Lanes);

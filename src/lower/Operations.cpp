@@ -11,6 +11,8 @@
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/IR/PatternMatch.h"
 
+#include <numeric>
+
 using namespace llvm;
 
 namespace lanewise::lower {
@@ -38,12 +40,13 @@ static Value *contract(Emitter &E, const Op &Own, ArrayRef<Value *> In) {
          .Signed = (Own.Signed & 2) != 0,
          .Bits = Own.RightBits},
         Own.Loose != 0);
-  return addByRegister(
-      E, Machine, In[0], Left, Right,
-      [&](Value *Sum, Value *First, Value *Second) {
-        return Bits == 16 ? Machine.addShortProducts(E, Sum, First, Second)
-                          : Machine.addDistances(E, Sum, First, Second);
-      });
+  return addByRegister(E, Machine, In[0], Left, Right,
+                       [&](Value *Sum, Value *First, Value *Second) {
+                         return Own.Function == "distances"
+                                    ? Machine.addDistances(E, Sum, First,
+                                                           Second)
+                                    : Machine.addPairs(E, Sum, First, Second);
+                       });
 }
 
 static Grid multiplyHigh(Emitter &E, const Grid &Left, const Grid &Right) {
@@ -57,6 +60,22 @@ static Grid multiplyHigh(Emitter &E, const Grid &Left, const Grid &Right) {
     }
     return sliceOf(E, join(E, Parts), 0, widthOf(In[0]));
   });
+}
+
+/// The operands are flat, since it matters where a lane lies.
+static Grid pack(Emitter &E, ArrayRef<Grid> In, bool Signed) {
+  Shape Flat(In[0].shape().size());
+  Type *Element = In[0].Element;
+  unsigned Lanes =
+      E.target().byteRegisterBits() / Element->getIntegerBitWidth();
+  Layout Whole(Flat, std::gcd(Lanes, Flat.size()));
+  Grid Low = E.reshape(In[0], Whole);
+  Grid High = E.reshape(In[1], Whole);
+  Grid Result(Whole, Element);
+  for (auto [First, Second] : zip_equal(Low.Registers, High.Registers))
+    Result.Registers.push_back(E.CreateBitCast(
+        E.target().pack(E, First, Second, Signed), First->getType()));
+  return Result;
 }
 
 const Grid *GridTable::find(const Value *V) const {
@@ -243,6 +262,8 @@ Grid OperationLowering::lower(Emitter &E, CallInst &Call, const Op &Own) {
     });
   case Opcode::MultiplyHigh:
     return multiplyHigh(E, In[0], In[1]);
+  case Opcode::Pack:
+    return pack(E, In, Own.Signed != 0);
   case Opcode::Math:
     return callMath(E, *block::MathFunction::named(Own.Function), In);
   case Opcode::AddToRows:

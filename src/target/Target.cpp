@@ -121,6 +121,24 @@ Value *Target::multiplyHigh(Builder &B, Value *Left, Value *Right) const {
   return B.CreateTrunc(B.CreateLShr(Product, 16), Left->getType());
 }
 
+Value *Target::pack(Builder &B, Value *Low, Value *High, bool Signed) const {
+  unsigned Bits = elementBits(Low) / 2;
+  unsigned InPart = 128 / elementBits(Low);
+  SmallVector<int> Mask;
+  for (unsigned First = 0; First < widthOf(Low); First += InPart)
+    for (unsigned From : {First, First + widthOf(Low)})
+      Mask.append(createSequentialMask(From, InPart, 0));
+  Value *Both = B.CreateShuffleVector(Low, High, Mask);
+  Type *Ty = Both->getType();
+  Both = B.CreateBinaryIntrinsic(
+      Intrinsic::smax, Both,
+      ConstantInt::getSigned(Ty, Signed ? minIntN(Bits) : 0));
+  Both = B.CreateBinaryIntrinsic(
+      Intrinsic::smin, Both,
+      ConstantInt::get(Ty, Signed ? maxIntN(Bits) : maxUIntN(Bits)));
+  return B.CreateTrunc(Both, Ty->getWithNewBitWidth(Bits));
+}
+
 /// Adds to each lane of \p Sum the adjacent \p Terms that fall to it.
 static Value *addAdjacent(IRBuilderBase &B, Value *Sum, Value *Terms,
                           bool Signed) {
@@ -138,11 +156,11 @@ Value *Target::addByteProducts(Builder &B, Value *Sum, Bytes Left, Bytes Right,
   return addAdjacent(B, Sum, multiplyAsShorts(B, Left, Right), Right.Signed);
 }
 
-Value *Target::addShortProducts(Builder &B, Value *Sum, Value *Left,
-                                Value *Right) const {
-  Type *Words = Left->getType()->getWithNewBitWidth(32);
-  Left = B.CreateSExt(Left, Words);
-  return addAdjacent(B, Sum, B.CreateMul(Left, B.CreateSExt(Right, Words)),
+Value *Target::addPairs(Builder &B, Value *Sum, Value *Left,
+                        Value *Right) const {
+  Type *Wide = Left->getType()->getWithNewBitWidth(elementBits(Sum));
+  Left = B.CreateIntCast(Left, Wide, /*isSigned=*/elementBits(Left) > 8);
+  return addAdjacent(B, Sum, B.CreateMul(Left, B.CreateSExt(Right, Wide)),
                      /*Signed=*/true);
 }
 

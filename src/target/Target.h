@@ -207,6 +207,11 @@ public:
   /// Whether widening the halves of a register of bytes takes shuffles, which
   /// widening its even and odd lanes does not.
   virtual bool prefersEvenAndOdd() const { return false; }
+  /// Whether pack is an instruction, and the quickest way to narrow lanes.
+  virtual bool packsWithinParts() const { return false; }
+  /// Signed lanes, clamped to half their size. Each 128 bits take those of
+  /// \p Low and then those of \p High.
+  virtual Value *pack(Builder &B, Value *Low, Value *High, bool Signed) const;
 
   /// Whether one instruction adds four products of bytes to each lane of a sum
   /// of \p Bits, where one factor is signed if \p Mixed, and else both or none.
@@ -219,11 +224,14 @@ public:
   /// Requires: if only one factor is signed, it is the right one.
   virtual Value *addByteProducts(Builder &B, Value *Sum, Bytes Left,
                                  Bytes Right, bool Loose) const;
-  /// Whether the next two are instructions.
-  virtual bool addsPairsAndDistances() const { return false; }
-  /// Two adjacent products of signed shorts to a lane.
-  virtual Value *addShortProducts(Builder &B, Value *Sum, Value *Left,
-                                  Value *Right) const;
+  /// Whether addPairs is an instruction, for factors of \p Bits.
+  virtual bool addsPairsOf(unsigned /*Bits*/) const { return false; }
+  /// Two adjacent products to a lane: of signed shorts, or of an unsigned byte
+  /// and a signed one. Requires: two such products of bytes fit a signed short.
+  virtual Value *addPairs(Builder &B, Value *Sum, Value *Left,
+                          Value *Right) const;
+  /// Whether addDistances is an instruction.
+  virtual bool addsDistances() const { return false; }
   /// The distances between unsigned bytes, loosely.
   virtual Value *addDistances(Builder &B, Value *Sum, Value *Left,
                               Value *Right) const;

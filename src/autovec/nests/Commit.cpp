@@ -125,10 +125,7 @@ Value *Committer::stepsToAlign(Value *First) {
 }
 
 void Committer::computeInvariants() {
-  Preheader = L.getLoopPreheader();
-  if (!Preheader)
-    Preheader = InsertPreheaderForLoop(&L, &With.Dominators, &With.Loops,
-                                       nullptr, false);
+  Preheader = preheaderOf(L, With);
   B.SetInsertPoint(Preheader->getTerminator());
   B.SetCurrentDebugLocation(L.getStartLoc());
   SCEVExpander Expander(With.Evolution, "", /*PreserveLCSSA=*/false);
@@ -144,7 +141,8 @@ void Committer::computeInvariants() {
     for (const SCEV *S : make_first_range(Code->Invariants))
       Invariant(S);
     for (Value *V : make_first_range(Code->LiveIns))
-      LiveIns[V] = pin(V);
+      if (L.isLoopInvariant(V))
+        LiveIns[V] = pin(V);
     MinIterations = std::min(MinIterations, Min);
   }
 
@@ -163,6 +161,9 @@ void Committer::computeInvariants() {
   } else {
     Allowed = checkAllRows(Facts, Widest, With);
   }
+  for (const Access *A : Facts.Unchanging)
+    LiveIns[A->Inst] =
+        pin(loadAhead(*A, Facts, /*RowsAreChecked=*/Allowed, With));
   if (!Allowed)
     Allowed = CheckEmitter(B, Facts, Invariant)
                   .allowsLoop(B.CreateNUWAdd(Limit, B.getInt64(1)), Widest);

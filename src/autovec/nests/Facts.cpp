@@ -1,6 +1,7 @@
 #include "autovec/nests/Facts.h"
 
 #include "analysis/Instructions.h"
+#include "block/ir/Access.h"
 #include "block/ir/Math.h"
 #include "support/Sanitizers.h"
 
@@ -44,6 +45,9 @@ private:
   std::optional<Refusal> findExits();
   std::optional<Refusal> findSafeLoads();
   void findForwarded();
+  void findUnchanging();
+  std::optional<Access> placeOf(Value *V, unsigned Depth = 0) const;
+  void findReloaded();
   std::optional<Refusal> checkInvariants() const;
   SetVector<Instruction *> inputsOfExits() const;
 
@@ -257,6 +261,71 @@ void Analyzer::findForwarded() {
   }
 }
 
+/// A store to another object has been checked against all iterations.
+void Analyzer::findUnchanging() {
+  if (!Facts.RunsThrough || Facts.mayStop() || !L.isInnermost())
+    return;
+  for (const Access &A : Facts.Where.Accesses)
+    if (!A.writes() && A.Is == Access::Kind::Exact && !A.Choice &&
+        A.Form.Stride->isZero() && runsAlways(A.Inst->getParent()) &&
+        !Facts.Hoisted.contains(A.Inst) && Facts.Where.Assumptions.empty() &&
+        none_of(Facts.Where.Accesses, [&](const Access &Other) {
+          return Other.writes() && Other.Object == A.Object;
+        }))
+      Facts.Unchanging.push_back(&A);
+}
+
+/// Where each iteration could load \p V, which is a load from memory that the
+/// loop leaves alone, or such a value from an iteration before.
+std::optional<Access> Analyzer::placeOf(Value *V, unsigned Depth) const {
+  auto *I = dyn_cast<Instruction>(V);
+  if (!I || !L.contains(I) || Depth > MaxCarried)
+    return std::nullopt;
+  if (isa<LoadInst>(I)) {
+    const Access &A = Facts.accessesOf(*I).front();
+    auto IsChecked = [&](const AccessGroup &Group) {
+      return is_contained(Group.Members, &A);
+    };
+    auto Writes = [&](const Access &Other) {
+      return Other.writes() && Other.Object == A.Object;
+    };
+    return A.Is == Access::Kind::Exact && !A.Choice &&
+                   constantStride(A.Form) == A.High &&
+                   runsAlways(I->getParent()) &&
+                   none_of(Facts.Memory.Groups, IsChecked) &&
+                   none_of(Facts.Where.Accesses, Writes)
+               ? std::optional(A)
+               : std::nullopt;
+  }
+  auto *Phi = dyn_cast<PHINode>(I);
+  std::optional<Access> Next =
+      Phi && Phi->getParent() == L.getHeader()
+          ? placeOf(Phi->getIncomingValueForBlock(L.getLoopLatch()), Depth + 1)
+          : std::nullopt;
+  if (!Next)
+    return std::nullopt;
+  Next->Form.Base = SE.getMinusSCEV(Next->Form.Base, Next->Form.Stride);
+  BasicBlock *Before = L.getLoopPredecessor();
+  auto *First = dyn_cast<LoadInst>(Phi->getIncomingValueForBlock(Before));
+  return First && First->isSimple() && First->getParent() == Before &&
+                 SE.getSCEV(First->getPointerOperand()) == Next->Form.Base &&
+                 none_of(make_range(First->getIterator(), Before->end()),
+                         std::mem_fn(&Instruction::mayHaveSideEffects))
+             ? Next
+             : std::nullopt;
+}
+
+/// LLVM carries `a[i + 1]` over to be the next iteration's `a[i]`.
+void Analyzer::findReloaded() {
+  if (Facts.RunsThrough && !Facts.mayStop() && L.isInnermost())
+    for (const Recurrence &R : Facts.Carried.Carried)
+      if (std::optional<Access> Place =
+              R.Is == Recurrence::Kind::Previous && !R.isInMemory()
+                  ? placeOf(R.Current)
+                  : std::nullopt)
+        Facts.Reloaded.insert({R.Current, *Place});
+}
+
 /// Everything that vector code needs has to be computable ahead of the loop.
 std::optional<Refusal> Analyzer::checkInvariants() const {
   SmallVector<const SCEV *> Needed{Facts.BackEdges};
@@ -317,6 +386,8 @@ std::optional<Refusal> Analyzer::run() {
   if (std::optional<Refusal> Why = findSafeLoads())
     return Why;
   findForwarded();
+  findUnchanging();
+  findReloaded();
   return checkInvariants();
 }
 
@@ -345,6 +416,20 @@ bool LoopFacts::stallsLoads(const Instruction &Store) const {
     return O.From == &Store && O.Distance != 0 && isa<LoadInst>(O.To) &&
            !Forwarded.contains(O.To);
   });
+}
+
+bool LoopFacts::crossesRows() const {
+  bool Crosses = false;
+  for (const Access &A : Where.Accesses) {
+    if (A.Is != Access::Kind::Exact || A.Form.Terms.empty() ||
+        A.Form.Stride->isZero())
+      continue;
+    if (std::abs(constantStride(A.Form).value_or(INT64_MAX)) <=
+        block::MaxFields * A.High)
+      return false;
+    Crosses = true;
+  }
+  return Crosses;
 }
 
 bool LoopFacts::onlySearches() const {

@@ -5,6 +5,7 @@
 #define LANEWISE_AUTOVEC_NESTS_FACTS_H
 
 #include "analysis/Dependences.h"
+#include "llvm/ADT/MapVector.h"
 
 namespace lanewise::autovec {
 
@@ -21,6 +22,9 @@ struct LoopFacts {
   bool mayStop() const { return !EarlyExits.empty() || !NaNSensitive.empty(); }
   /// Whether an iteration that misses the early exits leaves no trace.
   bool onlySearches() const;
+  /// Whether its inner loops have accesses whose lanes would lie far apart, and
+  /// none whose lanes would be neighbours.
+  bool crossesRows() const;
   /// Whether it is worth coming back from scalar code after a stop.
   bool alternates() const {
     return Memory.has(OverlapCheck::Kind::ApartInBlock);
@@ -47,6 +51,10 @@ struct LoopFacts {
   /// The accesses that vector code makes outside the loop, or not at all.
   llvm::SmallPtrSet<const llvm::Instruction *, 4> Hoisted;
 
+  /// Loads that give every iteration the same, once the checks have passed.
+  /// Vector code has them done ahead of the loop.
+  llvm::SmallVector<const Access *, 0> Unchanging;
+
   /// Loads that are safe in every iteration, whether it makes them or not.
   llvm::SmallPtrSet<const llvm::Instruction *, 8> Dereferenceable;
   /// The one or two loads, in program order, that an early exit needs from an
@@ -61,6 +69,9 @@ struct LoopFacts {
   /// A load that straddled two vector stores would wait for both to finish.
   llvm::SmallDenseMap<const llvm::Instruction *, const llvm::Instruction *, 2>
       Forwarded;
+  /// The values from iterations before that are still in memory, and where. A
+  /// second load is quicker than moving lanes along.
+  llvm::SmallMapVector<llvm::Instruction *, Access, 2> Reloaded;
   /// Calls of `sqrt` that only a negative argument makes impure.
   llvm::SmallPtrSet<const llvm::Instruction *, 2> SquareRoots;
 };

@@ -1,5 +1,6 @@
 #include "autovec/nests/Rows.h"
 
+#include "analysis/Instructions.h"
 #include "autovec/nests/Checks.h"
 #include "pssa/Copy.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
@@ -11,11 +12,45 @@ using namespace llvm;
 
 namespace lanewise::autovec {
 
-static BasicBlock *preheaderOf(Loop &L, const Analyses &With) {
+BasicBlock *preheaderOf(Loop &L, const Analyses &With) {
   BasicBlock *Own = L.getLoopPreheader();
   return Own ? Own
              : InsertPreheaderForLoop(&L, &With.Dominators, &With.Loops,
                                       nullptr, false);
+}
+
+/// Whether \p Row is sure to run, and nothing else in the loop around it
+/// stores.
+static bool isAllThatRowsDo(const Loop &Row, const Analyses &With) {
+  const Loop &Rows = *Row.getParentLoop();
+  return all_of(Rows.blocks(), [&](BasicBlock *Block) {
+    return Row.contains(Block) ||
+           (With.Loops.getLoopFor(Block) == &Rows &&
+            (!Rows.isLoopExiting(Block) ||
+             With.Dominators.dominates(Row.getHeader(), Block)) &&
+            none_of(*Block, [](const Instruction &I) {
+              return I.mayHaveSideEffects() && !isHint(I);
+            }));
+  });
+}
+
+Value *loadAhead(const Access &Load, const LoopFacts &Row, bool RowsAreChecked,
+                 const Analyses &With) {
+  Loop *Over = &Row.L;
+  if (Loop *Rows = Over->getParentLoop();
+      RowsAreChecked && isAllThatRowsDo(Row.L, With) &&
+      isComputableAhead(Load.Form.Base, *Rows, With.Evolution) &&
+      With.Evolution.isLoopInvariant(Load.Form.Base, Rows))
+    Over = Rows;
+  BasicBlock::iterator Place =
+      preheaderOf(*Over, With)->getTerminator()->getIterator();
+  Instruction *Early = Load.Inst->clone();
+  Early->dropUBImplyingAttrsAndUnknownMetadata({LLVMContext::MD_tbaa});
+  Early->setOperand(
+      0, SCEVExpander(With.Evolution, "", /*PreserveLCSSA=*/false)
+             .expandCodeFor(Load.Form.Base, Load.Form.Base->getType(), Place));
+  Early->insertBefore(Place);
+  return Early;
 }
 
 Value *checkAllRows(const LoopFacts &Row, unsigned Width,
@@ -24,7 +59,8 @@ Value *checkAllRows(const LoopFacts &Row, unsigned Width,
   constexpr size_t FewestChecks = 3;
   Loop *Rows = Row.L.getParentLoop();
   if (!Rows || !Row.L.isInnermost() || !Row.RunsThrough || Row.mayStop() ||
-      Row.alternates() || Row.Memory.Checks.size() < FewestChecks ||
+      Row.alternates() ||
+      (Row.Memory.Checks.size() < FewestChecks && Row.Unchanging.empty()) ||
       !Rows->getLoopPredecessor() ||
       !isa<BranchInst>(Rows->getLoopPredecessor()->getTerminator()) ||
       !With.Evolution.isLoopInvariant(Row.BackEdges, Rows) ||

@@ -9,6 +9,14 @@
 
 namespace lanewise::autovec {
 
+/// Made if \p L lacks one.
+llvm::BasicBlock *preheaderOf(llvm::Loop &L, const Analyses &With);
+
+/// Makes the unchanging \p Load of \p Row ahead of it; or ahead of all rows, if
+/// they have been checked and it gives each the same.
+llvm::Value *loadAhead(const Access &Load, const LoopFacts &Row,
+                       bool RowsAreChecked, const Analyses &With);
+
 /// Whether no row overlaps in blocks of \p Width. Null if each is to check
 /// itself.
 llvm::Value *checkAllRows(const LoopFacts &Row, unsigned Width,

@@ -46,6 +46,7 @@ private:
   void rewriteOptions(Instruction &Copied, ArrayRef<Access> Options);
   Value *streamPosition(const Access &A, Value *Cursor);
   void rewriteAccesses(const CarriedLanes &Carried);
+  void reloadPrevious();
   void guardSquareRoot(CallInst &Call);
   Value *cloneWith(Value *V, const Value *Old, Value *New);
   SmallVector<Value *> rewriteRecurrences(CarriedLanes &Carried);
@@ -73,6 +74,7 @@ private:
   Value *Lane = nullptr;
 
   DenseMap<const Loop *, PHINode *> InnerCounts;
+  DenseMap<const Value *, Value *> Reloads;
 };
 
 void StageBuilder::createFrame() {
@@ -345,7 +347,10 @@ void StageBuilder::rewriteAccesses(const CarriedLanes &Carried) {
       continue;
     Instruction *I = copyOf(A.Inst);
     B.SetInsertPoint(I);
-    if (A.Choice) {
+    if (is_contained(Facts.Unchanging, &A)) {
+      I->replaceAllUsesWith(Copy.liveIn(A.Inst));
+      I->eraseFromParent();
+    } else if (A.Choice) {
       rewriteOptions(*I, Options);
     } else if (A.Is == Access::Kind::Exact) {
       I->setOperand(A.writes(), addressOf(A.Form));
@@ -367,6 +372,19 @@ void StageBuilder::rewriteAccesses(const CarriedLanes &Carried) {
       I->replaceAllUsesWith(Packed);
       I->eraseFromParent();
     }
+  }
+}
+
+/// They are still carried, for the loop that takes over.
+void StageBuilder::reloadPrevious() {
+  B.SetInsertPoint(Blocks.Top->getTerminator());
+  for (const auto &[Phi, Place] : Facts.Reloaded) {
+    Instruction *Again = B.CreateAlignedLoad(
+        Phi->getType(), addressOf(Place.Form),
+        commonAlignment(getLoadStoreAlignment(Place.Inst), Place.High));
+    Copy.Originals[Again] = Place.Inst;
+    copyOf(Phi)->replaceUsesWithIf(Again, [](const Use &) { return true; });
+    Reloads[Phi] = Again;
   }
 }
 
@@ -432,7 +450,7 @@ SmallVector<Value *> StageBuilder::rewriteRecurrences(CarriedLanes &Carried) {
     if (R.Next) {
       Initial.push_back(R.Store ? B.Insert(Current->clone())
                                 : Copy.Initial.back());
-      Next.emplace_back(copyOf(R.Next));
+      Next.emplace_back(Reloads.lookup_or(R.Next, copyOf(R.Next)));
       continue;
     }
     // The best element is loaded once, and then carried beside its position.
@@ -466,6 +484,7 @@ void StageBuilder::build() {
   Exits.remove();
   countInnerLoops();
   recordSeparation();
+  reloadPrevious();
   CarriedLanes Carried(Copy, Blocks, Copies, Lane, Base);
   SmallVector<Value *> Results = rewriteRecurrences(Carried);
   rewriteAccesses(Carried);

@@ -214,6 +214,20 @@ void vectorizeLoops(Function &F, FunctionAnalysisManager &AM,
   shareIterations(AM.getResult<LoopAnalysis>(F), Headers, Machine);
 }
 
+/// It checks all the runs of an inner loop at once, and its check fails if any
+/// address goes down from one run to the next.
+bool failsChecksOfLLVM(const LoopFacts &Facts, const Analyses &With) {
+  return Facts.L.isInnermost() &&
+         any_of(Facts.Memory.Groups, [&](const AccessGroup &Group) {
+           const auto *Start = dyn_cast<SCEVAddRecExpr>(Group.Form.Base);
+           return Start && Start->getLoop() == Facts.L.getParentLoop() &&
+                  With.Evolution.isKnownNegative(
+                      Start->getStepRecurrence(With.Evolution)) &&
+                  With.Evolution.hasLoopInvariantBackedgeTakenCount(
+                      Start->getLoop());
+         });
+}
+
 bool hasVectors(const Function &F) {
   return any_of(instructions(F),
                 [](const Instruction &I) { return I.getType()->isVectorTy(); });
@@ -249,7 +263,8 @@ Baseline priceBaseline(const LoopFacts &Facts, const Gains &Inner,
   Sketch Copy(With, AM);
   copyNest(Facts, Inner, With, Copy);
   Function &F = Copy.function();
-  vectorizeLoops(F, AM, Machine);
+  if (!failsChecksOfLLVM(Facts, With))
+    vectorizeLoops(F, AM, Machine);
   bool IsVectorized = Facts.L.isInnermost() && hasVectors(F);
   // This cancels the reversals of a loop that runs backwards.
   if (any_of(instructions(F), [](const Instruction &I) {

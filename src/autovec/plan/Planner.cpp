@@ -4,7 +4,6 @@
 #include "autovec/LoopID.h"
 #include "autovec/plan/Baseline.h"
 #include "autovec/plan/Steps.h"
-#include "block/ir/Access.h"
 #include "support/Marks.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
@@ -51,22 +50,6 @@ std::string summarize(const LoopPlan &Plan) {
       formatv("vectorized {0}, {1} iterations at a time",
               Facts.L.isInnermost() ? "loop" : "outer loop", Main.Width);
   return Features.empty() ? Text : Text + " (" + join(Features, ", ") + ")";
-}
-
-/// Whether its inner loops have accesses whose lanes would lie far apart, and
-/// none whose lanes would be neighbours.
-bool crossesRows(const LoopFacts &Facts) {
-  bool Crosses = false;
-  for (const Access &A : Facts.Where.Accesses) {
-    if (A.Is != Access::Kind::Exact || A.Form.Terms.empty() ||
-        A.Form.Stride->isZero())
-      continue;
-    if (std::abs(constantStride(A.Form).value_or(INT64_MAX)) <=
-        block::MaxFields * A.High)
-      return false;
-    Crosses = true;
-  }
-  return Crosses;
 }
 
 class Planner {
@@ -131,7 +114,7 @@ std::optional<Refusal> Planner::analyze(LoopFacts &Facts) const {
     return Refusal{Reason::Unused};
   if (std::optional<Refusal> Why = analyzeLoop(Facts, With))
     return Why;
-  if (!Opts.IgnoreCosts && !Facts.L.isInnermost() && crossesRows(Facts) &&
+  if (!Opts.IgnoreCosts && Facts.crossesRows() &&
       all_of(Facts.L,
              [&](const Loop *Inner) { return InVectors.contains(Inner); }))
     return Refusal{Reason::AcrossRows};

@@ -19,32 +19,6 @@ constexpr size_t MaxSize = 200;
 /// The most elements from that of one iteration to that of the next.
 constexpr int64_t MaxStride = 4;
 
-/// Whether it is all that the loop around it does, and always equally long.
-bool isRow(const Loop &L, const Analyses &With) {
-  const Loop *Rows = L.getParentLoop();
-  if (!L.isInnermost() || !Rows || Rows->getSubLoops().size() != 1 ||
-      !Rows->getLoopPredecessor() || !Rows->isSafeToClone() ||
-      !isa<BranchInst>(Rows->getLoopPredecessor()->getTerminator()) ||
-      isSpokenFor(L.getLoopID()) || isSpokenFor(Rows->getLoopID()))
-    return false;
-  size_t Size = 0;
-  bool HasPixels = false;
-  for (BasicBlock *Block : Rows->blocks())
-    for (Instruction &I : *Block) {
-      if (++Size > MaxSize || Block->hasAddressTaken() ||
-          (isa<CallBase>(I) && !isa<IntrinsicInst>(I)))
-        return false;
-      HasPixels |= L.contains(Block) && isLaneAccess(I) &&
-                   (getLoadStoreType(&I)->isIntegerTy(8) ||
-                    getLoadStoreType(&I)->isIntegerTy(16));
-    }
-  if (!HasPixels)
-    return false;
-  const SCEV *BackEdges = With.Evolution.getBackedgeTakenCount(&L);
-  return !isa<SCEVCouldNotCompute, SCEVConstant>(BackEdges) &&
-         With.Evolution.isLoopInvariant(BackEdges, Rows);
-}
-
 /// Whether each instruction becomes about one on vectors. Four lanes then beat
 /// scalar code on any CPU, and no time is spent on pricing them.
 bool widensPlainly(const LoopFacts &Facts, const Analyses &With,
@@ -98,12 +72,37 @@ bool addSteps(LoopPlan &Plan, const Analyses &With) {
 
 } // namespace
 
+bool isRowOfPixels(const Loop &L, const Analyses &With) {
+  const Loop *Rows = L.getParentLoop();
+  if (!L.isInnermost() || !Rows || Rows->getSubLoops().size() != 1 ||
+      !Rows->getLoopPredecessor() || !Rows->isSafeToClone() ||
+      !isa<BranchInst>(Rows->getLoopPredecessor()->getTerminator()) ||
+      isSpokenFor(L.getLoopID()) || isSpokenFor(Rows->getLoopID()))
+    return false;
+  size_t Size = 0;
+  bool HasPixels = false;
+  for (BasicBlock *Block : Rows->blocks())
+    for (Instruction &I : *Block) {
+      if (++Size > MaxSize || Block->hasAddressTaken() ||
+          (isa<CallBase>(I) && !isa<IntrinsicInst>(I)))
+        return false;
+      HasPixels |= L.contains(Block) && isLaneAccess(I) &&
+                   (getLoadStoreType(&I)->isIntegerTy(8) ||
+                    getLoadStoreType(&I)->isIntegerTy(16));
+    }
+  if (!HasPixels)
+    return false;
+  const SCEV *BackEdges = With.Evolution.getBackedgeTakenCount(&L);
+  return !isa<SCEVCouldNotCompute, SCEVConstant>(BackEdges) &&
+         With.Evolution.isLoopInvariant(BackEdges, Rows);
+}
+
 std::vector<LoopPlan> planShortRows(const Analyses &With, const Target &Machine,
                                     const Options &Opts,
                                     FunctionAnalysisManager &AM) {
   std::vector<LoopPlan> Plans;
   for (Loop *L : With.Loops.getLoopsInPreorder()) {
-    if (!isRow(*L, With) || isUnused(*L, With) ||
+    if (!isRowOfPixels(*L, With) || isUnused(*L, With) ||
         (With.Profile &&
          tripsOf(*L, With, /*EndsSoon=*/false).Count > 4 * Widths.front()))
       continue;

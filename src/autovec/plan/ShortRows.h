@@ -16,6 +16,10 @@
 
 namespace lanewise::autovec {
 
+/// Whether \p L works on bytes or shorts, is all that the loop around it does,
+/// and is equally long each time.
+bool isRowOfPixels(const llvm::Loop &L, const Analyses &With);
+
 /// Changes nothing in the function.
 std::vector<LoopPlan> planShortRows(const Analyses &With, const Target &Machine,
                                     const Options &Opts,

@@ -1,5 +1,6 @@
 #include "autovec/plan/Steps.h"
 
+#include "autovec/plan/ShortRows.h"
 #include "autovec/plan/Trial.h"
 #include "block/cost/Estimator.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
@@ -25,6 +26,7 @@ constexpr double Noticeable = 1.1;
 /// How much more a block costs when it is masked, or narrower than is best.
 constexpr double TailFactor = 1.4;
 constexpr unsigned MaxRegistersPerValue = 4;
+constexpr unsigned LongestRow = 32;
 
 /// Whether scalar code goes through up to a block of iterations at a stop.
 bool repeatsBlocks(const LoopFacts &Facts) {
@@ -187,6 +189,9 @@ std::optional<Refusal> StepChooser::findWidest() {
       std::max(FewestLanes * Registers,
                std::min(MostLanes * Registers,
                         FewestLanes * MaxRegistersPerValue * Registers)));
+  // The rows of a block are seldom longer.
+  if (isRowOfPixels(Facts.L, With))
+    Widest = std::min(Widest, LongestRow);
   if (unsigned Most = With.Evolution.getSmallConstantMaxTripCount(&Facts.L))
     Widest = std::min(Widest, bit_floor(Most));
   Widest = std::max(2U, Widest);
@@ -272,9 +277,17 @@ unsigned StepChooser::chooseWidth() {
   unsigned Width = First;
   while (2 * Width <= Widest && MayGain(Width) && Gains(Width))
     Width *= 2;
-  // Wide data may run out of registers.
-  while (Width <= First && Width >= MaxRegistersPerValue * FewestLanes &&
-         Width > 2 && Pace(Width / 2) < Pace(Width))
+  // Wide data may run out of registers, and so may whole records.
+  constexpr unsigned FewRegisters = 16;
+  int64_t Pairs = 1;
+  for (const Access &A : Facts.Where.Accesses)
+    if (A.writes() && A.Is == Access::Kind::Exact &&
+        Machine.registers() <= FewRegisters)
+      Pairs = std::max(Pairs, std::abs(constantStride(A.Form).value_or(0)) /
+                                  (2 * A.High));
+  while (Width <= First &&
+         Width * Pairs >= MaxRegistersPerValue * FewestLanes && Width > 2 &&
+         Pace(Width / 2) < Pace(Width))
     Width /= 2;
   return Width;
 }
@@ -364,7 +377,10 @@ std::optional<Refusal> StepChooser::objection(unsigned Width) {
   const Timing &Own = price(Width).value();
   Cycles Before = Rival.Time.of(Run);
   Cycles After = totalAt(Width);
-  if (!isClearGain(Cycles((Before / After).mean())))
+  // The addresses of many rows do not fit the registers, as the price assumes.
+  constexpr double AcrossRows = 1.3;
+  if (!isClearGain(Cycles((Before / After).mean() /
+                          (Facts.crossesRows() ? AcrossRows : 1))))
     return Refusal{.Why = Reason::NoGain,
                    .Figures = {1.0 * Width, After.mean(), Before.mean()}};
   if (!isClearGain(Before / After))
@@ -431,6 +447,10 @@ std::optional<Refusal> StepChooser::run(const Gains &Inner) {
   addTail();
   if (Rival.IsVectorized)
     replaceLLVM();
+  // A narrower loop would take no less to enter.
+  if (Plan.ReplacesLLVM ||
+      (Plan.Steps.size() > 1 && Plan.Steps.back().Code->isLoop()))
+    Plan.Steps.front().MinIterations = Width;
   Plan.WarmUp = warmUpFor(Width);
   return std::nullopt;
 }

@@ -375,7 +375,7 @@ Packs choosePacks(const Graph &Values, const FlatCode &Code,
     Result.Widest = std::clamp(Machine.lanesOf(getLoadStoreType(Next.Inst)),
                                Result.Widest, MaxLanes);
   // One instruction for each register does not pay for filling it.
-  if (Machine.addsPairsAndDistances() && onlySumsDistances(Values)) {
+  if (Machine.addsDistances() && onlySumsDistances(Values)) {
     int64_t Longest = block::NarrowestRegister / 8;
     for (ArrayRef<Span> Row : Memory.Readable)
       for (auto [Low, High] : Row)

@@ -383,7 +383,7 @@ Usage Meter::run() {
   if (isFree(I))
     return Result;
   if (const Instruction *Total =
-          Machine.addsPairsAndDistances() ? totalOfDistances(I) : nullptr) {
+          Machine.addsDistances() ? totalOfDistances(I) : nullptr) {
     // One instruction leaves a sum for each eight bytes.
     double Steps = Total == &I ? std::max(0.0, std::log2(lanes() / 8)) : -1;
     Ty = Ty->getScalarType();

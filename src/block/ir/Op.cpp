@@ -46,6 +46,7 @@ constexpr Traits AllTraits[] = {
     {.Name = "first_lane"},
     {.Name = "contract", .Speculatable = true},
     {.Name = "multiply_high", .Speculatable = true},
+    {.Name = "pack", .Speculatable = true},
     {.Name = "math"},
     {.Name = "add_to_rows", .Effect = ModRefInfo::ModRef},
     {.Name = "add_outer_product", .Effect = ModRefInfo::ModRef},

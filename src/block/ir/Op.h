@@ -60,10 +60,15 @@ enum class Opcode : uint8_t {
 
   /// (sum, x, y): adds to each i32 the terms that the narrow integers packed in
   /// that lane of x and y make. They are products of "bytes" or of signed
-  /// "shorts", or the "distances" between unsigned bytes.
+  /// "shorts", or the "distances" between unsigned bytes. With "byte_pairs" the
+  /// lanes are shorts, the bytes of x are unsigned and those of y signed, and
+  /// the two products together must fit a signed short.
   Contract,
   /// (x, y): the high half of a product of unsigned shorts.
   MultiplyHigh,
+  /// (x, y): signed shorts or ints, clamped to half their size. Each 128 bits
+  /// of the result hold the lanes of those 128 bits of x, and then of y.
+  Pack,
   /// (x) or (x, y): a function of the C library.
   Math,
 
@@ -109,7 +114,8 @@ struct Op {
   /// For a group of fields, bit k says that one lies k elements into a record.
   unsigned Fields = 0;
   /// For products of bytes: the bits that hold every value of each factor, and
-  /// with bits 0 and 1, which of the factors are signed.
+  /// with bits 0 and 1, which of the factors are signed. For a pack, bit 0 says
+  /// that the result is.
   unsigned LeftBits = 0, RightBits = 0, Signed = 0;
   /// 1 if a contraction may add a term to any of an aligned four lanes.
   unsigned Loose = 0;

@@ -181,13 +181,28 @@ void Checker::checkOperands() {
     result({}, integer(Own.Is == HasLane ? 1 : 64));
     break;
   case Contract:
-    require(is_contained({"bytes", "shorts", "distances"}, Own.Function),
+    require(is_contained({"bytes", "byte_pairs", "shorts", "distances"},
+                         Own.Function),
             "unknown operator");
-    operand(Whole, operand(Whole, operand(Whole, result(Whole, integer(32)))));
+    operand(Whole,
+            operand(Whole,
+                    operand(Whole,
+                            result(Whole, integer(Own.Function == "byte_pairs"
+                                                      ? 16
+                                                      : 32)))));
     break;
   case MultiplyHigh:
     operand(Whole, operand(Whole, result(Whole, integer(16))));
     break;
+  case Pack: {
+    Type *Element = operand(Whole, operand(Whole, result(Whole)));
+    require(Element == integer(16) || Element == integer(32),
+            "a value has the wrong element");
+    require(Whole.size() * Element->getScalarSizeInBits() % NarrowestRegister ==
+                0,
+            "a value has the wrong number of lanes");
+    break;
+  }
   case Math: {
     const MathFunction *Fn = MathFunction::named(Own.Function);
     require(Fn, "unknown function");

@@ -1,7 +1,7 @@
 #include "block/transforms/CacheTables.h"
 
 #include "block/ir/Access.h"
-#include "block/transforms/Ranges.h"
+#include "block/transforms/narrow/Ranges.h"
 #include "support/Sanitizers.h"
 #include "support/Vectors.h"
 #include "llvm/Analysis/AliasAnalysis.h"

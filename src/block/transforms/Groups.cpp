@@ -1,13 +1,11 @@
 #include "block/transforms/Groups.h"
 
+#include "block/transforms/Fallback.h"
 #include "block/transforms/GroupPlan.h"
 #include "block/transforms/InPlace.h"
 #include "support/Vectors.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SmallVectorExtras.h"
-#include "llvm/IR/MDBuilder.h"
-#include "llvm/Transforms/Utils/BasicBlockUtils.h"
-#include "llvm/Transforms/Utils/Cloning.h"
 
 #include <numeric>
 
@@ -16,41 +14,6 @@ using namespace llvm;
 namespace lanewise::block {
 
 namespace {
-
-/// Runs the instructions from \p First to \p Last if \p Condition holds, and
-/// otherwise a copy of them, which it returns.
-BasicBlock *addFallback(Value *Condition, Instruction &First,
-                        Instruction &Last) {
-  BasicBlock *Head = First.getParent();
-  BasicBlock *Usual = Head->splitBasicBlock(&First);
-  BasicBlock *Tail = Usual->splitBasicBlock(Last.getNextNode());
-  ValueToValueMapTy Copies;
-  BasicBlock *Rare = CloneBasicBlock(Usual, Copies, "", Head->getParent());
-  remapInstructionsInBlocks(Rare, Copies);
-  Head->getTerminator()->eraseFromParent();
-  IRBuilder<> B(Head);
-  B.CreateCondBr(Condition, Usual, Rare,
-                 MDBuilder(B.getContext()).createLikelyBranchWeights());
-
-  B.SetInsertPoint(Tail->begin());
-  for (Instruction &I : *Usual) {
-    if (!I.isUsedOutsideOfBlock(Usual))
-      continue;
-    PHINode *Merged = B.CreatePHI(I.getType(), 2);
-    I.replaceUsesOutsideBlock(Merged, Usual);
-    Merged->addIncoming(&I, Usual);
-    Merged->addIncoming(Copies[&I], Rare);
-  }
-  return Rare;
-}
-
-void markRare(BasicBlock &Code) {
-  for (Instruction &I : Code)
-    if (Access::of(I)) {
-      markSpare(cast<CallInst>(I));
-      cast<CallInst>(I).addFnAttr(Attribute::Cold);
-    }
-}
 
 /// Takes the guard of \p Call, which follows its strides, to hold.
 void assumeGuard(CallInst &Call) {
@@ -175,7 +138,7 @@ SmallVector<Group> formGroups(Function &F, FunctionAnalysisManager &AM,
   SmallVector<Group> Groups;
   for (auto [Run, Plan] : zip(Runs, Plans)) {
     if (Plan.Condition)
-      markRare(*addFallback(Plan.Condition, *Run.front(), *Run.back()));
+      addFallback(Plan.Condition, *Run.front(), *Run.back());
     for (CallInst *Call : Plan.Unguarded)
       assumeGuard(*Call);
     append_range(Groups, Plan.Groups);

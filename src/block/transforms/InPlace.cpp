@@ -103,6 +103,8 @@ public:
 
   bool isWorthwhile();
   Value *emit(const Tuple &Of);
+  /// \p Computed, with those of \p Fields that the root has not.
+  Value *putBack(Value *Computed, ArrayRef<Value *> Fields);
 
 private:
   bool visit(const Tuple &Of);
@@ -133,7 +135,9 @@ unsigned unitsLoadedBy(const Value *V) {
   const DataLayout &DL = I->getDataLayout();
   unsigned Units =
       Where->recordSize(DL).value_or(0) / DL.getTypeStoreSize(Where->Element);
-  return std::cmp_equal(bit_width(Where->Fields), Units) &&
+  // One row can do without the gap that ends its last record.
+  return (std::cmp_equal(bit_width(Where->Fields), Units) ||
+          (!Where->isMasked() && Where->Whole.rank() == 2)) &&
                  (isWholeRecord(*Where, DL) || mayReadGaps(*I->getFunction()))
              ? Units
              : 0;
@@ -238,6 +242,38 @@ Value *Merger::emit(const Tuple &Of) {
   return Built[Of] = Result;
 }
 
+Value *Merger::putBack(Value *Computed, ArrayRef<Value *> Fields) {
+  if (equal(Fields, Root))
+    return Computed;
+  SmallVector<LaneRef> Others(widthOf(Computed));
+  for (auto [At, Other] : enumerate(Others))
+    if (size_t Field = At % Root.size(); Fields[Field] != Root[Field])
+      Other = laneOf(Fields[Field], At / Root.size());
+  Value *Rest = shuffleLanes(B, Others, Computed->getType()->getScalarType());
+  return B.CreateSelect(
+      ConstantVector::get(map_to_vector(Others,
+                                        [&](LaneRef Other) -> Constant * {
+                                          return B.getInt1(Other.Source);
+                                        })),
+      Rest, Computed);
+}
+
+/// A field such as alpha is often a constant or a copy. Another field stands in
+/// for it, so that all are alike.
+Tuple withStandIns(ArrayRef<Value *> Fields) {
+  auto IsGiven = [&](Value *Field) {
+    unsigned Units = unitsLoadedBy(origin(Field, 0).Source);
+    return getSplatValue(Field) || (Units != 0 && Units <= 2 * Fields.size());
+  };
+  Tuple Root(Fields);
+  if (all_of(Fields, IsGiven))
+    return Root;
+  for (auto [Index, Member] : enumerate(Root))
+    if (IsGiven(Member))
+      Member = Index == 0 ? *find_if_not(Fields, IsGiven) : Root[Index - 1];
+  return Root;
+}
+
 } // namespace
 
 bool isWholeRecord(const Access &Where, const DataLayout &DL) {
@@ -247,12 +283,14 @@ bool isWholeRecord(const Access &Where, const DataLayout &DL) {
 
 Access inMemoryOrder(IRBuilderBase &B, const Access &Where) {
   const DataLayout &DL = B.GetInsertBlock()->getDataLayout();
-  unsigned Units = bit_width(Where.Fields);
+  unsigned Units =
+      Where.recordSize(DL).value() / DL.getTypeStoreSize(Where.Element);
   unsigned First = Where.firstDim();
   Access Result = Where;
   Result.Fields = 0;
   Result.Whole[Where.Whole.rank() - 1] = 1;
-  Result.Whole[First] *= Units;
+  Result.Whole[First] =
+      (Where.Whole[First] - 1) * Units + bit_width(Where.Fields);
   Affine &Form = Result.Form.value();
   Form.Rows = {};
   Form.Bases.truncate(1);
@@ -272,9 +310,9 @@ Access inMemoryOrder(IRBuilderBase &B, const Access &Where) {
 }
 
 Value *computeInPlace(IRBuilderBase &B, ArrayRef<Value *> Fields) {
-  Tuple Root(Fields);
+  Tuple Root = withStandIns(Fields);
   Merger Tree(B, Root);
-  return Tree.isWorthwhile() ? Tree.emit(Root) : nullptr;
+  return Tree.isWorthwhile() ? Tree.putBack(Tree.emit(Root), Fields) : nullptr;
 }
 
 } // namespace lanewise::block

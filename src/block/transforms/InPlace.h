@@ -16,7 +16,8 @@ namespace lanewise::block {
 bool isWholeRecord(const Access &Where, const llvm::DataLayout &DL);
 
 /// The same memory with no dimension for the fields, which alternate along the
-/// first. Requires: the group has the first and the last field of its records.
+/// first. Requires: the group has the first field of its records, and the last
+/// too unless it is one row with no mask.
 Access inMemoryOrder(llvm::IRBuilderBase &B, const Access &Where);
 
 /// The interleaving of \p Fields, or null if that would save no shuffles.

@@ -1,16 +1,16 @@
 #include "block/transforms/Transforms.h"
 
 #include "block/transforms/CacheTables.h"
-#include "block/transforms/DeferTotals.h"
-#include "block/transforms/EvenOdd.h"
 #include "block/transforms/Gathers.h"
 #include "block/transforms/Groups.h"
-#include "block/transforms/Idioms.h"
 #include "block/transforms/MergeLoads.h"
-#include "block/transforms/Narrow.h"
-#include "block/transforms/PairProducts.h"
-#include "block/transforms/SmallInvariants.h"
-#include "block/transforms/Sums.h"
+#include "block/transforms/narrow/DeferTotals.h"
+#include "block/transforms/narrow/Idioms.h"
+#include "block/transforms/narrow/Narrow.h"
+#include "block/transforms/narrow/SmallInvariants.h"
+#include "block/transforms/narrow/SplitLanes.h"
+#include "block/transforms/narrow/Sums.h"
+#include "block/transforms/narrow/Taps.h"
 #include "llvm/Transforms/InstCombine/InstCombine.h"
 #include "llvm/Transforms/Scalar/ADCE.h"
 #include "llvm/Transforms/Scalar/EarlyCSE.h"
@@ -29,6 +29,12 @@ bool withoutAnalyses(Function &F, FunctionAnalysisManager &,
   return Run(F, Machine);
 }
 
+template <unsigned Bits>
+bool splitLanesOf(Function &F, FunctionAnalysisManager &AM,
+                  const Target &Machine) {
+  return splitLanes(F, Bits, AM, Machine);
+}
+
 constexpr Transform Transforms[] = {
     {.Name = "merge-loads",
      .Run = [](Function &F, FunctionAnalysisManager &,
@@ -42,10 +48,11 @@ constexpr Transform Transforms[] = {
     {.Name = "defer-totals", .Run = deferTotals},
     // Narrowing would hide the products of a sum.
     {.Name = "condense-sums", .Run = withoutAnalyses<condenseSums>},
+    {.Name = "test-taps", .Run = withoutAnalyses<testTaps>},
     {.Name = "test-invariants", .Run = withoutAnalyses<testSmallInvariants>},
     {.Name = "narrow", .Run = withoutAnalyses<narrowArithmetic>},
-    {.Name = "even-and-odd", .Run = splitEvenAndOdd},
-    {.Name = "pair-products", .Run = withoutAnalyses<pairProducts>},
+    {.Name = "split-bytes", .Run = splitLanesOf<8>},
+    {.Name = "split-shorts", .Run = splitLanesOf<16>},
 };
 
 } // namespace

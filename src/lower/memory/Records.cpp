@@ -1,6 +1,7 @@
 #include "lower/memory/Records.h"
 
 #include "lower/memory/Masked.h"
+#include "lower/memory/RecordsInParts.h"
 #include "support/Sanitizers.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -75,6 +76,14 @@ private:
   Value *maskOf(unsigned First, unsigned Records) {
     return Mask ? sliceOf(E, Mask, First, Records) : nullptr;
   }
+  /// \p Number of them, from \p Shift units before record \p First.
+  Records recordsAt(unsigned First, unsigned Number, unsigned Shift = 0) {
+    return {.Field = FixedVectorType::get(Unit, Number),
+            .Fields = Count,
+            .Start = address(First, -static_cast<int>(Shift)),
+            .Mask = maskOf(First, Number),
+            .Tag = Tag};
+  }
   Value *address(unsigned Record, int Units = 0) {
     return E.CreatePtrAdd(Origin,
                           E.getInt64((int64_t{Record} * Count + Units) * Size));
@@ -139,13 +148,8 @@ Value *RecordEmitter::accessPiece(unsigned First, unsigned Start,
 SmallVector<Value *, 4>
 RecordEmitter::loadWide(unsigned First, unsigned Records, unsigned Shift) {
   SmallVector<Value *, 4> Units =
-      E.target().loadRecords(E,
-                             {.Field = FixedVectorType::get(Unit, Records),
-                              .Fields = Count,
-                              .Start = address(First, -static_cast<int>(Shift)),
-                              .Mask = maskOf(First, Records),
-                              .Tag = Tag},
-                             Alignment, /*EndsInGap=*/Shift < gap());
+      E.target().loadRecords(E, recordsAt(First, Records, Shift), Alignment,
+                             /*EndsInGap=*/Shift < gap());
   std::rotate(Units.begin(), Units.begin() + Shift, Units.end());
   return Units;
 }
@@ -169,6 +173,9 @@ SmallVector<Value *, 4> RecordEmitter::loadPieces(unsigned First) {
 }
 
 SmallVector<Value *, 4> RecordEmitter::loadRecords(unsigned First) {
+  if (Records From = recordsAt(First, Lanes);
+      movesInParts(From, /*IsLoad=*/true, E.target()))
+    return loadInParts(E, From, Alignment, gap());
   if (!isWide())
     return loadPieces(First);
   // The gap at the end of a record may be read if an active record follows.
@@ -201,16 +208,11 @@ void RecordEmitter::storeRecords(unsigned First, ArrayRef<Value *> Units) {
   auto Parts = map_to_vector<6>(Units, [&](Value *Whole) {
     return Whole ? sliceOf(E, Whole, First, Lanes) : nullptr;
   });
-  if (usesAll() && isWide()) {
-    E.target().storeRecords(E,
-                            {.Field = FixedVectorType::get(Unit, Lanes),
-                             .Fields = Count,
-                             .Start = address(First),
-                             .Mask = maskOf(First, Lanes),
-                             .Tag = Tag},
-                            Alignment, Parts);
-    return;
-  }
+  Records To = recordsAt(First, Lanes);
+  if (usesAll() && movesInParts(To, /*IsLoad=*/false, E.target()))
+    return storeInParts(E, To, Alignment, Parts);
+  if (usesAll() && isWide())
+    return E.target().storeRecords(E, To, Alignment, Parts);
   for (unsigned Piece : seq(divideCeil(Lanes * Count, PieceLanes))) {
     SmallVector<LaneRef, 16> Refs;
     for (unsigned At : seq(startOf(Piece), startOf(Piece) + PieceLanes))

@@ -11,6 +11,7 @@ using namespace llvm;
 namespace lanewise::x86 {
 
 using namespace Intrinsic;
+using namespace PatternMatch;
 
 namespace {
 
@@ -26,6 +27,14 @@ constexpr Family PMULHUW{x86_sse2_pmulhu_w, x86_avx2_pmulhu_w,
                          x86_avx512_pmulhu_w_512};
 constexpr Family PMULHRSW{x86_ssse3_pmul_hr_sw_128, x86_avx2_pmul_hr_sw,
                           x86_avx512_pmul_hr_sw_512};
+constexpr Family PACKSSWB{x86_sse2_packsswb_128, x86_avx2_packsswb,
+                          x86_avx512_packsswb_512};
+constexpr Family PACKUSWB{x86_sse2_packuswb_128, x86_avx2_packuswb,
+                          x86_avx512_packuswb_512};
+constexpr Family PACKSSDW{x86_sse2_packssdw_128, x86_avx2_packssdw,
+                          x86_avx512_packssdw_512};
+constexpr Family PACKUSDW{x86_sse41_packusdw, x86_avx2_packusdw,
+                          x86_avx512_packusdw_512};
 constexpr Family VPDPBUSD{x86_avx512_vpdpbusd_128, x86_avx512_vpdpbusd_256,
                           x86_avx512_vpdpbusd_512};
 
@@ -40,34 +49,74 @@ Value *X86Target::multiplyHigh(Builder &B, Value *Left, Value *Right) const {
   return call(B, PMULHUW, {Left, Right});
 }
 
+Value *X86Target::pack(Builder &B, Value *Low, Value *High, bool Signed) const {
+  if (elementBits(Low) == 16)
+    return call(B, Signed ? PACKSSWB : PACKUSWB, {Low, High});
+  if (!Signed && !has("+sse4.1"))
+    return Target::pack(B, Low, High, Signed);
+  return call(B, Signed ? PACKSSDW : PACKUSDW, {Low, High});
+}
+
 /// The back end does not know the rounded product `(x * y + 0x4000) >> 15`.
-bool X86Target::useOwnInstructions(Function &F) const {
-  using namespace PatternMatch;
+static Value *roundedProduct(Instruction &I, unsigned RegisterBits) {
   constexpr unsigned Short = 16;
+  Value *X = nullptr;
+  Value *Y = nullptr;
+  if (elementBits(&I) != Short ||
+      !match(&I, m_Trunc(m_Shr(m_Add(m_Mul(m_Value(X), m_Value(Y)),
+                                     m_SpecificInt(1U << 14)),
+                               m_SpecificInt(15)))) ||
+      elementBits(X) < 2 * Short ||
+      ComputeMaxSignificantBits(X, I.getDataLayout()) > Short ||
+      ComputeMaxSignificantBits(Y, I.getDataLayout()) > Short)
+    return nullptr;
+  IRBuilder<> B(&I);
+  X = B.CreateTrunc(X, I.getType());
+  Y = B.CreateTrunc(Y, I.getType());
+  unsigned Lanes =
+      std::clamp(bit_ceil(widthOf(&I)), 128 / Short, RegisterBits / Short);
+  SmallVector<Value *, 2> Parts;
+  for (unsigned First = 0; First < widthOf(&I); First += Lanes) {
+    Value *Left = sliceOf(B, X, First, Lanes);
+    Parts.push_back(call(B, PMULHRSW, {Left, sliceOf(B, Y, First, Lanes)}));
+  }
+  return sliceOf(B, join(B, Parts), 0, widthOf(&I));
+}
+
+/// It would pack every other lane together, only to spread them out again.
+static Value *extendedHalf(Instruction &I) {
+  Value *Pairs = nullptr;
+  ArrayRef<int> Mask;
+  unsigned Odd = 0;
+  if (!match(&I, m_ZExtOrSExt(
+                     m_Shuffle(m_Value(Pairs), m_Poison(), m_Mask(Mask)))) ||
+      !is_contained({8U, 16U}, elementBits(Pairs)) ||
+      elementBits(&I) < 2 * elementBits(Pairs) ||
+      widthOf(Pairs) != 2 * Mask.size() ||
+      !ShuffleVectorInst::isDeInterleaveMaskOfFactor(Mask, 2, Odd))
+    return nullptr;
+  IRBuilder<> B(&I);
+  unsigned Bits = elementBits(Pairs);
+  bool Signed = isa<SExtInst>(I);
+  // A lane that is poison must not spoil its neighbour.
+  Value *OnTop = B.CreateShl(asIntegers(B, B.CreateFreeze(Pairs), 2 * Bits),
+                             Odd ? 0 : Bits);
+  return B.CreateIntCast(Signed ? B.CreateAShr(OnTop, Bits)
+                                : B.CreateLShr(OnTop, Bits),
+                         I.getType(), Signed);
+}
+
+bool X86Target::useOwnInstructions(Function &F) const {
   bool Changed = false;
   for (Instruction &I : instructions(F)) {
-    Value *X = nullptr;
-    Value *Y = nullptr;
-    if (!isa<FixedVectorType>(I.getType()) || elementBits(&I) != Short ||
-        !match(&I, m_Trunc(m_Shr(m_Add(m_Mul(m_Value(X), m_Value(Y)),
-                                       m_SpecificInt(1U << 14)),
-                                 m_SpecificInt(15)))) ||
-        elementBits(X) < 2 * Short ||
-        ComputeMaxSignificantBits(X, DL) > Short ||
-        ComputeMaxSignificantBits(Y, DL) > Short || !has("+ssse3"))
+    if (!isa<FixedVectorType>(I.getType()) || !isa<CastInst>(I))
       continue;
-    IRBuilder<> B(&I);
-    X = B.CreateTrunc(X, I.getType());
-    Y = B.CreateTrunc(Y, I.getType());
-    unsigned Lanes = std::clamp(bit_ceil(widthOf(&I)), 128 / Short,
-                                byteRegisterBits() / Short);
-    SmallVector<Value *, 2> Parts;
-    for (unsigned First = 0; First < widthOf(&I); First += Lanes) {
-      Value *Left = sliceOf(B, X, First, Lanes);
-      Parts.push_back(call(B, PMULHRSW, {Left, sliceOf(B, Y, First, Lanes)}));
-    }
-    I.replaceAllUsesWith(sliceOf(B, join(B, Parts), 0, widthOf(&I)));
-    Changed = true;
+    Value *New = extendedHalf(I);
+    if (!New && has("+ssse3"))
+      New = roundedProduct(I, byteRegisterBits());
+    if (New)
+      I.replaceAllUsesWith(New);
+    Changed |= New != nullptr;
   }
   return Changed;
 }
@@ -107,9 +156,12 @@ Value *X86Target::addByteProducts(Builder &B, Value *Sum, Bytes Left,
 }
 
 /// The back end fuses the two into VNNI's instruction where that pays.
-Value *X86Target::addShortProducts(Builder &B, Value *Sum, Value *Left,
-                                   Value *Right) const {
-  return B.CreateAdd(Sum, call(B, PMADDWD, {Left, Right}));
+Value *X86Target::addPairs(Builder &B, Value *Sum, Value *Left,
+                           Value *Right) const {
+  if (!addsPairsOf(elementBits(Left)))
+    return Target::addPairs(B, Sum, Left, Right);
+  return B.CreateAdd(Sum, call(B, elementBits(Left) == 8 ? PMADDUBSW : PMADDWD,
+                               {Left, Right}));
 }
 
 Value *X86Target::addDistances(Builder &B, Value *Sum, Value *Left,

@@ -48,13 +48,18 @@ public:
   bool useOwnInstructions(llvm::Function &F) const override;
   Value *multiplyHigh(Builder &B, Value *Left, Value *Right) const override;
   bool prefersEvenAndOdd() const override { return true; }
+  bool packsWithinParts() const override { return true; }
+  Value *pack(Builder &B, Value *Low, Value *High, bool Signed) const override;
   bool addsByteProducts(unsigned Bits, bool Mixed) const override;
   bool prefersMixedSigns() const override { return true; }
   Value *addByteProducts(Builder &B, Value *Sum, Bytes Left, Bytes Right,
                          bool Loose) const override;
-  bool addsPairsAndDistances() const override { return true; }
-  Value *addShortProducts(Builder &B, Value *Sum, Value *Left,
-                          Value *Right) const override;
+  bool addsPairsOf(unsigned Bits) const override {
+    return Bits == 16 || has("+ssse3");
+  }
+  Value *addPairs(Builder &B, Value *Sum, Value *Left,
+                  Value *Right) const override;
+  bool addsDistances() const override { return true; }
   Value *addDistances(Builder &B, Value *Sum, Value *Left,
                       Value *Right) const override;
 

@@ -146,6 +146,56 @@ class Generator:
                 self.store(target.at(y, x), value)
         self.block(body)
 
+    def weighted(self):
+        """A filter whose weights are known only at run time."""
+        source = self.array([U8] * 4 + [I16, U16], steps=[1])
+        target = self.array([U8, U8, I16, U16], steps=[1])
+        table = self.array([I8, I8, I16], steps=[1])
+        down, across = self.pick([(0, 1), (1, 0)])
+        early = self.chance(0.5)
+        weights = [self.pick(["R({})", "R({}) % 16", "R({}) % 64", "M", "-M",
+                              "(N & 127)", "(N >> 1)", "7"])
+                   .format(table.at(0, tap))
+                   for tap in range(self.pick([2, 3, 4, 6, 7, 8]))]
+        if early:
+            weights = [self.let(weight) for weight in weights]
+        shift = self.pick([0, 2, 6, 7, 10])
+        clamp = self.pick(CLAMPS + ["{0}", "({0} < 0 ? 0 : {0} > 1023 ? 1023 : {0})"])
+
+        def body(y, x):
+            terms = " + ".join(
+                f"{weight} * R("
+                + source.at(f"{y} + {down * tap}", f"{x} + {across * tap}") + ")"
+                for tap, weight in enumerate(weights))
+            self.store(target.at(y, x), clamp.format(
+                self.let(f"({terms} + {1 << shift >> 1}) >> {shift}")))
+        if self.chance(0.4):
+            self.repeat("X", "N", lambda x: body(0, x))
+        else:
+            self.block(body)
+
+    def channels(self):
+        """Works on the fields of pixels, at times on two pixels at once."""
+        type = self.pick([U8, U8, U8, U16, I16])
+        fields, pixels = self.pick([2, 3, 4, 4, 4]), self.pick([1, 1, 2])
+        first, second, target = (self.array([type], steps=[1]) for _ in "abc")
+        alike, last = self.pick(PAIRS), self.pick(["255", "{0}", "{1}", None])
+        mixes, by_alpha = self.chance(0.3), self.chance(0.4)
+
+        def body(x):
+            for pixel in range(0, fields * pixels, fields):
+                def at(array, field):
+                    return array.at(0, f"{x} * {fields * pixels} + {pixel + field}")
+                values = [self.let(
+                    (last if last and field == fields - 1
+                     else self.pick(PAIRS) if mixes else alike).format(
+                         f"R({at(first, field)})",
+                         f"R({at(second, fields - 1 if by_alpha else field)})"))
+                    for field in range(fields)]
+                for field, value in enumerate(values):
+                    self.store(at(target, field), value)
+        self.repeat("X", "N", body)
+
     def total(self):
         result = self.array([I32])
         sources = [self.array(), self.array()]
@@ -292,6 +342,7 @@ class Generator:
 
     def function(self):
         self.pick([self.filter] * 4 + [self.total, self.transform] * 2
+                  + [self.weighted, self.channels] * 2
                   + [self.prediction, self.edge])()
         parameters = "".join(
             f", {array.type.name} *{'restrict ' * array.restrict}{array.name}"

@@ -1,7 +1,7 @@
-; RUN: %opt -passes=block-even-and-odd -mtriple=x86_64 -S %s | FileCheck %s
+; RUN: %opt -passes=block-split-bytes -mtriple=x86_64 -S %s | FileCheck %s
 
 ; NEON widens half a register at no cost.
-; RUN: %opt -passes=block-even-and-odd -mtriple=aarch64 -mattr=+neon -S %s \
+; RUN: %opt -passes=block-split-bytes -mtriple=aarch64 -mattr=+neon -S %s \
 ; RUN:   | FileCheck %s --check-prefix=NEON
 ; NEON-NOT: <8 x i16>
 

@@ -1,11 +1,11 @@
-; RUN: %opt -passes=block-test-invariants,block-narrow -mtriple=x86_64 -S %s | FileCheck %s
+; RUN: %opt -passes=block-test-invariants -mtriple=x86_64 -S %s | FileCheck %s
 
 ; CHECK-LABEL: @weighted(
 ; CHECK:       icmp ule i32 %{{.*}}, 256
 ; CHECK:       br i1
 ; CHECK:       mul <32 x i16>
-; CHECK:       mul <32 x i32>
 ; CHECK:       phi <32 x i32>
+; CHECK:       mul <32 x i32>
 define <32 x i32> @weighted(ptr %p, i32 %weight) {
   %first = insertelement <32 x i32> poison, i32 %weight, i64 0
   %each = shufflevector <32 x i32> %first, <32 x i32> poison, <32 x i32> zeroinitializer

@@ -8,8 +8,8 @@
 ///                                else
 ///                                  the same
 
-#ifndef LANEWISE_BLOCK_TRANSFORMS_SMALLINVARIANTS_H
-#define LANEWISE_BLOCK_TRANSFORMS_SMALLINVARIANTS_H
+#ifndef LANEWISE_BLOCK_TRANSFORMS_NARROW_SMALLINVARIANTS_H
+#define LANEWISE_BLOCK_TRANSFORMS_NARROW_SMALLINVARIANTS_H
 
 #include "target/Target.h"
 

@@ -2,8 +2,8 @@
 /// Restates the spellings of fixed-point arithmetic that InstCombine leaves, in
 /// the forms that narrowing and the back ends know.
 
-#ifndef LANEWISE_BLOCK_TRANSFORMS_IDIOMS_H
-#define LANEWISE_BLOCK_TRANSFORMS_IDIOMS_H
+#ifndef LANEWISE_BLOCK_TRANSFORMS_NARROW_IDIOMS_H
+#define LANEWISE_BLOCK_TRANSFORMS_NARROW_IDIOMS_H
 
 #include "llvm/IR/Function.h"
 

@@ -1,4 +1,4 @@
-#include "block/transforms/Clamps.h"
+#include "block/transforms/narrow/Clamps.h"
 
 #include "support/Vectors.h"
 #include "llvm/IR/ConstantRange.h"

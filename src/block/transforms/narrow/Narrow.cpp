@@ -1,4 +1,4 @@
-#include "block/transforms/Narrow.h"
+#include "block/transforms/narrow/Narrow.h"
 
 #include "block/ir/Op.h"
 #include "support/Vectors.h"
@@ -78,6 +78,15 @@ private:
   Plan planDivision(Instruction &I, Plan How) const;
   Plan planExact(Instruction &I, const ConstantRange &Operands) const;
   unsigned laneBits(const Instruction &I, unsigned AtLeast) const;
+  /// A product for a sum that stays wide is part of one instruction with it.
+  bool isToBePaired(const Instruction &I,
+                    const SmallPtrSetImpl<const Value *> &Narrowed) const {
+    return Machine.addsPairsOf(16) && elementBits(&I) == 32 &&
+           match(&I, m_c_Mul(m_ZExtOrSExt(m_Value()), m_Value())) &&
+           all_of(I.users(), [&](const User *U) {
+             return match(U, m_Add(m_Value(), m_Value())) && !Narrowed.contains(U);
+           });
+  }
   /// What comes from scalars alone is narrowed only for users that are narrow.
   bool mayNarrow(const Instruction &I, unsigned Needed) const {
     if (Known.sourceOf(&I) == 0)
@@ -282,6 +291,7 @@ SmallVector<std::pair<Instruction *, Plan>> Narrower::planAll() {
       Read(Phi, Ranges::Wide);
 
   SmallVector<std::pair<Instruction *, Plan>> Plans;
+  SmallPtrSet<const Value *, 32> Narrowed;
   for (BasicBlock *Block : post_order(&F))
     for (Instruction &I : reverse(*Block)) {
       if (!mayNarrow(I, Needs.lookup(&I))) {
@@ -297,7 +307,9 @@ SmallVector<std::pair<Instruction *, Plan>> Narrower::planAll() {
       }
       std::optional<Plan> How = plan(I, Needed);
       unsigned Bits = elementBits(isa<ICmpInst>(I) ? I.getOperand(0) : &I);
-      if (How && (How->Bits < Bits || (How->Bits == Bits && How->Divisor))) {
+      if (How && !isToBePaired(I, Narrowed) &&
+          (How->Bits < Bits || (How->Bits == Bits && How->Divisor))) {
+        Narrowed.insert(&I);
         Read(operandHolder(I, *How), How->Reads);
         if (I.isShift())
           Needs[I.getOperand(1)] =
@@ -318,10 +330,21 @@ bool narrowArithmetic(Function &F, const Target &Machine) {
   auto Plans = Planner.planAll();
   for (Instruction *Cast : Planner.LoseFlags)
     Cast->dropPoisonGeneratingFlags();
+  SmallVector<std::pair<User *, Value *>> Shortened;
   for (auto &[I, How] : Plans) {
-    I->replaceAllUsesWith(emit(*I, How));
+    Value *New = emit(*I, How);
+    // InstCombine might first merge these with the like in another branch.
+    if (Value *Narrow = nullptr; match(New, m_ZExtOrSExt(m_Value(Narrow))))
+      for (User *U : I->users())
+        if (isa<TruncInst>(U) && elementBits(U) < elementBits(Narrow)) {
+          cast<TruncInst>(U)->dropPoisonGeneratingFlags();
+          Shortened.emplace_back(U, Narrow);
+        }
+    I->replaceAllUsesWith(New);
     I->eraseFromParent();
   }
+  for (auto [Cast, Narrow] : Shortened)
+    Cast->setOperand(0, Narrow);
   return !Plans.empty();
 }
 

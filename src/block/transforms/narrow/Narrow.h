@@ -8,10 +8,10 @@
 /// An operation gets the fewest bits that hold either its value or as much of
 /// it as its users read.
 
-#ifndef LANEWISE_BLOCK_TRANSFORMS_NARROW_H
-#define LANEWISE_BLOCK_TRANSFORMS_NARROW_H
+#ifndef LANEWISE_BLOCK_TRANSFORMS_NARROW_NARROW_H
+#define LANEWISE_BLOCK_TRANSFORMS_NARROW_NARROW_H
 
-#include "block/transforms/Ranges.h"
+#include "block/transforms/narrow/Ranges.h"
 #include "target/Target.h"
 
 namespace lanewise::block {

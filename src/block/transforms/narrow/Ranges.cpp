@@ -1,4 +1,4 @@
-#include "block/transforms/Ranges.h"
+#include "block/transforms/narrow/Ranges.h"
 
 #include "block/ir/Op.h"
 #include "support/Vectors.h"

@@ -2,8 +2,8 @@
 /// What values the lanes of each integer vector can take, and how narrow the
 /// data is that it was computed from.
 
-#ifndef LANEWISE_BLOCK_TRANSFORMS_RANGES_H
-#define LANEWISE_BLOCK_TRANSFORMS_RANGES_H
+#ifndef LANEWISE_BLOCK_TRANSFORMS_NARROW_RANGES_H
+#define LANEWISE_BLOCK_TRANSFORMS_NARROW_RANGES_H
 
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/IR/ConstantRange.h"

@@ -2,8 +2,8 @@
 /// Recognizes a clamp in any spelling, by what it computes. It follows the code
 /// for all values below the bounds, for all between them, and for all above.
 
-#ifndef LANEWISE_BLOCK_TRANSFORMS_CLAMPS_H
-#define LANEWISE_BLOCK_TRANSFORMS_CLAMPS_H
+#ifndef LANEWISE_BLOCK_TRANSFORMS_NARROW_CLAMPS_H
+#define LANEWISE_BLOCK_TRANSFORMS_NARROW_CLAMPS_H
 
 #include "llvm/IR/Instruction.h"
 

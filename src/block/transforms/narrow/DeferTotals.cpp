@@ -1,4 +1,4 @@
-#include "block/transforms/DeferTotals.h"
+#include "block/transforms/narrow/DeferTotals.h"
 
 #include "block/ir/Op.h"
 #include "llvm/ADT/SetVector.h"

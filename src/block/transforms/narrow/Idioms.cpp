@@ -1,8 +1,8 @@
-#include "block/transforms/Idioms.h"
+#include "block/transforms/narrow/Idioms.h"
 
 #include "block/ir/Op.h"
-#include "block/transforms/Clamps.h"
-#include "block/transforms/Ranges.h"
+#include "block/transforms/narrow/Clamps.h"
+#include "block/transforms/narrow/Ranges.h"
 #include "support/Vectors.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/PatternMatch.h"

@@ -6,8 +6,8 @@
 ///       s = s + zext(a) * sext(b)         =>      s = contract s, a, b
 ///     reduce.add s    ; 64 lanes                reduce.add s    ; 16 lanes
 
-#ifndef LANEWISE_BLOCK_TRANSFORMS_SUMS_H
-#define LANEWISE_BLOCK_TRANSFORMS_SUMS_H
+#ifndef LANEWISE_BLOCK_TRANSFORMS_NARROW_SUMS_H
+#define LANEWISE_BLOCK_TRANSFORMS_NARROW_SUMS_H
 
 #include "target/Target.h"
 

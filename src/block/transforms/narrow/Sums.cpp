@@ -1,7 +1,7 @@
-#include "block/transforms/Sums.h"
+#include "block/transforms/narrow/Sums.h"
 
 #include "block/ir/Op.h"
-#include "block/transforms/Ranges.h"
+#include "block/transforms/narrow/Ranges.h"
 #include "support/Vectors.h"
 #include "llvm/ADT/EquivalenceClasses.h"
 #include "llvm/ADT/MapVector.h"
@@ -129,7 +129,7 @@ Term::Kind Condenser::kindOfProduct(Value *Left, Value *Right,
   if (std::max(Fit(X).Bits, Fit(Y).Bits) <= 8 && Row % (4 * FewestLanes) == 0)
     return Term::Kind::ByteProduct;
   // The sum of two products may wrap round in 32 bits.
-  if (Machine.addsPairsAndDistances() && SumBits == 32 &&
+  if (Machine.addsPairsOf(16) && SumBits == 32 &&
       Row % (2 * FewestLanes) == 0 &&
       std::max(X.getMinSignedBits(), Y.getMinSignedBits()) <= 16)
     return Term::Kind::ShortProduct;
@@ -162,7 +162,7 @@ Term Condenser::classify(Value *V) const {
     Result.Right = Right;
     return Is != Term::Kind::Plain;
   };
-  if (Machine.addsPairsAndDistances() && Row % (4 * FewestLanes) == 0 &&
+  if (Machine.addsDistances() && Row % (4 * FewestLanes) == 0 &&
       IsByte(Core)) {
     if (!match(Core,
                m_Intrinsic<Intrinsic::abs>(m_Sub(m_Value(X), m_Value(Y)))) ||

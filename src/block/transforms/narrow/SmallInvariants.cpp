@@ -1,14 +1,11 @@
-#include "block/transforms/SmallInvariants.h"
+#include "block/transforms/narrow/SmallInvariants.h"
 
-#include "block/ir/Access.h"
-#include "block/transforms/Narrow.h"
+#include "block/transforms/Fallback.h"
+#include "block/transforms/narrow/Narrow.h"
 #include "support/Vectors.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Analysis/VectorUtils.h"
-#include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/PatternMatch.h"
-#include "llvm/Transforms/Utils/BasicBlockUtils.h"
-#include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
 
@@ -52,9 +49,6 @@ Value *sourceOf(Value *V) {
 Invariants invariantsOf(BasicBlock &Block) {
   Invariants Found;
   for (Instruction &I : Block) {
-    if (isSpare(I) || isa<AllocaInst>(I) || I.isEHPad() ||
-        (isa<CallBase>(I) && !isa<IntrinsicInst>(I) && !Op::of(&I)))
-      return {};
     if (!isa<FixedVectorType>(I.getType()) ||
         !I.getType()->isIntOrIntVectorTy(32) || !isa<BinaryOperator>(I))
       continue;
@@ -76,7 +70,7 @@ Invariants invariantsOf(BasicBlock &Block) {
   }
   if (Found.size() > MaxTests || all_of(Found, [](const auto &Next) {
         return Next.second == Role::Offset;
-      }))
+      }) || !mayHaveFallback(Block))
     return {};
   return Found;
 }
@@ -91,7 +85,7 @@ ConstantRange rangeOf(const Value *Root, Bounds Own) {
 }
 
 /// \p V again at \p B, if that is made from any of the \p Copies.
-Value *restate(IRBuilderBase &B, Value *V, ValueToValueMapTy &Copies,
+Value *restate(IRBuilderBase &B, Value *V, DenseMap<Value *, Value *> &Copies,
                unsigned Depth = 0) {
   if (Value *Known = Copies.lookup(V))
     return Known;
@@ -110,51 +104,36 @@ Value *restate(IRBuilderBase &B, Value *V, ValueToValueMapTy &Copies,
 }
 
 void makeVersions(BasicBlock &Head, const Invariants &Roots, Bounds Weight) {
-  BasicBlock *Wide = Head.splitBasicBlock(Head.getFirstNonPHIIt());
-  BasicBlock *Join = Wide->splitBasicBlock(Wide->getTerminator());
-  ValueToValueMapTy Copies;
-  BasicBlock *Narrow = CloneBasicBlock(Wide, Copies, "", Head.getParent());
-  Narrow->moveBefore(Wide);
-
-  IRBuilder<> Test(Head.getTerminator());
-  IRBuilder<> B(Narrow, Narrow->begin());
-  SmallVector<Instruction *> Own(make_pointer_range(*Narrow));
-  Value *AreSmall = Test.getTrue();
-  for (auto [Root, Is] : Roots) {
+  Instruction &First = *Head.getFirstNonPHIIt();
+  IRBuilder<> B(&First);
+  auto Limits = [&](const Value *Root, Role Is) {
     auto [Least, Most] = boundsOf(Is, Weight);
-    auto Fixed = [&](int Figure) {
-      return ConstantInt::getSigned(Root->getType(), Figure);
-    };
-    AreSmall =
-        Test.CreateAnd(Test.CreateICmpULE(Test.CreateSub(Root, Fixed(Least)),
-                                          Fixed(Most - Least)),
-                       AreSmall);
-    Copies[Root] = B.CreateBinaryIntrinsic(
-        Intrinsic::smin,
-        B.CreateBinaryIntrinsic(Intrinsic::smax, Root, Fixed(Least)),
-        Fixed(Most));
+    return std::pair(ConstantInt::getSigned(Root->getType(), Least),
+                     ConstantInt::getSigned(Root->getType(), Most));
+  };
+  Value *AreSmall = B.getTrue();
+  for (auto [Root, Is] : Roots) {
+    auto [Least, Most] = Limits(Root, Is);
+    AreSmall = B.CreateAnd(
+        B.CreateICmpULE(B.CreateSub(Root, Least), B.CreateSub(Most, Least)),
+        AreSmall);
   }
   // An invariant may be poison where no lane needs it.
-  Test.CreateCondBr(Test.CreateFreeze(AreSmall), Narrow, Wide,
-                    MDBuilder(B.getContext()).createLikelyBranchWeights());
-  Head.getTerminator()->eraseFromParent();
-  for (Instruction *I : Own) {
-    I->dropDbgRecords();
+  addFallback(B.CreateFreeze(AreSmall), First,
+              *Head.getTerminator()->getPrevNode());
+
+  SmallVector<Instruction *> Own(make_pointer_range(*First.getParent()));
+  B.SetInsertPoint(&First);
+  DenseMap<Value *, Value *> Copies;
+  for (auto [Root, Is] : Roots) {
+    auto [Least, Most] = Limits(Root, Is);
+    Copies[Root] = B.CreateBinaryIntrinsic(
+        Intrinsic::smin, B.CreateBinaryIntrinsic(Intrinsic::smax, Root, Least),
+        Most);
+  }
+  for (Instruction *I : Own)
     for (Use &Operand : I->operands())
       Operand.set(restate(B, Operand, Copies));
-  }
-
-  B.SetInsertPoint(Join, Join->begin());
-  for (Instruction &Old : *Wide) {
-    if (Access::of(Old))
-      markSpare(cast<CallInst>(Old));
-    if (!Old.isUsedOutsideOfBlock(Wide))
-      continue;
-    PHINode *Merged = B.CreatePHI(Old.getType(), 2);
-    Old.replaceUsesOutsideBlock(Merged, Wide);
-    Merged->addIncoming(&Old, Wide);
-    Merged->addIncoming(Copies[&Old], Narrow);
-  }
 }
 
 } // namespace
@@ -190,7 +169,11 @@ bool testSmallInvariants(Function &F, const Target &Machine) {
   }
   // One version may deliver what another tests, so each looks again.
   for (auto [Block, Weight] : Chosen)
-    makeVersions(*Block, invariantsOf(*Block), Weight);
+    if (Invariants Roots = invariantsOf(*Block); !Roots.empty())
+      makeVersions(*Block, Roots, Weight);
+  // InstCombine would drop the bounds, which the test makes needless.
+  if (!Chosen.empty())
+    narrowArithmetic(F, Machine);
   return !Chosen.empty();
 }
 

@@ -5,8 +5,8 @@
 ///       s = s + reduce.add x      =>       v = v + x
 ///     use s                              use s + reduce.add v
 
-#ifndef LANEWISE_BLOCK_TRANSFORMS_DEFERTOTALS_H
-#define LANEWISE_BLOCK_TRANSFORMS_DEFERTOTALS_H
+#ifndef LANEWISE_BLOCK_TRANSFORMS_NARROW_DEFERTOTALS_H
+#define LANEWISE_BLOCK_TRANSFORMS_NARROW_DEFERTOTALS_H
 
 #include "target/Target.h"
 #include "llvm/IR/PassManager.h"
