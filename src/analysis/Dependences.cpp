@@ -2,6 +2,7 @@
 
 #include "analysis/Instructions.h"
 #include "analysis/Overlap.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/IR/CFG.h"
 
@@ -35,6 +36,18 @@ int64_t knownFactor(const SCEV *S) {
   return Factor;
 }
 
+/// \p S as a small constant times the rest.
+std::pair<int64_t, const SCEV *> asMultiple(const SCEV *S,
+                                            ScalarEvolution &SE) {
+  const auto *Factor = isa<SCEVMulExpr>(S)
+                           ? dyn_cast<SCEVConstant>(S->operands().front())
+                           : nullptr;
+  if (!Factor || !Factor->getAPInt().isSignedIntN(16))
+    return {1, S};
+  auto Rest = to_vector(drop_begin(S->operands()));
+  return {Factor->getAPInt().getSExtValue(), SE.getMulExpr(Rest)};
+}
+
 class DependenceFinder {
 public:
   DependenceFinder(const Loop &L, const Addresses &Where,
@@ -62,6 +75,9 @@ private:
   bool solve(const Access &A, const Access &B);
   unsigned groupOf(const Access &A, bool Merge);
   void check(CheckKind Kind, const Access &A, const Access &B);
+  void addCheck(OverlapCheck Check);
+  SmallVector<unsigned> mergeRowsInto(unsigned Index);
+  void mergeRows();
 
   const Loop &L;
   const Addresses &Where;
@@ -129,6 +145,9 @@ bool DependenceFinder::sweepTogether(const Access &A, const Access &B) const {
   const SCEV *Gap = SE.getMinusSCEV(B.Form.Base, A.Form.Base);
   if (Stride->isZero())
     return Gap->isZero();
+  // The first comes to where the second was an iteration before.
+  if (Gap == Stride)
+    return true;
   return shareInnerLoop(A, B) &&
          (IsStride(Gap) ||
           (isa<SCEVConstant>(Gap) &&
@@ -215,12 +234,77 @@ unsigned DependenceFinder::groupOf(const Access &A, bool Merge) {
 
 void DependenceFinder::check(CheckKind Kind, const Access &A, const Access &B) {
   bool Merge = A.Object != B.Object;
-  OverlapCheck Check{
-      .Is = Kind, .First = groupOf(A, Merge), .Second = groupOf(B, Merge)};
-  if (Kind != CheckKind::Ahead && Check.First > Check.Second)
+  addCheck(
+      {.Is = Kind, .First = groupOf(A, Merge), .Second = groupOf(B, Merge)});
+}
+
+void DependenceFinder::addCheck(OverlapCheck Check) {
+  if (Check.Is != CheckKind::Ahead && Check.First > Check.Second)
     std::swap(Check.First, Check.Second);
   if (!is_contained(Found.Checks, Check))
     Found.Checks.push_back(Check);
+}
+
+/// Makes one group of the loads from several rows of an array, as the taps of a
+/// filter are. Returns the later groups that are now part of this one.
+SmallVector<unsigned> DependenceFinder::mergeRowsInto(unsigned Index) {
+  // Work in place on two rows passes only if each has a check of its own.
+  constexpr unsigned FewestRows = 3;
+  AccessGroup &First = Found.Groups[Index];
+  AccessGroup All = First;
+  const SCEV *Unit = nullptr;
+  int64_t Least = 0;
+  int64_t Most = 0;
+  SmallVector<unsigned> Taken;
+  auto IsRow = [&](unsigned Other) {
+    const AccessGroup &Own = Found.Groups[Other];
+    return GroupMerges[Other] && Own.Form.Terms.empty() && !Own.Spread &&
+           Own.Form.Stride == First.Form.Stride && !Own.Members.empty() &&
+           all_of(Own.Members, [&](const Access *A) {
+             return !A->writes() && A->Object == First.Members.front()->Object;
+           });
+  };
+  if (!IsRow(Index))
+    return {};
+  for (unsigned Other : make_filter_range(
+           seq<unsigned>(Index + 1, Found.Groups.size()), IsRow)) {
+    const AccessGroup &Own = Found.Groups[Other];
+    const SCEV *Gap = SE.getMinusSCEV(Own.Form.Base, First.Form.Base);
+    if (isa<SCEVCouldNotCompute>(Gap))
+      continue;
+    int64_t Fixed = constantPart(Gap);
+    auto [Rows, Stride] = asMultiple(
+        SE.getMinusSCEV(Gap, SE.getConstant(Gap->getType(), Fixed, true)), SE);
+    if ((Unit && Stride != Unit) || !isInt<16>(Fixed))
+      continue;
+    Unit = Stride;
+    Least = std::min(Least, Rows);
+    Most = std::max(Most, Rows);
+    All.Low = std::min(All.Low, Own.Low + Fixed);
+    All.High = std::max(All.High, Own.High + Fixed);
+    All.Members.append(Own.Members);
+    Taken.push_back(Other);
+  }
+  if (Taken.size() + 1 < FewestRows)
+    return {};
+  auto Times = [&](int64_t Rows) {
+    return SE.getMulExpr(Unit, SE.getConstant(Unit->getType(), Rows, true));
+  };
+  All.Form.Base = SE.getAddExpr(All.Form.Base, Times(Least));
+  All.Spread = Times(Most - Least);
+  First = All;
+  return Taken;
+}
+
+void DependenceFinder::mergeRows() {
+  auto Merged = to_vector(seq<unsigned>(Found.Groups.size()));
+  for (unsigned Index : seq<unsigned>(Found.Groups.size()))
+    for (unsigned Other : mergeRowsInto(Index)) {
+      Merged[Other] = Index;
+      Found.Groups[Other].Members.clear();
+    }
+  for (auto [Is, First, Second] : std::exchange(Found.Checks, {}))
+    addCheck({.Is = Is, .First = Merged[First], .Second = Merged[Second]});
 }
 
 bool DependenceFinder::relate(const Access &A, const Access &B) {
@@ -278,6 +362,7 @@ std::optional<Refusal> DependenceFinder::relateAll() {
       if (Found.Checks.size() > MaxChecks)
         return beyond(MaxChecks, Reason::ManyChecks, B.Inst);
     }
+  mergeRows();
   return std::nullopt;
 }
 

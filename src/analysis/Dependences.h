@@ -24,12 +24,15 @@ struct Ordering {
   unsigned Distance;
 };
 
-/// Accesses whose addresses differ by constants, checked as one.
+/// Accesses whose addresses differ by constants or by rows, checked as one.
 struct AccessGroup {
   Linear Form;
   int64_t Low;
   int64_t High;
   llvm::SmallVector<const Access *, 2> Members;
+  /// Unless it is null, they lie in several rows: the last is this many bytes,
+  /// of either sign, from Form.
+  const llvm::SCEV *Spread = nullptr;
 };
 
 struct OverlapCheck {

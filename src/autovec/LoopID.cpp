@@ -26,15 +26,15 @@ MDNode *makeSettledLoopID(LLVMContext &Context, Unrolling Allowed) {
     return ConstantAsMetadata::get(
         ConstantInt::get(Type::getInt32Ty(Context), Value));
   };
-  return makePostTransformationMetadata(
-      Context, nullptr, {},
-      {Option("llvm.loop.mustprogress"),
-       Option("llvm.loop.isvectorized", Number(1)),
-       Allowed == Unrolling::Eightfold
-           ? Option("llvm.loop.unroll.count", Number(8))
-       : Allowed == Unrolling::Never
-           ? Option("llvm.loop.unroll.disable")
-           : Option("llvm.loop.unroll.runtime.disable")});
+  SmallVector<MDNode *, 3> Options{Option("llvm.loop.mustprogress"),
+                                   Option("llvm.loop.isvectorized", Number(1))};
+  if (Allowed == Unrolling::Eightfold)
+    Options.push_back(Option("llvm.loop.unroll.count", Number(8)));
+  else if (Allowed != Unrolling::Free)
+    Options.push_back(Option(Allowed == Unrolling::Never
+                                 ? "llvm.loop.unroll.disable"
+                                 : "llvm.loop.unroll.runtime.disable"));
+  return makePostTransformationMetadata(Context, nullptr, {}, Options);
 }
 
 } // namespace lanewise::autovec

@@ -15,7 +15,7 @@ bool isSpokenFor(llvm::MDNode *ID);
 /// Whether that was a vectorizer, which has then reported on the loop.
 bool isSettled(llvm::MDNode *ID);
 
-enum class Unrolling : uint8_t { IfCounted, Never, Eightfold };
+enum class Unrolling : uint8_t { IfCounted, Never, Eightfold, Free };
 
 /// New metadata for a loop of ours, which ends and is not to be vectorized
 /// again.

@@ -54,6 +54,11 @@ inline llvm::Value *asIntegers(llvm::IRBuilderBase &B, llvm::Value *Vector,
 llvm::Value *shuffleLanes(llvm::IRBuilderBase &B, llvm::ArrayRef<LaneRef> Lanes,
                           llvm::Type *Element);
 
+/// The operands of \p I, without any callee.
+inline auto inputsOf(llvm::Instruction &I) {
+  return llvm::drop_end(I.operand_values(), llvm::isa<llvm::CallInst>(I));
+}
+
 /// \p I again, which treats each lane alone, on other \p Operands and with a
 /// result of type \p Ty. The callee of an intrinsic may be left out.
 llvm::Value *repeatOn(llvm::IRBuilderBase &B, const llvm::Instruction &I,

@@ -123,7 +123,8 @@ Value *Target::multiplyHigh(Builder &B, Value *Left, Value *Right) const {
 
 Value *Target::pack(Builder &B, Value *Low, Value *High, bool Signed) const {
   unsigned Bits = elementBits(Low) / 2;
-  unsigned InPart = 128 / elementBits(Low);
+  constexpr unsigned PartBits = 128;
+  unsigned InPart = PartBits / elementBits(Low);
   SmallVector<int> Mask;
   for (unsigned First = 0; First < widthOf(Low); First += InPart)
     for (unsigned From : {First, First + widthOf(Low)})

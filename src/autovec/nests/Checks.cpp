@@ -41,6 +41,13 @@ Extent CheckEmitter::extend(Extent From, Value *Stride, Value *Steps) {
   return From.swept(B, Stride, Steps);
 }
 
+/// What \p Group touches, if its form has the values \p Starts.
+Extent CheckEmitter::bytesOf(const AccessGroup &Group, Extent Starts) {
+  if (Group.Spread)
+    Starts = extend(Starts, number(Group.Spread), B.getInt64(1));
+  return Starts.bytes(B, Group.Low, Group.High);
+}
+
 /// The values of \p Form with the outer loop at its first iteration.
 Extent CheckEmitter::withinIteration(const Linear &Form) {
   Extent Result{.Low = number(Form.Base), .High = number(Form.Base)};
@@ -75,7 +82,7 @@ Value *CheckEmitter::apart(const OverlapCheck &Check, Value *First,
                            Value *Count) {
   auto Touched = [&](unsigned Index) {
     const AccessGroup &Group = Facts.Memory.Groups[Index];
-    return over(Group.Form, First, Count).bytes(B, Group.Low, Group.High);
+    return bytesOf(Group, over(Group.Form, First, Count));
   };
   Extent Left = Touched(Check.First);
   return emitDisjoint(B, Left, Touched(Check.Second));
@@ -127,10 +134,9 @@ Value *CheckEmitter::ahead(const OverlapCheck &Check, unsigned Width) {
     Lanes =
         B.CreateAdd(laterLanes(B.CreateSub(SpanCount, B.getInt64(1)), Width),
                     B.getInt64(1));
-  Extent Later =
-      over(First.Form, B.getInt64(1), Lanes).bytes(B, First.Low, First.High);
-  Value *Holds = emitDisjoint(
-      B, Later, withinIteration(Second.Form).bytes(B, Second.Low, Second.High));
+  Extent Later = bytesOf(First, over(First.Form, B.getInt64(1), Lanes));
+  Value *Holds =
+      emitDisjoint(B, Later, bytesOf(Second, withinIteration(Second.Form)));
   Value *Columns = inColumns(First, Second, Width);
   return Columns ? B.CreateOr(Holds, Columns) : Holds;
 }
@@ -173,6 +179,9 @@ Value *CheckEmitter::allowsRows(Value *Holds, Value *BackEdges, unsigned Width,
     return nullptr;
   auto IsRegular = [&](const AccessGroup &Group) {
     return isInt<16>(constantStride(Group.Form).value_or(INT_MAX)) &&
+           (!Group.Spread ||
+            (With.Evolution.isLoopInvariant(Group.Spread, &Rows) &&
+             isComputableAhead(Group.Spread, Rows, With.Evolution))) &&
            all_of(Group.Members, [&](const Access *A) {
              return A->Is == Access::Kind::Exact && !A->Choice &&
                     With.runsAlways(A->Inst->getParent(), Facts.L);
@@ -205,8 +214,8 @@ Value *CheckEmitter::allowsRows(Value *Holds, Value *BackEdges, unsigned Width,
       Own = Own.swept(B, Stride, BackEdges);
       Other = Other.swept(B, number(Second.Form.Stride), BackEdges);
     }
-    Holds = both(Holds, emitDisjoint(B, Own.bytes(B, First.Low, First.High),
-                                     Other.bytes(B, Second.Low, Second.High)));
+    Own = bytesOf(First, Own);
+    Holds = both(Holds, emitDisjoint(B, Own, bytesOf(Second, Other)));
   }
   return Holds;
 }

@@ -50,6 +50,7 @@ private:
   llvm::Value *both(llvm::Value *Left, llvm::Value *Right);
   llvm::Value *magnitude(llvm::Value *V);
   Extent extend(Extent From, llvm::Value *Stride, llvm::Value *Steps);
+  Extent bytesOf(const AccessGroup &Group, Extent Starts);
   Extent withinIteration(const Linear &Form);
   Extent over(const Linear &Form, llvm::Value *First, llvm::Value *Count);
   llvm::Value *apart(const OverlapCheck &Check, llvm::Value *First,

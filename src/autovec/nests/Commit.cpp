@@ -65,6 +65,9 @@ private:
   /// The next iteration, and the carried values.
   using State = SmallVector<Value *, 4>;
 
+  MDNode *mostly() const {
+    return MDBuilder(B.getContext()).createBranchWeights(7, 1);
+  }
   Value *pin(Value *V);
   Value *stepsToAlign(Value *First);
   BasicBlock *createBlock() {
@@ -151,8 +154,11 @@ void Committer::computeInvariants() {
                               : B.getInt64(MaxVectorIterations);
   if (!Facts.RunsThrough && !isa<ConstantInt>(BackEdges))
     BackEdges = B.CreateFreeze(BackEdges);
-  Limit = B.CreateBinaryIntrinsic(Intrinsic::umin, BackEdges,
-                                  B.getInt64(MaxVectorIterations - 1));
+  unsigned Most = With.Evolution.getSmallConstantMaxTripCount(&L);
+  Limit = Facts.RunsThrough && Most != 0 && Most <= MaxVectorIterations
+              ? BackEdges
+              : B.CreateBinaryIntrinsic(Intrinsic::umin, BackEdges,
+                                        B.getInt64(MaxVectorIterations - 1));
   unsigned Widest = Plan.Steps.front().Code->Width;
   if (Plan.IsForShortRows) {
     Rows.emplace(Facts, MinIterations, (2 * Widest) - 1, With);
@@ -163,7 +169,7 @@ void Committer::computeInvariants() {
   }
   for (const Access *A : Facts.Unchanging)
     LiveIns[A->Inst] =
-        pin(loadAhead(*A, Facts, /*RowsAreChecked=*/Allowed, With));
+        pin(loadAhead(*A, Facts, /*RowsAreChecked=*/Allowed != nullptr, With));
   if (!Allowed)
     Allowed = CheckEmitter(B, Facts, Invariant)
                   .allowsLoop(B.CreateNUWAdd(Limit, B.getInt64(1)), Widest);
@@ -372,7 +378,7 @@ void Committer::finishIfDone(const State &After) {
   BasicBlock *Unfinished = createBlock();
   // The stages for short rows leave nothing over.
   B.CreateCondBr(Rows ? Allowed : B.CreateICmpUGT(After.front(), BackEdges),
-                 Exit, Unfinished);
+                 Exit, Unfinished, Plan.IsRow ? mostly() : nullptr);
   B.SetInsertPoint(Unfinished);
 }
 
@@ -420,6 +426,8 @@ Committer::State Committer::runSteps(State Now) {
     // Put like this, it is the same in every row.
     if (Rows)
       Now.front() = B.CreateAnd(Limit, -uint64_t{Step.Code->Width});
+    else if (Finishes && Plan.IsRow && &Step != &Plan.Steps.back())
+      finishIfDone(Now);
   }
   if (Finishes)
     finishIfDone(Now);
@@ -433,7 +441,13 @@ void Committer::insertStages() {
     for (const Loop *Own : {&L, L.getParentLoop()})
       Own->setLoopID(makeSettledLoopID(B.getContext(), Unrolling::Never));
   } else if (Plan.ReplacesLLVM) {
-    L.setLoopID(makeSettledLoopID(B.getContext()));
+    // A check within one array may well fail, and leave it all the work.
+    bool MayDoAll = any_of(Facts.Memory.Checks, [&](const OverlapCheck &Check) {
+      return Facts.Memory.Groups[Check.First].Members.front()->Object ==
+             Facts.Memory.Groups[Check.Second].Members.front()->Object;
+    });
+    L.setLoopID(makeSettledLoopID(
+        B.getContext(), MayDoAll ? Unrolling::Free : Unrolling::IfCounted));
   }
   Preheader->getTerminator()->eraseFromParent();
   B.SetInsertPoint(Preheader);
@@ -457,7 +471,8 @@ void Committer::insertStages() {
     if (!Preheader->getParent()->hasProfileData())
       Preheader->getTerminator()->setMetadata(
           LLVMContext::MD_prof,
-          MDBuilder(B.getContext()).createBranchWeights(2, 3));
+          Plan.IsRow ? mostly()
+                     : MDBuilder(B.getContext()).createBranchWeights(2, 3));
   } else {
     // The loop comes back to the stages, so no way to it may go round them.
     State Idle = Initial;

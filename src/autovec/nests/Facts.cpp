@@ -261,7 +261,8 @@ void Analyzer::findForwarded() {
   }
 }
 
-/// A store to another object has been checked against all iterations.
+/// Finds the loads of one place in an object that the loop does not store to.
+/// Stores to others are checked against all iterations.
 void Analyzer::findUnchanging() {
   if (!Facts.RunsThrough || Facts.mayStop() || !L.isInnermost())
     return;
@@ -283,17 +284,21 @@ std::optional<Access> Analyzer::placeOf(Value *V, unsigned Depth) const {
     return std::nullopt;
   if (isa<LoadInst>(I)) {
     const Access &A = Facts.accessesOf(*I).front();
-    auto IsChecked = [&](const AccessGroup &Group) {
-      return is_contained(Group.Members, &A);
+    BatchAAResults Aliases(With.Aliases);
+    Aliases.enableCrossIterationMode();
+    // A store may change the type of what an iteration before has read, so the
+    // tags say nothing of a second load.
+    auto Anywhere = [](const Access &Of) {
+      return MemoryLocation::getBeforeOrAfter(
+          getLoadStorePointerOperand(Of.Inst));
     };
-    auto Writes = [&](const Access &Other) {
-      return Other.writes() && Other.Object == A.Object;
+    auto MayChangeIt = [&](const Access &Other) {
+      return Other.writes() && !Aliases.isNoAlias(Anywhere(A), Anywhere(Other));
     };
     return A.Is == Access::Kind::Exact && !A.Choice &&
                    constantStride(A.Form) == A.High &&
                    runsAlways(I->getParent()) &&
-                   none_of(Facts.Memory.Groups, IsChecked) &&
-                   none_of(Facts.Where.Accesses, Writes)
+                   none_of(Facts.Where.Accesses, MayChangeIt)
                ? std::optional(A)
                : std::nullopt;
   }
@@ -430,6 +435,27 @@ bool LoopFacts::crossesRows() const {
     Crosses = true;
   }
   return Crosses;
+}
+
+bool LoopFacts::loadsLastResult(ScalarEvolution &Evolution) const {
+  const Loop *Around = L.getParentLoop();
+  if (!Around || !L.isInnermost())
+    return false;
+  auto IsBehind = [&](const Access &A, StoreInst &Store) {
+    const auto *Start = dyn_cast_if_present<SCEVAddRecExpr>(A.Form.Base);
+    return !A.writes() && A.Is == Access::Kind::Exact && Start &&
+           Start->getLoop() == Around && !A.Form.Stride->isZero() &&
+           Start->getPostIncExpr(Evolution) ==
+               Evolution.getSCEV(Store.getPointerOperand());
+  };
+  for (BasicBlock *Block : Around->blocks())
+    for (Instruction &I : *Block)
+      if (auto *Store = dyn_cast<StoreInst>(&I);
+          Store && !L.contains(Block) &&
+          any_of(Where.Accesses,
+                 [&](const Access &A) { return IsBehind(A, *Store); }))
+        return true;
+  return false;
 }
 
 bool LoopFacts::onlySearches() const {

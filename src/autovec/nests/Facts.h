@@ -25,6 +25,9 @@ struct LoopFacts {
   /// Whether its inner loops have accesses whose lanes would lie far apart, and
   /// none whose lanes would be neighbours.
   bool crossesRows() const;
+  /// Whether it starts by loading what the loop around it has just stored, as a
+  /// recursive filter does. A vector would have to wait for that.
+  bool loadsLastResult(llvm::ScalarEvolution &Evolution) const;
   /// Whether it is worth coming back from scalar code after a stop.
   bool alternates() const {
     return Memory.has(OverlapCheck::Kind::ApartInBlock);

@@ -55,12 +55,10 @@ Value *loadAhead(const Access &Load, const LoopFacts &Row, bool RowsAreChecked,
 
 Value *checkAllRows(const LoopFacts &Row, unsigned Width,
                     const Analyses &With) {
-  // A few take as long as what would make up for them.
-  constexpr size_t FewestChecks = 3;
   Loop *Rows = Row.L.getParentLoop();
   if (!Rows || !Row.L.isInnermost() || !Row.RunsThrough || Row.mayStop() ||
       Row.alternates() ||
-      (Row.Memory.Checks.size() < FewestChecks && Row.Unchanging.empty()) ||
+      (Row.Memory.Checks.empty() && Row.Unchanging.empty()) ||
       !Rows->getLoopPredecessor() ||
       !isa<BranchInst>(Rows->getLoopPredecessor()->getTerminator()) ||
       !With.Evolution.isLoopInvariant(Row.BackEdges, Rows) ||

@@ -383,6 +383,7 @@ void StageBuilder::reloadPrevious() {
         Phi->getType(), addressOf(Place.Form),
         commonAlignment(getLoadStoreAlignment(Place.Inst), Place.High));
     Copy.Originals[Again] = Place.Inst;
+    // Unlike replaceAllUsesWith, this leaves the phi in the map of copies.
     copyOf(Phi)->replaceUsesWithIf(Again, [](const Use &) { return true; });
     Reloads[Phi] = Again;
   }

@@ -118,6 +118,8 @@ std::optional<Refusal> Planner::analyze(LoopFacts &Facts) const {
       all_of(Facts.L,
              [&](const Loop *Inner) { return InVectors.contains(Inner); }))
     return Refusal{Reason::AcrossRows};
+  if (!Opts.IgnoreCosts && Facts.loadsLastResult(With.Evolution))
+    return Refusal{Reason::JustStored};
   return std::nullopt;
 }
 

@@ -24,6 +24,9 @@ struct LoopPlan {
   /// Whether each step is one block, half as wide as the one before, in a copy
   /// of the enclosing loop that takes only the rows which they can cover.
   bool IsForShortRows = false;
+  /// Whether it is one of the other rows of pixels, which mostly have just a
+  /// few whole blocks.
+  bool IsRow = false;
   /// Whether LLVM would have vectorized it, which is now needless.
   bool ReplacesLLVM = false;
   /// How many times faster than without it the loop is expected to be.

@@ -111,7 +111,8 @@ std::vector<LoopPlan> planShortRows(const Analyses &With, const Target &Machine,
     const LoopFacts &Facts = *Own.Facts;
     if (analyzeLoop(*Own.Facts, With) || !Facts.RunsThrough ||
         Facts.mayStop() || Facts.alternates() ||
-        !(Opts.IgnoreCosts || widensPlainly(Facts, With, Machine)) ||
+        !(Opts.IgnoreCosts || (widensPlainly(Facts, With, Machine) &&
+                               !Facts.loadsLastResult(With.Evolution))) ||
         !addSteps(Own, With))
       continue;
     AM.getResult<OptimizationRemarkEmitterAnalysis>(With.function()).emit([&] {

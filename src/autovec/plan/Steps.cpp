@@ -190,7 +190,7 @@ std::optional<Refusal> StepChooser::findWidest() {
                std::min(MostLanes * Registers,
                         FewestLanes * MaxRegistersPerValue * Registers)));
   // The rows of a block are seldom longer.
-  if (isRowOfPixels(Facts.L, With))
+  if ((Plan.IsRow = isRowOfPixels(Facts.L, With)))
     Widest = std::min(Widest, LongestRow);
   if (unsigned Most = With.Evolution.getSmallConstantMaxTripCount(&Facts.L))
     Widest = std::min(Widest, bit_floor(Most));
@@ -444,6 +444,7 @@ std::optional<Refusal> StepChooser::run(const Gains &Inner) {
       {.Code = std::move(Main),
        .MinIterations =
            std::max(Width, static_cast<unsigned>(std::min(Pays, Run.Count)))});
+  Plan.IsRow &= Plan.Steps.front().MinIterations <= LongestRow;
   addTail();
   if (Rival.IsVectorized)
     replaceLLVM();

@@ -4,6 +4,8 @@
 #include "autovec/plan/Sketch.h"
 #include "pssa/Items.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
 
@@ -92,7 +94,12 @@ std::optional<Timing> priceStage(const LoopFacts &Facts, unsigned Width,
   moveInto(Priced, Copy);
   Machine.reserveRegisters(Priced.function());
   finishVectorCode(Priced.function(), AM, Machine, {}, {});
+  // The copying of a table looks rare, but is sure to come at the start.
+  constexpr double Copying = 40;
+  double Copies =
+      count_if(instructions(Priced.function()), IsaPred<MemCpyInst>);
   Timing Result = Priced.time(Machine);
+  Result.Entry += Copying * Copies;
   if (Result.Parts.empty())
     return std::nullopt;
 

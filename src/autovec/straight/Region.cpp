@@ -195,9 +195,16 @@ bool RegionFinder::isForLoopVectorizers(const Loop &L) const {
 bool RegionFinder::isWorthwhile(const Region &Found) const {
   const Loop *Around = Loops.getLoopFor(Found.Blocks.front());
   unsigned Accesses = 0;
-  for (BasicBlock *Block : Found.Blocks)
+  for (BasicBlock *Block : Found.Blocks) {
+    const Loop *Own = Loops.getLoopFor(Block);
+    // A long row of a block that is too large stays a loop.
+    if (Around && Own->getParentLoop() == Around && Own->isInnermost() &&
+        With.Evolution.getSmallConstantTripCount(Own) >= MaxTrips / 2 &&
+        isForLoopVectorizers(*Own))
+      return false;
     Accesses += count_if(Found.codeIn(*Block), isLaneAccess) *
-                (Loops.getLoopFor(Block) == Around ? 1 : FewestAccesses);
+                (Own == Around ? 1 : FewestAccesses);
+  }
   if (Accesses < FewestAccesses)
     return false;
   for (const Loop *L = Around; L; L = L->getParentLoop())

@@ -5,6 +5,7 @@
 #include "support/Sanitizers.h"
 #include "support/Vectors.h"
 #include "llvm/Analysis/AliasAnalysis.h"
+#include "llvm/Analysis/Loads.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
@@ -31,15 +32,30 @@ struct LookUp {
   Instruction *Entry;
 };
 
-bool isPlainGather(const Instruction &I) {
+/// Whether \p I gathers whole elements from a table of unknown length.
+bool isOpenGather(const Instruction &I) {
   std::optional<Access> Own = Access::of(I);
   return Own && Own->Scattered && !Own->Form && !Own->Stored &&
-         !Own->isMasked() && !Own->Scattered->Table &&
+         !Own->Scattered->Table &&
          Own->Scattered->Base->getType() ==
              PointerType::get(I.getContext(), 0) &&
-         Own->Element->isIntegerTy() &&
-         Own->Element->getIntegerBitWidth() <= 16 &&
-         Own->Scattered->Scale * 8 == Own->Element->getIntegerBitWidth();
+         is_contained({8U, 16U, 32U, 64U},
+                      Own->Element->getScalarSizeInBits()) &&
+         Own->Scattered->Scale * 8 == Own->Element->getScalarSizeInBits();
+}
+
+/// Has \p Gather look up the first \p Entries of \p Table.
+void pointAt(Instruction &Gather, Value *Table, unsigned Entries) {
+  IRBuilder<> B(&Gather);
+  Access Where = Access::of(Gather).value();
+  Indexed &Place = Where.Scattered.value();
+  if (Place.Base != Table)
+    Where.Original = nullptr;
+  Place.Base = Place.Table = Table;
+  Place.Entries = Entries;
+  Place.FirstEntry = B.getInt32(0);
+  Gather.replaceAllUsesWith(Where.create(B));
+  Gather.eraseFromParent();
 }
 
 bool staysTheSame(const Instruction &Gather, Value *Table, const Loop &L,
@@ -104,37 +120,46 @@ void cache(const LookUp &Own, SmallVectorImpl<AllocaInst *> &Ends) {
   Value *From = B.CreatePtrAdd(Place.Base, First);
   B.CreateMemCpy(B.CreatePtrAdd(Copy, First), Align(1), From, Align(1), Bytes);
 
-  B.SetInsertPoint(Own.Gather);
-  Place.Base = Place.Table = Copy;
-  Place.Entries = Own.Entries;
-  Place.FirstEntry = B.getInt32(0);
-  Where.Original = nullptr;
-  Own.Gather->replaceAllUsesWith(Where.create(B));
-  Own.Gather->eraseFromParent();
+  pointAt(*Own.Gather, Copy, Own.Entries);
 }
 
 } // namespace
 
 bool cacheTables(Function &F, FunctionAnalysisManager &AM,
                  const Target &Machine) {
-  if (!Machine.shufflesBytes() || checksAccesses(F) ||
-      none_of(instructions(F), isPlainGather))
+  if (checksAccesses(F) || none_of(instructions(F), isOpenGather))
     return false;
   Ranges Known(F);
-  SmallVector<LookUp> Found;
-  for (Instruction &I : make_filter_range(instructions(F), isPlainGather)) {
-    Indexed Place = Access::of(I).value().Scattered.value();
-    const Loop *L = AM.getResult<LoopAnalysis>(F).getLoopFor(I.getParent());
+  SmallVector<LookUp> Readable, Found;
+  for (Instruction &I : make_filter_range(instructions(F), isOpenGather)) {
+    Access Where = Access::of(I).value();
+    Indexed Place = Where.Scattered.value();
     uint64_t Last = Known[Place.Index].getUnsignedMax().getLimitedValue();
-    if (L && L->getLoopPredecessor() && Last < MaxEntries && Last != 0 &&
-        8 * Place.Scale * Last < MaxRegisters * Machine.byteRegisterBits() &&
-        staysTheSame(I, Place.Base, *L, AM.getResult<AAManager>(F)))
+    if (Last >= MaxEntries || Last == 0 ||
+        !Known[Place.Index].isAllNonNegative())
+      continue;
+    auto Entries = static_cast<unsigned>(Last + 1);
+    const Loop *L = AM.getResult<LoopAnalysis>(F).getLoopFor(I.getParent());
+    if (isDereferenceableAndAlignedPointer(
+            Place.Base, Align(Place.Scale),
+            APInt(64, uint64_t{Entries} * Place.Scale), F.getDataLayout()))
+      Readable.push_back({.Gather = &I, .Entries = Entries, .Entry = nullptr});
+    else if (L && L->getLoopPredecessor() && !Where.isMasked() &&
+             Where.Element->isIntegerTy() && Place.Scale <= 2 &&
+             Machine.shufflesBytes() &&
+             8 * Place.Scale * Last <
+                 MaxRegisters * Machine.byteRegisterBits() &&
+             staysTheSame(I, Place.Base, *L, AM.getResult<AAManager>(F)))
       Found.push_back({.Gather = &I,
-                       .Entries = static_cast<unsigned>(bit_ceil(Last + 1)),
+                       .Entries = bit_ceil(Entries),
                        .Entry = L->getLoopPredecessor()->getTerminator()});
   }
+  for (const LookUp &Next : Readable)
+    pointAt(*Next.Gather,
+            Access::of(*Next.Gather).value().Scattered.value().Base,
+            Next.Entries);
   if (Found.empty())
-    return false;
+    return !Readable.empty();
   SmallVector<AllocaInst *> Ends;
   for (const LookUp &Next : Found)
     cache(Next, Ends);

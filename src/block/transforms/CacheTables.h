@@ -1,7 +1,7 @@
 /// \file
 /// Lets a loop keep a small table in registers, though it has only a pointer to
-/// it. The table may be shorter than its indices allow, so no more is copied
-/// than lies between entries that the loop has asked for:
+/// it. Unless all that its indices allow is known to be there, no more is
+/// copied than lies between entries that the loop has asked for:
 ///
 ///                                 if (any i < low || any i > high)
 ///     x = gather t[i]      =>       widen low and high; copy[low..high] =

@@ -39,15 +39,13 @@ LaneRef origin(Value *V, int Lane) {
   return {.Source = V, .Lane = Lane};
 }
 
-auto inputsOf(Instruction &I) {
-  return isa<CallInst>(I) ? cast<CallInst>(I).args() : I.operands();
-}
-
 /// Whether \p A and \p B do the same to each lane of their operands.
 bool areAlike(Value *A, Value *B) {
   auto *I = dyn_cast<Instruction>(A);
   auto *J = dyn_cast<Instruction>(B);
-  if (!I || !J || !I->isSameOperationAs(J))
+  // A division is done lane by lane in any order.
+  if (!I || !J || !I->isSameOperationAs(J) ||
+      (I->isIntDivRem() && !isa<Constant>(I->getOperand(1))))
     return false;
   if (auto *Call = dyn_cast<IntrinsicInst>(I))
     return Call->getCalledOperand() == cast<CallInst>(J)->getCalledOperand() &&

@@ -14,7 +14,6 @@ namespace lanewise::block {
 
 /// The most that an instruction multiplies an index by.
 constexpr int64_t MaxScale = 8;
-/// A larger table is never worth holding in registers.
 
 void IndexedAddress::add(Builder &B, ValueTable &Values, Value *Index,
                          Extension How, int64_t Scale) {

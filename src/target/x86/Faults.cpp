@@ -2,6 +2,7 @@
 
 #include "support/Marks.h"
 #include "support/Opaque.h"
+#include "support/Vectors.h"
 #include "target/Target.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -164,6 +165,39 @@ bool keepLoadsOutOfShuffles(Function &F) {
   return Changed;
 }
 
+/// Whether 64 lanes of \p Shuffle repeat bytes of one half of a register.
+bool spreadsBytes(const ShuffleVectorInst &Shuffle) {
+  constexpr unsigned Whole = 64, Half = 32;
+  if (elementBits(&Shuffle) != 8 || Shuffle.isZeroEltSplat())
+    return false;
+  for (ArrayRef<int> Rest = Shuffle.getShuffleMask(); Rest.size() >= Whole;
+       Rest = Rest.drop_front(Whole)) {
+    auto Lanes = filter_to_vector(Rest.take_front(Whole),
+                                  [](int Lane) { return Lane >= 0; });
+    if (Lanes.size() > Half &&
+        all_equal(map_range(Lanes, [](int Lane) { return Lane / Half; })))
+      return true;
+  }
+  return false;
+}
+
+bool keepArithmeticOutOfShuffles(Function &F) {
+  bool Changed = false;
+  for (Instruction &I : instructions(F)) {
+    auto *Shuffle = dyn_cast<ShuffleVectorInst>(&I);
+    if (!Shuffle || !spreadsBytes(*Shuffle))
+      continue;
+    IRBuilder<> B(Shuffle);
+    for (Use &Source : Shuffle->operands())
+      if (isa<Instruction>(Source) && !isa<LoadInst>(Source) &&
+          widthOf(Source) % 4 == 0) {
+        Source.set(fenced(B, Source));
+        Changed = true;
+      }
+  }
+  return Changed;
+}
+
 /// A freeze costs no instruction, and the back end does not look through it.
 bool keepMasksOutOfLoops(Function &F, FunctionAnalysisManager &AM) {
   const TargetTransformInfo &TTI = AM.getResult<TargetIRAnalysis>(F);
@@ -190,10 +224,12 @@ bool keepMasksOutOfLoops(Function &F, FunctionAnalysisManager &AM) {
 
 PreservedAnalyses AvoidFaultsPass::run(Function &F,
                                        FunctionAnalysisManager &AM) {
-  // Plain code meets these two as well.
+  // Plain code meets these as well.
   bool Changed = avoidSplitIFMA(F, AM);
-  if (hasFeature(F, "+avx512f"))
+  if (hasFeature(F, "+avx512f")) {
     Changed |= keepLoadsOutOfShuffles(F);
+    Changed |= keepArithmeticOutOfShuffles(F);
+  }
   if (isVectorized(F)) {
     Changed |= storeSingleLanes(F);
     Changed |= avoidSSE4A(F);

@@ -52,6 +52,51 @@ static void testShiftByLane(void) {
   CHECK_INTS(Out, 3, 2, 0, 0, 0, 0, 0, 0, 3);
 }
 
+/// Each int is read before a float takes its place, and must not be read again.
+KERNEL void convertInPlace(float *Out, const int *In, long Count) {
+  int First = In[0], Second = In[1], Third = In[2];
+  for (long I = 3; I < Count; ++I) {
+    int Own = In[I];
+    Out[I] = Own - First + Second - Third;
+    First = Second, Second = Third, Third = Own;
+  }
+}
+
+static void testConvertInPlace(void) {
+  int *volatile Numbers = GUARDED(int, 200);
+  for (int I = 0; I < 200; ++I)
+    Numbers[I] = 3 * I;
+  convertInPlace((float *)Numbers, Numbers, 200);
+  for (int I = 3; I < 200; ++I)
+    CHECK_EQ(((volatile float *)Numbers)[I], 6);
+}
+
+#define FOUR_TAPS(At, Weights)                                                 \
+  (((At)[0] * (Weights)[0] + (At)[1] * (Weights)[1] + (At)[2] * (Weights)[2] + \
+    (At)[3] * (Weights)[3] + 64) >>                                            \
+   7)
+
+/// The code of the first filter, which gets two versions, loads the weights of the second.
+KERNEL void twoFilters(uint8_t *restrict Out, uint8_t *restrict Middle,
+                       const uint8_t *restrict In, const int16_t *Weights,
+                       int Rows) {
+  if (Rows <= 0)
+    return;
+  for (int X = 0; X < 16; ++X)
+    Middle[X] = FOUR_TAPS(In + X, Weights);
+  int Later[] = {Weights[4], Weights[5], Weights[6], Weights[7]};
+  for (long Y = 0; Y < Rows; ++Y)
+    for (int X = 0; X < 16; ++X)
+      Out[64 * Y + X] = FOUR_TAPS(Middle + 64 * Y + X, Later);
+}
+
+static void testTwoFilters(void) {
+  static uint8_t Out[64], Middle[64], In[64] = {10, 20, 30, 40, 50, 60, 70, 80};
+  const int16_t Weights[] = {0, 256, 0, 0, 0, 64, 0, 0};
+  twoFilters(Out, Middle, In, Weights, 1);
+  CHECK_INTS(Out, 30, 40, 50);
+}
+
 typedef struct {
   uint8_t *Pixels;
   long Stride;
@@ -121,6 +166,8 @@ static void testSwapIndices(void) {
 int main(void) {
   testEitherEntry();
   testShiftByLane();
+  testConvertInPlace();
+  testTwoFilters();
   testReplaceFrame();
   testDivideInArm();
   testSwapIndices();

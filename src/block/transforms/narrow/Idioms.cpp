@@ -99,7 +99,35 @@ Value *distance(Instruction &I, const Ranges &Known, IRBuilderBase &B) {
                                  B.getFalse());
 }
 
-constexpr Rule Rules[] = {clamp, distance, scaleMagnitude, testAnyLane};
+/// A threshold beyond all values may as well be just beyond them, and then it
+/// fits narrow lanes.
+Value *threshold(Instruction &I, const Ranges &Known, IRBuilderBase &B) {
+  constexpr unsigned Short = 16;
+  auto *Compare = dyn_cast<ICmpInst>(&I);
+  if (!Compare || !isa<FixedVectorType>(I.getType()) ||
+      !I.getOperand(0)->getType()->isIntOrIntVectorTy(2 * Short))
+    return nullptr;
+  std::array Sides{I.getOperand(0), I.getOperand(1)};
+  bool IsSecond = getSplatValue(Sides[1]);
+  Value *Limit = getSplatValue(Sides[IsSecond]);
+  ConstantRange Data = Known[Sides[!IsSecond]];
+  if (!Limit || isa<Constant>(Limit) || Fit(Known[Limit]).Bits < Short ||
+      !Known.hasNarrowSource(Sides[!IsSecond]) || Data.isEmptySet() ||
+      Data.getMinSignedBits() >= Short ||
+      (Compare->isUnsigned() && !Data.isAllNonNegative()))
+    return nullptr;
+  if (!Compare->isUnsigned())
+    Limit = B.CreateBinaryIntrinsic(Intrinsic::smax, Limit,
+                                    B.getInt(Data.getSignedMin() - 1));
+  Limit = B.CreateBinaryIntrinsic(Compare->isUnsigned() ? Intrinsic::umin
+                                                        : Intrinsic::smin,
+                                  Limit, B.getInt(Data.getSignedMax() + 1));
+  Sides[IsSecond] = B.CreateVectorSplat(widthOf(&I), Limit);
+  return B.CreateICmp(Compare->getPredicate(), Sides[0], Sides[1]);
+}
+
+constexpr Rule Rules[] = {clamp, distance, scaleMagnitude, testAnyLane,
+                          threshold};
 
 } // namespace
 

@@ -78,13 +78,14 @@ private:
   Plan planDivision(Instruction &I, Plan How) const;
   Plan planExact(Instruction &I, const ConstantRange &Operands) const;
   unsigned laneBits(const Instruction &I, unsigned AtLeast) const;
-  /// A product for a sum that stays wide is part of one instruction with it.
+  /// A product for sums that stay wide is one instruction with them.
   bool isToBePaired(const Instruction &I,
                     const SmallPtrSetImpl<const Value *> &Narrowed) const {
     return Machine.addsPairsOf(16) && elementBits(&I) == 32 &&
            match(&I, m_c_Mul(m_ZExtOrSExt(m_Value()), m_Value())) &&
            all_of(I.users(), [&](const User *U) {
-             return match(U, m_Add(m_Value(), m_Value())) && !Narrowed.contains(U);
+             return match(U, m_Add(m_Value(), m_Value())) &&
+                    !Narrowed.contains(U);
            });
   }
   /// What comes from scalars alone is narrowed only for users that are narrow.

@@ -1,7 +1,8 @@
 #include "block/transforms/narrow/Neighbours.h"
 
-#include "block/ir/Access.h"
+#include "block/transforms/InPlace.h"
 #include "support/Vectors.h"
+#include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
 
@@ -80,6 +81,25 @@ std::optional<int64_t> distanceBetween(Value *First, Value *Second,
 
 bool isOneLaneOn(Value *First, Value *Second, ScalarEvolution &SE) {
   return isShifted(First, Second, elementBits(First), SE, 0);
+}
+
+Instruction *recordsOf(Value *First, Value *Second) {
+  using namespace PatternMatch;
+  Instruction *Load = nullptr;
+  if (!match(First, m_Shuffle(m_Instruction(Load), m_Value())))
+    return nullptr;
+  unsigned Lanes = widthOf(First);
+  std::optional<Access> Where = Access::of(*Load);
+  return Where && Where->Fields == 0b11 && Where->Whole.size() == 2 * Lanes &&
+                 isWholeRecord(*Where, Load->getDataLayout()) &&
+                 match(First, m_Shuffle(m_Value(), m_Value(),
+                                        m_SpecificMask(createSequentialMask(
+                                            0, Lanes, 0)))) &&
+                 match(Second, m_Shuffle(m_Specific(Load), m_Value(),
+                                         m_SpecificMask(createSequentialMask(
+                                             Lanes, Lanes, 0))))
+             ? Load
+             : nullptr;
 }
 
 } // namespace lanewise::block

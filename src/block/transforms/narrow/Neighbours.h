@@ -18,6 +18,9 @@ std::optional<int64_t> distanceBetween(llvm::Value *First, llvm::Value *Second,
 bool isOneLaneOn(llvm::Value *First, llvm::Value *Second,
                  llvm::ScalarEvolution &SE);
 
+/// The load of records of two fields, if \p First and \p Second are those.
+llvm::Instruction *recordsOf(llvm::Value *First, llvm::Value *Second);
+
 } // namespace lanewise::block
 
 #endif

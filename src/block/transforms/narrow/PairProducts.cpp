@@ -35,9 +35,16 @@ private:
                                      Value *Weight) const;
   std::optional<Candidate> candidate(Term Own) const;
   bool isPromisedPair(Value *V) const;
+  Instruction *recordsOf(const Product &Low, const Product &High) const {
+    Value *First = Low.Data->getOperand(0);
+    return elementBits(First) == Bits
+               ? block::recordsOf(First, High.Data->getOperand(0))
+               : nullptr;
+  }
   bool areNeighbours(const Product &Low, const Product &High) const {
-    return Low.Data->getOpcode() == High.Data->getOpcode() &&
-           isOneLaneOn(Low.Data->getOperand(0), High.Data->getOperand(0), SE);
+    return recordsOf(Low, High) ||
+           (Low.Data->getOpcode() == High.Data->getOpcode() &&
+            isOneLaneOn(Low.Data->getOperand(0), High.Data->getOperand(0), SE));
   }
   void add(Product Low, Product High);
   bool tryPair(Candidate &Low, Candidate &High);
@@ -69,6 +76,7 @@ std::optional<Candidate> Pairer::candidate(Term Own, Value *Data,
                     .Data = cast<Instruction>(Data),
                     .Weight = Weight,
                     .Times = Own.Times,
+                    .WeightIsData = Varies,
                     .IsLowered = IsLowered},
                    Factor.multiply(Known[Data].signExtend(Exact))};
 }
@@ -95,8 +103,11 @@ bool Pairer::isPromisedPair(Value *V) const {
 void Pairer::add(Product Low, Product High) {
   if (areNeighbours(High, Low))
     std::swap(Low, High);
-  Result.Pairs.push_back(
-      {.Low = Low, .High = High, .AreNeighbours = areNeighbours(Low, High)});
+  Instruction *Records = recordsOf(Low, High);
+  Result.Pairs.push_back({.Low = Low,
+                          .High = High,
+                          .AreNeighbours = !Records && areNeighbours(Low, High),
+                          .Records = Records});
 }
 
 bool Pairer::tryPair(Candidate &Low, Candidate &High) {

@@ -26,8 +26,9 @@ struct Product {
   llvm::Instruction *Data;
   /// Likewise, or made from scalars and constants alone; or null.
   llvm::Value *Weight;
-  /// With a weight of the first kind, this is 1.
   int64_t Times;
+  /// Whether the weight is of the first kind. Then Times is 1.
+  bool WeightIsData = false;
   /// Whether the data are unsigned shorts, which have to be lowered by half
   /// their range to be signed.
   bool IsLowered = false;
@@ -35,9 +36,15 @@ struct Product {
 
 struct PairedSum {
   struct Pair {
+    bool hasDataWeights() const {
+      return Low.WeightIsData || High.WeightIsData;
+    }
+
     Product Low, High;
     /// Whether each lane of High's data lies just after that of Low's.
     bool AreNeighbours = false;
+    /// If they are the two fields of some records, the load of those.
+    llvm::Instruction *Records = nullptr;
   };
 
   llvm::SmallVector<Pair, 4> Pairs;

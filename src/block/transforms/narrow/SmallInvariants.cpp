@@ -68,9 +68,10 @@ Invariants invariantsOf(BasicBlock &Block) {
       Found[Root] = std::max(Found.lookup(Root), Is);
     }
   }
-  if (Found.size() > MaxTests || all_of(Found, [](const auto &Next) {
-        return Next.second == Role::Offset;
-      }) || !mayHaveFallback(Block))
+  if (Found.size() > MaxTests ||
+      all_of(Found,
+             [](const auto &Next) { return Next.second == Role::Offset; }) ||
+      !mayHaveFallback(Block))
     return {};
   return Found;
 }
@@ -114,13 +115,13 @@ void makeVersions(BasicBlock &Head, const Invariants &Roots, Bounds Weight) {
   Value *AreSmall = B.getTrue();
   for (auto [Root, Is] : Roots) {
     auto [Least, Most] = Limits(Root, Is);
-    AreSmall = B.CreateAnd(
-        B.CreateICmpULE(B.CreateSub(Root, Least), B.CreateSub(Most, Least)),
-        AreSmall);
+    // An invariant may be poison where no lane needs it.
+    AreSmall =
+        B.CreateAnd(B.CreateFreeze(B.CreateICmpULE(B.CreateSub(Root, Least),
+                                                   B.CreateSub(Most, Least))),
+                    AreSmall);
   }
-  // An invariant may be poison where no lane needs it.
-  addFallback(B.CreateFreeze(AreSmall), First,
-              *Head.getTerminator()->getPrevNode());
+  addFallback(AreSmall, First, *Head.getTerminator()->getPrevNode());
 
   SmallVector<Instruction *> Own(make_pointer_range(*First.getParent()));
   B.SetInsertPoint(&First);

@@ -1,6 +1,6 @@
 #include "block/transforms/narrow/SplitLanes.h"
 
-#include "block/ir/Op.h"
+#include "block/transforms/InPlace.h"
 #include "block/transforms/narrow/Neighbours.h"
 #include "block/transforms/narrow/WideRegion.h"
 #include "support/Hoist.h"
@@ -32,18 +32,19 @@ public:
 
 private:
   bool isShiftedToFit(Value *Wide) const;
+  bool isToBePacked(Instruction &Wide) const;
   void shareNeighbours();
   Halves widen(Instruction &Source);
   Halves split(Value *V);
   Halves repeat(Instruction &I);
-  Halves highProduct(Instruction &I);
+  Halves multiplyHigh(Instruction &I);
   Halves splitSum(Instruction &Sum);
   Value *narrowFactor(Value *Factor, int64_t Times);
   Halves invariantWeight(const Product &Own);
   void addPair(Halves &Total, const PairedSum::Pair &Both);
   Halves addUp(ArrayRef<Term> Terms, Type *Ty);
   Halves splitPairs(Instruction &Sum, const PairedSum &Own);
-  Value *narrow(Value *Wide, Overflow Beyond);
+  Value *clamp(Value *Wide, Overflow Beyond);
   Value *narrow(Instruction &Result);
 
   const WideRegion &Whole;
@@ -67,18 +68,33 @@ bool Splitter::isShiftedToFit(Value *Wide) const {
          Amount <= Bits && Known[X].getMinSignedBits() <= Bits + Amount;
 }
 
+/// Whether \p Wide is best narrowed by an instruction that clamps, if it fits.
+bool Splitter::isToBePacked(Instruction &Wide) const {
+  unsigned WideBits = elementBits(&Wide) * widthOf(&Wide);
+  if (!Machine.packsWithinParts() || elementBits(&Wide) != 2 * Bits ||
+      !has_single_bit(WideBits) || WideBits < NarrowestRegister ||
+      isHighProduct(Wide, Known))
+    return false;
+  switch (Whole.Best) {
+  case Order::InOrder:
+    return Machine.permutedRegisters(Bits) < 2;
+  case Order::EvenAndOdd:
+    return isa<MinMaxIntrinsic>(Wide);
+  case Order::LowAndHigh:
+    return true;
+  }
+  llvm_unreachable("no such order");
+}
+
 bool Splitter::isWorthwhile() const {
-  unsigned Size = 2 * Bits * widthOf(Whole.Operations.front());
+  auto NeedsItsSign = [&](const Instruction *Result) {
+    auto *Wide = cast<Instruction>(Result->getOperand(0));
+    return isShiftedToFit(Wide) && isToBePacked(*Wide);
+  };
   return Whole.Best != Order::InOrder ||
          any_of(make_second_range(Whole.Sums),
                 [](const PairedSum &Own) { return !Own.Pairs.empty(); }) ||
-         (Bits > 8 && Machine.packsWithinParts() &&
-          Machine.permutedRegisters(Bits) < 2 && has_single_bit(Size) &&
-          Size >= NarrowestRegister &&
-          any_of(Whole.Results, [&](const Instruction *Result) {
-            auto *Wide = cast<Instruction>(Result->getOperand(0));
-            return isShiftedToFit(Wide) && !isHighProduct(*Wide, Known);
-          }));
+         (Bits > 8 && any_of(Whole.Results, NeedsItsSign));
 }
 
 Halves Splitter::widen(Instruction &Source) {
@@ -141,7 +157,7 @@ Halves Splitter::repeat(Instruction &I) {
 
 /// Empty unless \p I is the top of a product of shorts. InstCombine would merge
 /// its shift with the next, and hide it from the back end.
-Halves Splitter::highProduct(Instruction &I) {
+Halves Splitter::multiplyHigh(Instruction &I) {
   Value *X = nullptr;
   Value *Y = nullptr;
   uint64_t Shift = 0;
@@ -213,18 +229,21 @@ Halves Splitter::invariantWeight(const Product &Own) {
 }
 
 void Splitter::addPair(Halves &Total, const PairedSum::Pair &Both) {
-  const auto &[Low, High, AreNeighbours] = Both;
+  const auto &[Low, High, AreNeighbours, Records] = Both;
   Halves Data{narrowFactor(Low.Data, 1), narrowFactor(High.Data, 1)};
-  if (AreNeighbours && Whole.Best == Order::EvenAndOdd)
+  if (Records) {
+    IRBuilder<> At(Records);
+    Value *Words = inMemoryOrder(At, Access::of(*Records).value()).create(At);
+    Data = B.divide(asIntegers(B, Words, 2 * Bits));
+  } else if (AreNeighbours && Whole.Best == Order::EvenAndOdd) {
     for (Value *&Half : Data)
       Half = asIntegers(B, Half, 2 * Bits);
-  else
+  } else {
     Data = B.zip(Data[0], Data[1]);
+  }
 
   Halves Weights;
-  if (any_of(std::array{Low.Weight, High.Weight}, [&](Value *Weight) {
-        return Weight && Known.sourceOf(Weight) != 0;
-      })) {
+  if (Both.hasDataWeights()) {
     Value *First = narrowFactor(Low.Weight, Low.Times);
     Weights = B.zip(First, narrowFactor(High.Weight, High.Times));
   } else {
@@ -311,29 +330,29 @@ Halves Splitter::split(Value *V) {
   else if (I->getOpcode() == Instruction::Add && B.count() == 2 &&
            elementBits(I) <= MaxSumBits)
     Parts = splitSum(*I);
-  else if ((Parts = highProduct(*I)).empty())
+  else if ((Parts = multiplyHigh(*I)).empty())
     Parts = repeat(*I);
   return Done[V] = Parts;
 }
 
 /// A clamp goes through a minimum or a maximum, which is then half the work.
-Value *Splitter::narrow(Value *Wide, Overflow Beyond) {
+Value *Splitter::clamp(Value *Wide, Overflow Beyond) {
   bool Signed = Beyond == Overflow::ClampsSigned;
   auto *Extreme = dyn_cast<MinMaxIntrinsic>(Wide);
   if (const APInt *Limit = nullptr;
-      Beyond != Overflow::Wraps && Extreme && Extreme->hasOneUse() &&
+      Extreme && Extreme->hasOneUse() &&
       match(Extreme->getRHS(), m_APInt(Limit)) &&
       (Extreme->isSigned() || (Known[Extreme->getLHS()].isAllNonNegative() &&
                                Limit->isNonNegative()))) {
-    Value *Narrow = narrow(Extreme->getLHS(), Beyond);
-    APInt Bound = Signed                ? Limit->truncSSat(Bits)
-                  : Limit->isNegative() ? APInt::getZero(Bits)
-                                        : Limit->truncUSat(Bits);
+    Value *Narrow = clamp(Extreme->getLHS(), Beyond);
+    APInt Bound =
+        Signed
+            ? Limit->truncSSat(Bits)
+            : APIntOps::smax(*Limit, APInt::getZero(2 * Bits)).truncUSat(Bits);
+    Intrinsic::ID Min = Signed ? Intrinsic::smin : Intrinsic::umin;
     return B.CreateBinaryIntrinsic(
-        Extreme->isMin() ? Signed ? Intrinsic::smin : Intrinsic::umin
-        : Signed         ? Intrinsic::smax
-                         : Intrinsic::umax,
-        Narrow, ConstantInt::get(Narrow->getType(), Bound));
+        Extreme->isMin() ? Min : getInverseMinMaxIntrinsic(Min), Narrow,
+        ConstantInt::get(Narrow->getType(), Bound));
   }
   return B.narrow(split(Wide), Beyond);
 }
@@ -341,20 +360,13 @@ Value *Splitter::narrow(Value *Wide, Overflow Beyond) {
 Value *Splitter::narrow(Instruction &Result) {
   B.SetInsertPoint(&Result);
   Value *Wide = Result.getOperand(0);
-  unsigned Size = 2 * Bits * widthOf(Wide);
-  bool Packs =
-      Machine.packsWithinParts() && has_single_bit(Size) &&
-      Size >= NarrowestRegister && elementBits(Wide) == 2 * Bits &&
-      !isHighProduct(*cast<Instruction>(Wide), Known) &&
-      (Whole.Best == Order::LowAndHigh ||
-       (Whole.Best == Order::EvenAndOdd && isa<MinMaxIntrinsic>(Wide)) ||
-       (Whole.Best == Order::InOrder && Machine.permutedRegisters(Bits) < 2));
+  bool Packs = isToBePacked(*cast<Instruction>(Wide));
   const ConstantRange &Range = Known[Wide];
   Value *Narrow = nullptr;
   if (Packs && Range.getActiveBits() <= Bits && elementBits(&Result) == Bits) {
-    Narrow = narrow(Wide, Overflow::ClampsUnsigned);
+    Narrow = clamp(Wide, Overflow::ClampsUnsigned);
   } else if (Packs && Range.getMinSignedBits() <= Bits) {
-    Narrow = narrow(Wide, Overflow::ClampsSigned);
+    Narrow = clamp(Wide, Overflow::ClampsSigned);
   } else if (Packs && isShiftedToFit(Wide)) {
     auto &Shift = *cast<Instruction>(Wide);
     Halves Parts = split(Shift.getOperand(0));

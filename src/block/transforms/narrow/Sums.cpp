@@ -162,8 +162,7 @@ Term Condenser::classify(Value *V) const {
     Result.Right = Right;
     return Is != Term::Kind::Plain;
   };
-  if (Machine.addsDistances() && Row % (4 * FewestLanes) == 0 &&
-      IsByte(Core)) {
+  if (Machine.addsDistances() && Row % (4 * FewestLanes) == 0 && IsByte(Core)) {
     if (!match(Core,
                m_Intrinsic<Intrinsic::abs>(m_Sub(m_Value(X), m_Value(Y)))) ||
         !IsByte(X) || !IsByte(Y)) {

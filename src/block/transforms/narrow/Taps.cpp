@@ -1,11 +1,13 @@
 #include "block/transforms/narrow/Taps.h"
 
+#include "analysis/Instructions.h"
 #include "block/transforms/Fallback.h"
 #include "block/transforms/narrow/Narrow.h"
 #include "block/transforms/narrow/Terms.h"
 #include "support/Hoist.h"
 #include "support/Sort.h"
 #include "support/Vectors.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
@@ -91,7 +93,7 @@ Value *weightOf(IRBuilderBase &B, const Tap &Own, Type *Ty) {
       ConstantInt::getSigned(Ty, Own.Times, /*ImplicitTrunc=*/true));
 }
 
-/// That instruction takes signed bytes, and gives a signed short.
+/// A pair of weights has to be signed bytes whose products fit a signed short.
 Value *fitsShorts(IRBuilderBase &B, const Filter &Own, const Target &Machine) {
   Value *Total = B.getInt64(0), *Positive = Total, *Heaviest = Total;
   for (ArrayRef<Tap> Group : groupsOf(Own, Machine)) {
@@ -152,7 +154,7 @@ bool hoistWeights(const Filter &Own, Instruction &First) {
         Load && Load->isSimple() &&
         canHoist(Load->getPointerOperand(), First) &&
         none_of(make_range(First.getIterator(), Load->getIterator()),
-                std::mem_fn(&Instruction::mayHaveSideEffects))) {
+                std::mem_fn(&Instruction::mayWriteToMemory))) {
       hoist(Load->getPointerOperand(), First, First);
       Load->moveBefore(First.getIterator());
     }
@@ -163,51 +165,66 @@ bool hoistWeights(const Filter &Own, Instruction &First) {
   });
 }
 
+/// Those that need more than shorts, for all that is \p Known.
+SmallVector<Filter, 1> filtersIn(BasicBlock &Block, const Target &Machine,
+                                 function_ref<const Ranges &()> Known) {
+  // Fewer ints fit one register, and are about as quick as shorts.
+  unsigned Fewest = std::min(Machine.registerBits() / 16, 16U);
+  SmallVector<Filter, 1> Filters;
+  DenseMap<Value *, unsigned> Places;
+  for (Instruction &I : Block) {
+    if (!isa<FixedVectorType>(I.getType()) || widthOf(&I) < Fewest)
+      continue;
+    if (I.getType()->isIntOrIntVectorTy(8))
+      Places.try_emplace(&I, Places.size());
+    if (std::optional<Filter> Own =
+            isScaledDown(I) ? filterOf(I, Places) : std::nullopt;
+        Own && Fit(Known()[&I]).Bits > 16)
+      Filters.push_back(std::move(*Own));
+  }
+  return Filters;
+}
+
+void makeVersions(BasicBlock &Block, SmallVector<Filter, 1> Filters,
+                  const Target &Machine) {
+  // This marks where the versions start, while weights are moved ahead of it.
+  BasicBlock::iterator Start = Block.getFirstNonPHIIt();
+  while (isHint(*Start))
+    ++Start;
+  Instruction &First =
+      *new FreezeInst(ConstantInt::getTrue(Block.getContext()), "", Start);
+  erase_if(Filters,
+           [&](const Filter &Own) { return !hoistWeights(Own, First); });
+  if (Filters.empty())
+    return;
+  IRBuilder<> B(&First);
+  Value *AllFit = B.getTrue();
+  // A weight may be poison where no lane needs it.
+  for (const Filter &Own : Filters)
+    AllFit = B.CreateAnd(B.CreateFreeze(fitsShorts(B, Own, Machine)), AllFit);
+  addFallback(AllFit, First, *Block.getTerminator()->getPrevNode());
+  for (const Filter &Own : Filters)
+    sumInShorts(Own, Machine);
+}
+
 } // namespace
 
 bool testTaps(Function &F, const Target &Machine) {
-  // Fewer ints fit one register, and are about as quick as shorts.
-  unsigned Fewest = std::min(Machine.registerBits() / 16, 16U);
-  std::optional<Ranges> Known;
-  SmallVector<SmallVector<Filter, 1>> ByBlock;
-  for (BasicBlock &Block : F) {
-    SmallVector<Filter, 1> Filters;
-    DenseMap<Value *, unsigned> Places;
-    for (Instruction &I : Block) {
-      if (!isa<FixedVectorType>(I.getType()) || widthOf(&I) < Fewest)
-        continue;
-      if (I.getType()->isIntOrIntVectorTy(8))
-        Places.try_emplace(&I, Places.size());
-      if (std::optional<Filter> Own =
-              isScaledDown(I) ? filterOf(I, Places) : std::nullopt;
-          Own && Fit((Known ? *Known : Known.emplace(F))[&I]).Bits > 16)
-        Filters.push_back(std::move(*Own));
-    }
-    if (!Filters.empty() && mayHaveFallback(Block))
-      ByBlock.push_back(std::move(Filters));
-  }
-  for (SmallVector<Filter, 1> &Filters : ByBlock) {
-    BasicBlock &Block = *Filters.front().Sum->getParent();
-    IRBuilder<> B(&Block, Block.getFirstNonPHIIt());
-    Instruction &First = *B.Insert(new FreezeInst(B.getTrue()));
-    erase_if(Filters,
-             [&](const Filter &Own) { return !hoistWeights(Own, First); });
-    if (Filters.empty())
-      continue;
-    B.SetInsertPoint(&First);
-    Value *AllFit = B.getTrue();
-    for (const Filter &Own : Filters)
-      AllFit = B.CreateAnd(fitsShorts(B, Own, Machine), AllFit);
-    // A weight may be poison where no lane needs it.
-    addFallback(B.CreateFreeze(AllFit), First,
-                *Block.getTerminator()->getPrevNode());
-    for (const Filter &Own : Filters)
-      sumInShorts(Own, Machine);
-  }
+  std::optional<Ranges> Found;
+  auto Known = [&]() -> const Ranges & {
+    return Found ? *Found : Found.emplace(F);
+  };
+  // One block may deliver the weights of another, so each looks again.
+  auto Blocks = filter_to_vector(make_pointer_range(F), [&](BasicBlock *Block) {
+    return !filtersIn(*Block, Machine, Known).empty() &&
+           mayHaveFallback(*Block);
+  });
+  for (BasicBlock *Block : Blocks)
+    makeVersions(*Block, filtersIn(*Block, Machine, Known), Machine);
   // InstCombine would merge the ends of both versions while they look alike.
-  if (!ByBlock.empty())
+  if (!Blocks.empty())
     narrowArithmetic(F, Machine);
-  return !ByBlock.empty();
+  return !Blocks.empty();
 }
 
 } // namespace lanewise::block

@@ -3,12 +3,11 @@
 /// table, can be summed in shorts. The weights of a real filter add up to 64 or
 /// 128, and few are negative, which their types do not tell.
 ///
-///                                 if (the positive weights add up to 192 at
-///                                 most,
-///     x = (a * k + b * l              and the negative to -64 at least)
-///          + c * m + 64) >> 7  =>   the same in 16 bits, raised by 2^14
-///                                 else
-///                                   the same
+///                                if (the positive weights add up to 191 or
+///     x = (a * k + b * l             less, and the negative to -64 or more)
+///          + c * m + 64) >> 7  =>  the same in 16 bits, raised by 2^14
+///                                else
+///                                  the same
 
 #ifndef LANEWISE_BLOCK_TRANSFORMS_NARROW_TAPS_H
 #define LANEWISE_BLOCK_TRANSFORMS_NARROW_TAPS_H

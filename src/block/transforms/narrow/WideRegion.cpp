@@ -5,6 +5,8 @@
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/PatternMatch.h"
 
+#include <numeric>
+
 using namespace llvm;
 
 namespace lanewise::block {
@@ -89,61 +91,83 @@ void RegionFinder::findPairs(WideRegion &Whole) const {
         Whole.Sums[I] = std::move(Own);
 }
 
-/// The one with the fewest shuffles, for narrow vectors of \p Size bits.
-Order RegionFinder::orderForPairs(const WideRegion &Whole,
-                                  unsigned Size) const {
-  double Pairs = 0, Neighbours = 0, Zips = 0, Odd = 0;
+/// What it takes to get into the halves of a region and out again.
+enum Move : uint8_t {
+  Zip,
+  ZipNeighbours,
+  Widen,
+  /// From bytes to ints.
+  WidenTwice,
+  /// A product with no partner.
+  MultiplyAlone,
+  Narrow,
+  Enter,
+  Leave,
+  Moves,
+};
+using PerMove = std::array<double, Moves>;
+
+PerMove movesIn(const WideRegion &Whole, unsigned Bits) {
+  PerMove Count{};
   SmallPtrSet<const Value *, 16> Paired;
   for (const PairedSum &Sum : make_second_range(Whole.Sums)) {
-    for (const auto &[Low, High, AreNeighbours] : Sum.Pairs) {
-      ++Pairs;
-      ++(AreNeighbours ? Neighbours : Zips);
-      Zips += any_of(std::array{Low.Weight, High.Weight}, [&](Value *Weight) {
-        return Weight && Known.sourceOf(Weight) != 0;
-      });
-      Paired.insert({Low.Data, Low.Weight, High.Data, High.Weight});
+    for (const PairedSum::Pair &Both : Sum.Pairs) {
+      ++Count[Both.Records ? Enter : Both.AreNeighbours ? ZipNeighbours : Zip];
+      Count[Zip] += Both.hasDataWeights();
+      Paired.insert(
+          {Both.Low.Data, Both.Low.Weight, Both.High.Data, Both.High.Weight});
     }
-    Odd += Sum.Odd.has_value();
+    Count[MultiplyAlone] += Sum.Odd.has_value();
   }
-  double Widened = count_if(Whole.Sources, [&](const Value *Source) {
-    return !Paired.contains(Source);
-  });
-  auto Edges = [](const auto &Values) {
-    return Values.size() + 2.0 * count_if(Values, [](const Value *V) {
-                             return elementBits(V) == 1;
-                           });
-  };
-  double Entering = Edges(Whole.Entering), Leaving = Edges(Whole.Leaving);
-  // In order, bytes become ints in one step.
-  double FromBytes = count_if(Whole.Sources, [&](const Instruction *Source) {
-    return elementBits(Source->getOperand(0)) < Bits &&
-           !Paired.contains(Source);
-  });
-  double Results = Whole.Results.size();
-
-  unsigned Register = Machine.byteRegisterBits();
-  bool HasParts = Register > NarrowestRegister;
-  double Crosses = HasParts && Machine.permutedRegisters(Bits) < 2;
-  // Where the wide lanes fit one register, halving them doubles the work.
-  double Registers = Size < Register ? 1 : 2;
-  double Doubled =
-      Size < Register ? std::max(2 * Pairs, Whole.Operations.size() - 2 * Pairs)
-                      : 0;
-  double InOrder = (Neighbours + Zips) * (Registers + 2 * Crosses) +
-                   1.25 * Registers * Widened - 1.5 * FromBytes +
-                   Registers * Odd + Results * (1 + Crosses);
-  double LowAndHigh = 2 * (Neighbours + Zips) + 3 * Widened - Odd + Results +
-                      2 * HasParts * (Entering + Leaving) + Doubled;
-  double EvenAndOdd = 4 * Zips + 2.5 * Widened + 2 * Results + 5 * Entering +
-                      (2 + 2 * Crosses) * Leaving + Doubled;
-  if (InOrder < std::min(LowAndHigh, EvenAndOdd))
-    return Order::InOrder;
-  return LowAndHigh <= EvenAndOdd ? Order::LowAndHigh : Order::EvenAndOdd;
+  for (const Instruction *Source : Whole.Sources)
+    if (!Paired.contains(Source))
+      ++Count[elementBits(Source->getOperand(0)) < Bits ? WidenTwice : Widen];
+  // A mask has to be turned into data and back.
+  auto Effort = [](const Value *V) { return elementBits(V) == 1 ? 3 : 1; };
+  for (const Value *V : Whole.Entering)
+    Count[Enter] += Effort(V);
+  for (const Value *V : Whole.Leaving)
+    Count[Leave] += Effort(V);
+  Count[Narrow] = Whole.Results.size();
+  return Count;
 }
 
-/// The back end has one instruction for narrowing with saturation, and for some
-/// functions of two bytes such as their mean.
-bool isWorthSplitting(const WideRegion &Whole) {
+/// The one with the fewest instructions, for narrow vectors of \p Size bits.
+Order RegionFinder::orderForPairs(const WideRegion &Whole,
+                                  unsigned Size) const {
+  unsigned Register = Machine.byteRegisterBits();
+  // The registers of a wide value, the moves that deal out whole parts of two,
+  // and how many of those a move of narrow lanes across the register needs too.
+  double Wide = Size < Register ? 1 : 2;
+  double Parts = Register > NarrowestRegister ? 2 : 0;
+  double Across = Machine.permutedRegisters(Bits) < 2 ? Parts : 0;
+  // clang-format off
+  std::pair<Order, PerMove> Costs[] = {
+      //                   zip            neighbours     widen        twice     alone  narrow          enter  leave
+      {Order::LowAndHigh, {2,             2,             3,           3,        -1,    1,              Parts, Parts}},
+      {Order::EvenAndOdd, {4,             0,             2.5,         2.5,      0,     2,              5,     2 + Across}},
+      {Order::InOrder,    {Wide + Across, Wide + Across, 1.25 * Wide, Wide / 2, Wide,  1 + Across / 2, 0,     0}}};
+  // clang-format on
+  PerMove Count = movesIn(Whole, Bits);
+  // Where the wide lanes fit one register, halving them doubles the work.
+  double InPairs = 0;
+  for (const PairedSum &Sum : make_second_range(Whole.Sums))
+    InPairs += 2.0 * Sum.Pairs.size();
+  double Doubled =
+      Wide == 1 ? std::max(InPairs, Whole.Operations.size() - InPairs) : 0;
+  return std::ranges::min(Costs, {},
+                          [&](const auto &Row) {
+                            return std::inner_product(
+                                Count.begin(), Count.end(), Row.second.begin(),
+                                Row.first == Order::InOrder ? 0 : Doubled);
+                          })
+      .first;
+}
+
+/// Whether arithmetic with no pairs gains from even and odd lanes. It would
+/// lose the back end's instructions for a clamp to bytes, and for the mean of
+/// two.
+bool gainsFromEvenAndOdd(const WideRegion &Whole) {
   auto IsHalving = [](Instruction *I) {
     return match(I, m_LShr(m_Value(), m_One()));
   };
@@ -170,7 +194,7 @@ Order RegionFinder::chooseOrder(const WideRegion &Whole) const {
   if (Whole.Sums.empty())
     return Bits == 8 && IsWhole && Machine.prefersEvenAndOdd() &&
                    Whole.Entering.empty() && Whole.Leaving.empty() &&
-                   isWorthSplitting(Whole)
+                   gainsFromEvenAndOdd(Whole)
                ? Order::EvenAndOdd
                : Order::InOrder;
   if (Size % NarrowestRegister != 0 || !has_single_bit(Size) ||

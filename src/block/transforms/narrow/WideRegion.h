@@ -27,11 +27,6 @@ struct WideRegion {
   Order Best = Order::InOrder;
 };
 
-/// The operands of an operation, without any callee.
-inline auto inputsOf(llvm::Instruction &I) {
-  return llvm::drop_end(I.operand_values(), llvm::isa<llvm::CallInst>(I));
-}
-
 /// Those of \p F that are wider than \p Bits.
 std::vector<WideRegion> findWideRegions(llvm::Function &F, unsigned Bits,
                                         const Ranges &Known,
