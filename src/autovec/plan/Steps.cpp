@@ -26,6 +26,7 @@ constexpr double Noticeable = 1.1;
 /// How much more a block costs when it is masked, or narrower than is best.
 constexpr double TailFactor = 1.4;
 constexpr unsigned MaxRegistersPerValue = 4;
+/// The rows of a block of pixels are seldom much longer.
 constexpr unsigned LongestRow = 32;
 
 /// Whether scalar code goes through up to a block of iterations at a stop.
@@ -189,9 +190,10 @@ std::optional<Refusal> StepChooser::findWidest() {
       std::max(FewestLanes * Registers,
                std::min(MostLanes * Registers,
                         FewestLanes * MaxRegistersPerValue * Registers)));
-  // The rows of a block are seldom longer.
-  if ((Plan.IsRow = isRowOfPixels(Facts.L, With)))
-    Widest = std::min(Widest, LongestRow);
+  // Only a sum gains from more registers in the few steps that a row has.
+  Plan.IsRow = isRowOfPixels(Facts.L, With);
+  if (Plan.IsRow && Facts.Carried.Carried.size() == Facts.Reloaded.size())
+    Widest = std::min(Widest, std::max(MostLanes, LongestRow));
   if (unsigned Most = With.Evolution.getSmallConstantMaxTripCount(&Facts.L))
     Widest = std::min(Widest, bit_floor(Most));
   Widest = std::max(2U, Widest);
@@ -246,6 +248,10 @@ unsigned StepChooser::chooseWidth() {
   };
   unsigned First = std::clamp(
       std::min(MostLanes, FewestLanes * MaxRegistersPerValue), 2U, Widest);
+  // A row starts from fewer, unless those are no gain.
+  if (Plan.IsRow && First > LongestRow && price(LongestRow) &&
+      !objection(LongestRow))
+    First = LongestRow;
   // What a lane would take if a block never waited, counted or handed anything
   // to the next.
   auto Floor = [&](unsigned Width) {
@@ -309,7 +315,7 @@ unsigned StepChooser::warmUpFor(unsigned Width) const {
 
 /// Adds a stage for the iterations that do not fill a block.
 void StepChooser::addTail() {
-  unsigned Width = Plan.Steps.front().Code->Width;
+  unsigned Width = Plan.Steps.back().Code->Width;
   if ((Facts.mayStop() && repeatsBlocks(Facts)) || !Facts.Scanned.empty() ||
       (Run.When == Trips::Known::Always && std::fmod(Run.Count, Width) == 0 &&
        !Facts.alternates()))
@@ -353,7 +359,10 @@ void StepChooser::replaceLLVM() {
       Narrowest >= Plan.Steps.front().Code->Width ||
       tryStage(Narrowest, Stage::Form::Loop, Tail))
     return;
-  Plan.Steps.resize(1);
+  while (Plan.Steps.size() > 1 &&
+         (Plan.Steps.back().Code->isMasked() ||
+          Plan.Steps.back().Code->Width < std::max(2 * Narrowest, LongestRow)))
+    Plan.Steps.pop_back();
   Plan.Steps.push_back({.Code = std::move(Tail), .MinIterations = Narrowest});
   Plan.ReplacesLLVM = true;
 }
@@ -444,13 +453,18 @@ std::optional<Refusal> StepChooser::run(const Gains &Inner) {
       {.Code = std::move(Main),
        .MinIterations =
            std::max(Width, static_cast<unsigned>(std::min(Pays, Run.Count)))});
-  Plan.IsRow &= Plan.Steps.front().MinIterations <= LongestRow;
+  Plan.IsRow &= Plan.Steps.front().MinIterations <= std::max(Width, LongestRow);
+  if (std::unique_ptr<Stage> Half;
+      Plan.IsRow && Width > LongestRow && price(LongestRow) &&
+      !tryStage(LongestRow, Stage::Form::Loop, Half))
+    Plan.Steps.push_back(
+        {.Code = std::move(Half), .MinIterations = LongestRow});
   addTail();
   if (Rival.IsVectorized)
     replaceLLVM();
   // A narrower loop would take no less to enter.
   if (Plan.ReplacesLLVM ||
-      (Plan.Steps.size() > 1 && Plan.Steps.back().Code->isLoop()))
+      (Plan.Steps.size() > 1 && Plan.Steps[1].Code->isLoop()))
     Plan.Steps.front().MinIterations = Width;
   Plan.WarmUp = warmUpFor(Width);
   return std::nullopt;

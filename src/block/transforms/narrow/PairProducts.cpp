@@ -151,9 +151,15 @@ PairedSum Pairer::run() {
     else
       Result.Rest.push_back(Next);
   }
-  // The mean and the distance of two have instructions of their own.
-  if (Open.size() > 2 || !all_of(Open, std::mem_fn(&Candidate::isPlain)))
+  // A plain sum of neighbours can share their halves instead, and the mean of
+  // two has an instruction of its own.
+  if (!all_of(Open, std::mem_fn(&Candidate::isPlain)))
     pairNeighbours();
+  else if (Open.size() > 2)
+    for (Candidate &Low : Open)
+      for (Candidate &High : Open)
+        if (recordsOf(Low, High))
+          tryPair(Low, High);
   for (Candidate &Own : Open)
     for (bool WithPlain : {false, true})
       for (Candidate &Other : Open)

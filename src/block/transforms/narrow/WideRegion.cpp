@@ -98,6 +98,8 @@ enum Move : uint8_t {
   Widen,
   /// From bytes to ints.
   WidenTwice,
+  /// On top of either.
+  ExtendSign,
   /// A product with no partner.
   MultiplyAlone,
   Narrow,
@@ -120,8 +122,10 @@ PerMove movesIn(const WideRegion &Whole, unsigned Bits) {
     Count[MultiplyAlone] += Sum.Odd.has_value();
   }
   for (const Instruction *Source : Whole.Sources)
-    if (!Paired.contains(Source))
+    if (!Paired.contains(Source)) {
       ++Count[elementBits(Source->getOperand(0)) < Bits ? WidenTwice : Widen];
+      Count[ExtendSign] += isa<SExtInst>(Source);
+    }
   // A mask has to be turned into data and back.
   auto Effort = [](const Value *V) { return elementBits(V) == 1 ? 3 : 1; };
   for (const Value *V : Whole.Entering)
@@ -143,10 +147,10 @@ Order RegionFinder::orderForPairs(const WideRegion &Whole,
   double Across = Machine.permutedRegisters(Bits) < 2 ? Parts : 0;
   // clang-format off
   std::pair<Order, PerMove> Costs[] = {
-      //                   zip            neighbours     widen        twice     alone  narrow          enter  leave
-      {Order::LowAndHigh, {2,             2,             3,           3,        -1,    1,              Parts, Parts}},
-      {Order::EvenAndOdd, {4,             0,             2.5,         2.5,      0,     2,              5,     2 + Across}},
-      {Order::InOrder,    {Wide + Across, Wide + Across, 1.25 * Wide, Wide / 2, Wide,  1 + Across / 2, 0,     0}}};
+      //                   zip            neighbours     widen        twice     sign alone narrow          enter  leave
+      {Order::LowAndHigh, {2,             2,             2,           3,        2,   -1,   1,              Parts, Parts}},
+      {Order::EvenAndOdd, {4,             0,             2,           3,        1,   0,    2,              5,     2 + Across}},
+      {Order::InOrder,    {Wide + Across, Wide + Across, 1.25 * Wide, Wide / 2, 0,   Wide, 1 + Across / 2, 0,     0}}};
   // clang-format on
   PerMove Count = movesIn(Whole, Bits);
   // Where the wide lanes fit one register, halving them doubles the work.
