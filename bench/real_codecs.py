@@ -138,6 +138,7 @@ def draw(ratios: Table, path: Path) -> None:
             axes.barh(part, [ratios[name][column] - 1 for name in part],
                       height, left=1, label=column, color=colour)
         axes.set_xscale("log", base=2)
+        axes.set_xticks([2.0 ** power for power in range(-2, 6)])
         axes.xaxis.set_major_formatter("{x:g}")
         axes.set_ylim(half - 0.4, -0.6)
         axes.grid(axis="x", color="gainsboro")

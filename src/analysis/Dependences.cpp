@@ -52,10 +52,9 @@ class DependenceFinder {
 public:
   DependenceFinder(const Loop &L, const Addresses &Where,
                    const SmallPtrSetImpl<const Instruction *> &Hoisted,
-                   bool ScopesHold, ScalarEvolution &SE, AAResults &AA,
-                   Dependences &Found)
-      : L(L), Where(Where), Hoisted(Hoisted), ScopesHold(ScopesHold), SE(SE),
-        Aliases(AA), Found(Found) {
+                   bool ScopesHold, const Analyses &With, Dependences &Found)
+      : L(L), Where(Where), Hoisted(Hoisted), ScopesHold(ScopesHold),
+        With(With), SE(With.Evolution), Aliases(With.Aliases), Found(Found) {
     Aliases.enableCrossIterationMode();
   }
 
@@ -83,6 +82,7 @@ private:
   const Addresses &Where;
   const SmallPtrSetImpl<const Instruction *> &Hoisted;
   bool ScopesHold;
+  const Analyses &With;
   ScalarEvolution &SE;
   BatchAAResults Aliases;
   Dependences &Found;
@@ -261,7 +261,10 @@ SmallVector<unsigned> DependenceFinder::mergeRowsInto(unsigned Index) {
     return GroupMerges[Other] && Own.Form.Terms.empty() && !Own.Spread &&
            Own.Form.Stride == First.Form.Stride && !Own.Members.empty() &&
            all_of(Own.Members, [&](const Access *A) {
-             return !A->writes() && A->Object == First.Members.front()->Object;
+             // The stride of a load that does not run may be poison.
+             return !A->writes() && !A->Choice &&
+                    With.runsAlways(A->Inst->getParent(), L) &&
+                    A->Object == First.Members.front()->Object;
            });
   };
   if (!IsRow(Index))
@@ -383,9 +386,7 @@ std::optional<Refusal>
 findDependences(const Loop &L, const Addresses &Where,
                 const SmallPtrSetImpl<const Instruction *> &Hoisted,
                 bool ScopesHold, const Analyses &With, Dependences &Found) {
-  return DependenceFinder(L, Where, Hoisted, ScopesHold, With.Evolution,
-                          With.Aliases, Found)
-      .run();
+  return DependenceFinder(L, Where, Hoisted, ScopesHold, With, Found).run();
 }
 
 } // namespace lanewise

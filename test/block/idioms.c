@@ -173,4 +173,22 @@ IDIOM(weighted, uint8_t, uint8_t, clip((X * K + Y * (64 - K) + 32) >> 6))
 // NEON:        .8h
 IDIOM(scaled, int16_t, uint8_t, (X * K + 3) >> (K & 31))
 
+// CHECK-LABEL: threshold:
+// X86:         vpcmpgtw
+// NEON:        cm{{.*}}.8h
+IDIOM(threshold, uint8_t, uint8_t, D > K * 2 - 1 ? X : Y)
+
+// CHECK-LABEL: unsignedThreshold:
+// X86-NOT:     vpcmp{{..}}d
+// X86:         vpblendvb
+IDIOM(unsignedThreshold, uint8_t, uint8_t, (unsigned)(X + Y) < K * 2 ? X : Y)
+
+// CHECK-LABEL: pairOfBytes:
+// X86:         vpmaddubsw
+IDIOM(pairOfBytes, int16_t, uint8_t, X * 127 - Y * 123)
+
+// CHECK-LABEL: pairOfUnsignedShorts:
+// X86:         vpmaddwd
+IDIOM(pairOfUnsignedShorts, uint16_t, uint16_t, (X * 3001 - Y * (int8_t)K) >> 9)
+
 int main(void) {}
