@@ -160,12 +160,14 @@ class Generator:
         if early:
             weights = [self.let(weight) for weight in weights]
         shift = self.pick([0, 2, 6, 7, 10])
-        clamp = self.pick(CLAMPS + ["{0}", "({0} < 0 ? 0 : {0} > 1023 ? 1023 : {0})"])
+        clamp = self.pick(
+            CLAMPS + ["{0}", "({0} < 0 ? 0 : {0} > 1023 ? 1023 : {0})"])
 
         def body(y, x):
             terms = " + ".join(
                 f"{weight} * R("
-                + source.at(f"{y} + {down * tap}", f"{x} + {across * tap}") + ")"
+                + source.at(f"{y} + {down * tap}", f"{x} + {across * tap}")
+                + ")"
                 for tap, weight in enumerate(weights))
             self.store(target.at(y, x), clamp.format(
                 self.let(f"({terms} + {1 << shift >> 1}) >> {shift}")))
@@ -185,12 +187,15 @@ class Generator:
         def body(x):
             for pixel in range(0, fields * pixels, fields):
                 def at(array, field):
-                    return array.at(0, f"{x} * {fields * pixels} + {pixel + field}")
+                    return array.at(
+                        0, f"{x} * {fields * pixels} + {pixel + field}")
+
+                def weight(field):
+                    return at(second, fields - 1 if by_alpha else field)
                 values = [self.let(
                     (last if last and field == fields - 1
                      else self.pick(PAIRS) if mixes else alike).format(
-                         f"R({at(first, field)})",
-                         f"R({at(second, fields - 1 if by_alpha else field)})"))
+                         f"R({at(first, field)})", f"R({weight(field)})"))
                     for field in range(fields)]
                 for field, value in enumerate(values):
                     self.store(at(target, field), value)
