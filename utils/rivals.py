@@ -7,8 +7,8 @@ program with bench/rivals.c, so that they take turns on the same data.
 import re
 import shutil
 import sys
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from statistics import geometric_mean
 
@@ -60,12 +60,14 @@ class Build:
 @dataclass
 class Suite:
     work: Path
-    # C files that define the kernels, which the rivals compile.
+    # The files that define the kernels, which the rivals compile.
     sources: Sequence[Path]
     kernels: Sequence[str]
     # The file that implements bench/rivals.h, and flags for it.
     workloads: Path
     workload_flags: Sequence[Argument] = ()
+    # By the name of a source, the flags that every compiler gets for it.
+    source_flags: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
     def compile(self, compiler: str, command: Sequence[Argument],
                 target: Target) -> Build:
@@ -73,6 +75,7 @@ class Suite:
         for source in self.sources:
             code = self.work / f"{source.stem}-{target.name}-{compiler}.o"
             execute([*command, *FLAGS, *target.flags, *options().flags,
+                     *self.source_flags.get(source.name, ()),
                      "-c", source, "-o", code])
             build.objects.append(code)
             build.disassembly.update(re.findall(

@@ -4,6 +4,7 @@
 #include "analysis/Overlap.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/CFG.h"
 
 #include <numeric>
@@ -51,10 +52,10 @@ std::pair<int64_t, const SCEV *> asMultiple(const SCEV *S,
 class DependenceFinder {
 public:
   DependenceFinder(const Loop &L, const Addresses &Where,
-                   const SmallPtrSetImpl<const Instruction *> &Hoisted,
-                   bool ScopesHold, const Analyses &With, Dependences &Found)
-      : L(L), Where(Where), Hoisted(Hoisted), ScopesHold(ScopesHold),
-        With(With), SE(With.Evolution), Aliases(With.Aliases), Found(Found) {
+                   const Exemptions &Known, const Analyses &With,
+                   Dependences &Found)
+      : L(L), Where(Where), Known(Known), Hoisted(Known.Hoisted), With(With),
+        SE(With.Evolution), Aliases(With.Aliases), Found(Found) {
     Aliases.enableCrossIterationMode();
   }
 
@@ -65,6 +66,9 @@ private:
   /// \p A is \p B, or comes before it. Returns false if nothing can part them.
   bool relate(const Access &A, const Access &B);
   bool mayAlias(const Access &A, const Access &B);
+  bool isPrivate(const Access &A) const;
+  bool isPromised(const Access &A, const Access &B) const;
+  bool canTakeTurns(const Access &A) const;
   bool shareInnerLoop(const Access &A, const Access &B) const;
   bool mayBothRun(const Access &A, const Access &B) const;
   bool isBounded(const Access &A) const;
@@ -80,8 +84,8 @@ private:
 
   const Loop &L;
   const Addresses &Where;
+  const Exemptions &Known;
   const SmallPtrSetImpl<const Instruction *> &Hoisted;
-  bool ScopesHold;
   const Analyses &With;
   ScalarEvolution &SE;
   BatchAAResults Aliases;
@@ -94,7 +98,7 @@ private:
 bool DependenceFinder::mayAlias(const Access &A, const Access &B) {
   auto Anywhere = [&](const Access &Of) {
     AAMDNodes Tags = Of.Inst->getAAMetadata();
-    if (!ScopesHold)
+    if (!Known.ScopesHold)
       Tags.Scope = Tags.NoAlias = nullptr;
     const auto *Object = dyn_cast<SCEVUnknown>(Of.Object);
     return MemoryLocation::getBeforeOrAfter(
@@ -102,6 +106,24 @@ bool DependenceFinder::mayAlias(const Access &A, const Access &B) {
         Tags);
   };
   return !Aliases.isNoAlias(Anywhere(A), Anywhere(B));
+}
+
+bool DependenceFinder::isPrivate(const Access &A) const {
+  const auto *Object = dyn_cast<SCEVUnknown>(A.Object);
+  return Object && Known.Own.holds(Object->getValue());
+}
+
+bool DependenceFinder::isPromised(const Access &A, const Access &B) const {
+  return all_of(std::array{&A, &B}, [&](const Access *Own) {
+    return Known.Promised.covers(*Own->Inst) &&
+           (!Own->writes() || isApartInEachLane(*Own)) &&
+           !Hoisted.contains(Own->Inst);
+  });
+}
+
+bool DependenceFinder::canTakeTurns(const Access &A) const {
+  return With.Loops.getLoopFor(A.Inst->getParent()) == &L &&
+         !Hoisted.contains(A.Inst);
 }
 
 bool DependenceFinder::shareInnerLoop(const Access &A, const Access &B) const {
@@ -321,22 +343,30 @@ bool DependenceFinder::relate(const Access &A, const Access &B) {
   }
   // A scatter writes its lanes in order.
   if (&A == &B && !Exact)
-    return !shareInnerLoop(A, B);
+    return !shareInnerLoop(A, B) || isPrivate(A) || isPromised(A, B);
   if (!mayAlias(A, B))
     return true;
+  auto KeepOrder = [&] {
+    Found.Orderings.push_back({.From = A.Inst, .To = B.Inst, .Distance = 0});
+    return true;
+  };
+  if (isPrivate(A) || isPrivate(B))
+    return KeepOrder();
 
   bool SameStride = Exact && A.Form.Stride == B.Form.Stride;
   bool Flat = A.Form.Terms.empty() && B.Form.Terms.empty();
   if (Exact && A.Object == B.Object &&
       (movesAway(A, B) || movesAway(B, A) || solve(A, B)))
     return true;
+  if (isPromised(A, B))
+    return KeepOrder();
   if (!isBounded(A) || !isBounded(B) ||
       (SameStride && A.Object == B.Object && sweepTogether(A, B)))
     return false;
 
   if (SameStride && !A.Form.Stride->isZero() &&
       (A.Object == B.Object || (Flat && !shareInnerLoop(A, B) && !Reorders))) {
-    Found.Orderings.push_back({.From = A.Inst, .To = B.Inst, .Distance = 0});
+    KeepOrder();
     check(CheckKind::Ahead, A, B);
     // The options of one instruction run in no fixed order.
     if (shareInnerLoop(A, B) || A.Inst == B.Inst)
@@ -359,11 +389,17 @@ bool DependenceFinder::relate(const Access &A, const Access &B) {
 std::optional<Refusal> DependenceFinder::relateAll() {
   for (auto [Index, A] : enumerate(Where.Accesses))
     for (const Access &B : drop_begin(Where.Accesses, Index)) {
-      if ((A.writes() || B.writes()) && !relate(A, B))
-        return Refusal{
-            .Why = Reason::MayOverlap, .At = B.Inst, .Other = A.Inst};
+      if ((A.writes() || B.writes()) && !relate(A, B)) {
+        if (!Found.Obstacle)
+          Found.Obstacle = {
+              .Why = Reason::MayOverlap, .At = B.Inst, .Other = A.Inst};
+        if (!canTakeTurns(A) || !canTakeTurns(B))
+          return Found.Obstacle;
+        Found.Conflicts.insert_range(std::array{A.Inst, B.Inst});
+      }
       if (Found.Checks.size() > MaxChecks)
-        return beyond(MaxChecks, Reason::ManyChecks, B.Inst);
+        return Found.Obstacle.value_or(
+            beyond(MaxChecks, Reason::ManyChecks, B.Inst));
     }
   mergeRows();
   return std::nullopt;
@@ -382,11 +418,20 @@ std::optional<Refusal> DependenceFinder::run() {
 
 } // namespace
 
-std::optional<Refusal>
-findDependences(const Loop &L, const Addresses &Where,
-                const SmallPtrSetImpl<const Instruction *> &Hoisted,
-                bool ScopesHold, const Analyses &With, Dependences &Found) {
-  return DependenceFinder(L, Where, Hoisted, ScopesHold, With, Found).run();
+std::optional<Refusal> findDependences(const Loop &L, const Addresses &Where,
+                                       const Exemptions &Known,
+                                       const Analyses &With,
+                                       Dependences &Found) {
+  return DependenceFinder(L, Where, Known, With, Found).run();
+}
+
+bool isApartInEachLane(const Access &A) {
+  if (A.Is == Access::Kind::Exact)
+    return !A.Form.Stride->isZero();
+  SmallVector<const Value *, 2> Objects;
+  getUnderlyingObjects(getLoadStorePointerOperand(A.Inst), Objects, nullptr,
+                       /*MaxLookup=*/0);
+  return none_of(Objects, IsaPred<AllocaInst>);
 }
 
 } // namespace lanewise

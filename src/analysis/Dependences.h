@@ -10,6 +10,8 @@
 #define LANEWISE_ANALYSIS_DEPENDENCES_H
 
 #include "analysis/Addresses.h"
+#include "analysis/Privates.h"
+#include "analysis/Promise.h"
 #include "llvm/Analysis/AliasAnalysis.h"
 
 namespace lanewise {
@@ -56,6 +58,10 @@ struct Dependences {
   llvm::SmallVector<Ordering, 0> Orderings;
   llvm::SmallVector<AccessGroup, 0> Groups;
   llvm::SmallVector<OverlapCheck, 0> Checks;
+  /// The accesses that nothing can part, and the first two such. They have to
+  /// be made in one lane after another.
+  llvm::SetVector<llvm::Instruction *> Conflicts;
+  std::optional<Refusal> Obstacle;
 
   bool has(OverlapCheck::Kind Kind) const {
     return any_of(Checks,
@@ -63,12 +69,25 @@ struct Dependences {
   }
 };
 
-/// \p Hoisted are the accesses that vector code makes outside the loop, or not
-/// at all. \p ScopesHold tells that no-alias scopes cover the whole loop.
-std::optional<Refusal>
-findDependences(const llvm::Loop &L, const Addresses &Where,
-                const llvm::SmallPtrSetImpl<const llvm::Instruction *> &Hoisted,
-                bool ScopesHold, const Analyses &With, Dependences &Found);
+/// What is known of a loop's accesses beside their addresses.
+struct Exemptions {
+  /// Those that vector code makes outside the loop, or not at all.
+  const llvm::SmallPtrSetImpl<const llvm::Instruction *> &Hoisted;
+  /// Whether no-alias scopes cover the whole loop.
+  bool ScopesHold;
+  const Privates &Own;
+  const Promise &Promised;
+};
+
+std::optional<Refusal> findDependences(const llvm::Loop &L,
+                                       const Addresses &Where,
+                                       const Exemptions &Known,
+                                       const Analyses &With,
+                                       Dependences &Found);
+
+/// Whether a promise may be believed of \p A. Clang makes it also for what each
+/// lane ought to have a copy of, and then has only one.
+bool isApartInEachLane(const Access &A);
 
 } // namespace lanewise
 

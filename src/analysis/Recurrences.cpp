@@ -1,5 +1,6 @@
 #include "analysis/Recurrences.h"
 
+#include "analysis/Checksums.h"
 #include "analysis/Instructions.h"
 
 #include "llvm/ADT/MapVector.h"
@@ -115,14 +116,16 @@ const SCEV *elementAt(GetElementPtrInst &Element, Value *Position,
 
 class Classifier {
 public:
-  Classifier(const Loop &L, const Analyses &With, Recurrences &Found)
-      : L(L), With(With), Found(Found) {}
+  Classifier(const Loop &L, bool Reorders, const Analyses &With,
+             Recurrences &Found)
+      : L(L), Reorders(Reorders), With(With), Found(Found) {}
 
-  void findInMemory();
+  void findInMemory(const Privates &Own);
   void findChain(Recurrence &R) const;
   bool classify(Recurrence &R) const;
   bool classifyBest(Recurrence &Key) const;
   std::optional<Recurrence> findReloadedBest(Recurrence &Position) const;
+  Recurrence::Ties tiesOf(const Recurrence &Best, bool RunsThrough) const;
 
 private:
   bool runsAlways(const Instruction &I) const {
@@ -134,17 +137,18 @@ private:
   bool follows(Recurrence &R, const Recurrence &Key) const;
 
   const Loop &L;
+  bool Reorders;
   const Analyses &With;
   Recurrences &Found;
 };
 
 /// What LLVM could not move into a register, for fear of aliasing.
-void Classifier::findInMemory() {
+void Classifier::findInMemory(const Privates &Own) {
   MapVector<const SCEV *, SmallVector<Instruction *, 2>> Accesses;
   for (BasicBlock *Block : L.blocks())
     for (Instruction &I : *Block)
       if (Value *Address = getLoadStorePointerOperand(&I);
-          Address && L.isLoopInvariant(Address))
+          Address && L.isLoopInvariant(Address) && !Own.holds(Address))
         Accesses[With.Evolution.getSCEV(Address)].push_back(&I);
 
   for (auto &Group : make_second_range(Accesses)) {
@@ -243,14 +247,12 @@ bool Classifier::classify(Recurrence &R) const {
   }
   bool Picks = R.Operator == Intrinsic::vector_reduce_fmin ||
                R.Operator == Intrinsic::vector_reduce_fmax;
-  if (Picks ? R.Flags.noSignedZeros() : R.Flags.allowReassoc()) {
-    R.Is = Kind::Reduction;
-    return !Read;
+  if (Reorders || (Picks ? R.Flags.noSignedZeros() : R.Flags.allowReassoc())) {
+    R.Is = Read ? Kind::Scan : Kind::Reduction;
+    return !Read || !InInnerLoop;
   }
-  // Taking the term out of a fused multiply-add would round it once more.
   R.Is = Kind::Ordered;
   return !Read && !InInnerLoop && Steps.size() == 1 &&
-         isa<BinaryOperator>(Steps[0]) &&
          R.Operator == Intrinsic::vector_reduce_fadd;
 }
 
@@ -412,11 +414,33 @@ Classifier::findReloadedBest(Recurrence &Position) const {
   return Best;
 }
 
+Recurrence::Ties Classifier::tiesOf(const Recurrence &Best,
+                                    bool RunsThrough) const {
+  using enum Recurrence::Ties;
+  if (any_of(Found.Carried, [&](const Recurrence &Other) {
+        return Other.Is == Kind::Follower && Other.Test == Best.Test;
+      }))
+    return Stamped;
+  if (!Best.Current->getType()->isFloatingPointTy() || Reorders)
+    return Alike;
+  bool IgnoresNaN = CmpInst::isOrdered(Best.Relation);
+  if (IgnoresNaN && (Best.Update->hasNoSignedZeros() ||
+                     (CmpInst::isStrictPredicate(Best.Relation) &&
+                      match(Best.Candidate, m_FAbs(m_Value())))))
+    return Alike;
+  bool LeavesNoTrace = none_of(L.blocks(), [](const BasicBlock *Block) {
+    return any_of(*Block, [](const Instruction &I) {
+      return I.mayHaveSideEffects() && !isHint(I);
+    });
+  });
+  return RunsThrough && LeavesNoTrace ? Retried : Stamped;
+}
+
 } // namespace
 
-std::optional<Refusal> findRecurrences(const Loop &L, bool RunsThrough,
-                                       const Analyses &With,
-                                       Recurrences &Found) {
+Recurrences findRecurrences(const Loop &L, bool RunsThrough, bool Reorders,
+                            const Privates &Own, const Analyses &With) {
+  Recurrences Found;
   ScalarEvolution &Evolution = With.Evolution;
   for (PHINode &Phi : L.getHeader()->phis()) {
     const auto *Even = Evolution.isSCEVable(Phi.getType())
@@ -430,9 +454,9 @@ std::optional<Refusal> findRecurrences(const Loop &L, bool RunsThrough,
           {.Current = &Phi,
            .Next = Phi.getIncomingValueForBlock(L.getLoopLatch())});
   }
-  Classifier Sorter(L, With, Found);
+  Classifier Sorter(L, Reorders, With, Found);
   if (RunsThrough)
-    Sorter.findInMemory();
+    Sorter.findInMemory(Own);
 
   for (Recurrence &R : Found.Carried)
     Sorter.findChain(R);
@@ -443,18 +467,24 @@ std::optional<Refusal> findRecurrences(const Loop &L, bool RunsThrough,
             Sorter.findReloadedBest(Found.Carried[Index]))
       Found.Carried.insert(Found.Carried.begin() + ++Index, *Best);
   for (Recurrence &R : Found.Carried) {
-    if (R.Is == Kind::Best || R.Is == Kind::Follower || Sorter.classify(R))
+    if (R.Is == Kind::Best || R.Is == Kind::Follower || Sorter.classify(R) ||
+        classifyChecksum(R, L, With))
       continue;
     const auto *At =
         find_if(R.Chain, [](Instruction *Link) { return !isa<PHINode>(Link); });
-    return Refusal{.Why = R.Is == Kind::Ordered ? Reason::OrderedReals
-                                                : Reason::Recurrence,
-                   .At = At == R.Chain.end() ? R.Current : *At};
+    if (!Found.Obstacle)
+      Found.Obstacle = {.Why = R.Is == Kind::Ordered ? Reason::OrderedReals
+                                                     : Reason::Recurrence,
+                        .At = At == R.Chain.end() ? R.Current : *At};
+    R.Is = Kind::Serial;
   }
+  findSumsOfSums(Found.Carried, L, With);
   for (Recurrence &R : Found.Carried)
     if (R.Is == Kind::Last || R.Is == Kind::Follower)
       R.Counter = assignedCounter(R, L, Evolution);
-  return std::nullopt;
+    else if (R.Is == Kind::Best)
+      R.Tied = Sorter.tiesOf(R, RunsThrough);
+  return Found;
 }
 
 } // namespace lanewise

@@ -6,6 +6,7 @@
 #define LANEWISE_ANALYSIS_RECURRENCES_H
 
 #include "analysis/Analyses.h"
+#include "analysis/Privates.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/Intrinsics.h"
 
@@ -35,6 +36,26 @@ struct Recurrence {
     Best,
     /// `t = y` under the test of a Best, such as the index of a minimum.
     Follower,
+    /// `s = s * k + x` on integers, as in a hash: a partial result per lane.
+    Horner,
+    /// `s = s * k + c`, as in a generator of random numbers: lanes jump ahead.
+    Congruential,
+    /// `s = min(s + x, most)` where nothing is negative: a capped sum per lane.
+    Capped,
+    /// `t += s` after a Reduction `s += x`, as in Fletcher's checksum.
+    SumOfSums,
+    /// Anything else: it is computed in one lane after another.
+    Serial,
+  };
+
+  /// For a Best: how to tell which of the lanes that tie came first.
+  enum class Ties : uint8_t {
+    /// Each lane notes when it was assigned.
+    Stamped,
+    /// It does not matter.
+    Alike,
+    /// If it matters, as for 0 and -0 or after a NaN, scalar code starts over.
+    Retried,
   };
 
   bool isInMemory() const { return !llvm::isa<llvm::PHINode>(Current); }
@@ -53,7 +74,8 @@ struct Recurrence {
   llvm::Intrinsic::ID Operator = llvm::Intrinsic::not_intrinsic;
   llvm::FastMathFlags Flags = {};
 
-  /// For Best: `Candidate Relation Current` is the test for an update.
+  /// For Best: `Candidate Relation Current` is the test for an update. For
+  /// SumOfSums, the candidate is what it adds.
   llvm::Value *Candidate = nullptr;
   llvm::CmpInst::Predicate Relation = llvm::CmpInst::BAD_ICMP_PREDICATE;
   /// For Best and Follower: the Boolean that decides, and when it updates.
@@ -64,6 +86,10 @@ struct Recurrence {
   /// For Last and Follower: if what is assigned is always this counter, the
   /// number of the iteration tells the value.
   const llvm::SCEVAddRecExpr *Counter = nullptr;
+  Ties Tied = Ties::Stamped;
+  /// For Horner and Congruential, k and c. For Capped, the second is the most.
+  const llvm::SCEV *Factor = nullptr;
+  const llvm::SCEV *Amount = nullptr;
 };
 
 struct Recurrences {
@@ -72,12 +98,15 @@ struct Recurrences {
   /// Stores to one address, made in every iteration and never read back. Only
   /// the last matters.
   llvm::SmallPtrSet<const llvm::Instruction *, 2> Overwritten;
+  /// Why the first that is Serial is so.
+  std::optional<Refusal> Obstacle;
 };
 
-/// \p RunsThrough tells that the loop is left only at its latch.
-std::optional<Refusal> findRecurrences(const llvm::Loop &L, bool RunsThrough,
-                                       const Analyses &With,
-                                       Recurrences &Found);
+/// \p RunsThrough tells that the loop is left only at its latch, and
+/// \p Reorders that a pragma lets it accumulate reals in any order.
+Recurrences findRecurrences(const llvm::Loop &L, bool RunsThrough,
+                            bool Reorders, const Privates &Own,
+                            const Analyses &With);
 
 } // namespace lanewise
 

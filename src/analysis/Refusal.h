@@ -19,6 +19,11 @@ struct Refusal {
   /// the name of the reason, under keys of their own.
   void addTo(llvm::DiagnosticInfoOptimizationBase &Remark) const;
 
+  /// Whether the loop could be vectorized, but would not gain.
+  bool isOfCost() const {
+    return Why >= Reason::Unused && Why <= Reason::MoreInstructions;
+  }
+
   Reason Why;
   /// The instruction at fault, if any one is.
   const llvm::Instruction *At = nullptr;

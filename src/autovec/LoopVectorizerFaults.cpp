@@ -21,6 +21,7 @@ namespace lanewise::autovec {
 namespace {
 
 constexpr const char *IsVectorizedMD = "llvm.loop.isvectorized";
+constexpr const char *ParallelMD = "llvm.loop.parallel_accesses";
 constexpr const char *UntilLinkMD = "lanewise.kept_off_until_link";
 
 constexpr StringRef MissesWrap = "it would miss an address that wraps round";
@@ -239,6 +240,22 @@ Remedies FaultFinder::run() {
 
 } // namespace
 
+bool sharesLocal(const Loop &L, ScalarEvolution &Evolution) {
+  for (BasicBlock *Block : L.blocks())
+    for (Instruction &I : *Block) {
+      if (!isa<StoreInst>(I))
+        continue;
+      Value *Address = I.getOperand(1);
+      const auto *Moving = dyn_cast<SCEVAddRecExpr>(Evolution.getSCEV(Address));
+      SmallVector<const Value *, 2> Objects;
+      getUnderlyingObjects(Address, Objects, nullptr, /*MaxLookup=*/0);
+      if (any_of(Objects, IsaPred<AllocaInst>) &&
+          !(Moving && Moving->getLoop() == &L))
+        return true;
+    }
+  return false;
+}
+
 bool startsFarBelowBase(const SCEV *Address) {
   while (const auto *Moving = dyn_cast<SCEVAddRecExpr>(Address))
     Address = Moving->getStart();
@@ -257,6 +274,11 @@ LoopVectorizerFaultsPass::run(Function &F, FunctionAnalysisManager &AM) const {
       addStringMetadataToLoop(L, UntilLinkMD, 0);
       addStringMetadataToLoop(L, IsVectorizedMD, 0);
     }
+  for (Loop *L : AM.getResult<LoopAnalysis>(F).getLoopsInPreorder())
+    if (findOptionMDForLoop(L, ParallelMD) &&
+        sharesLocal(*L, AM.getResult<ScalarEvolutionAnalysis>(F)))
+      L->setLoopID(makePostTransformationMetadata(
+          F.getContext(), L->getLoopID(), {ParallelMD}, {}));
   auto [KeepOff, Helped, Choices, Bounds] = FaultFinder(F, AM).run();
   if (BeforeLink) {
     Helped.insert_range(KeepOff.keys());

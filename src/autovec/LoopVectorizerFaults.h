@@ -11,6 +11,7 @@
 ///   One that lies far below its array wraps round too.
 /// - Under a mask it loads the whole record for `if (2 * i < n) s += a[2 * i]`,
 ///   though the array may end after the field that is read.
+/// - Under `omp simd` its lanes share one copy of a private array.
 ///
 /// A loop with none of these is left as it is.
 
@@ -34,6 +35,10 @@ struct LoopVectorizerFaultsPass
   /// kept off every such loop, unless this pass runs there again.
   bool BeforeLink = false;
 };
+
+/// Whether \p L stores to a local, at a place that may be the same in two
+/// iterations.
+bool sharesLocal(const llvm::Loop &L, llvm::ScalarEvolution &Evolution);
 
 /// Whether \p Address is so far below its base that it may be below address 0.
 bool startsFarBelowBase(const llvm::SCEV *Address);

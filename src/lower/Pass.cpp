@@ -26,8 +26,7 @@ void finishBlocks(Function &F, FunctionAnalysisManager &AM,
   block::runTransforms(F, AM, Machine, Optimize, Stages);
   lowerBlocks(F, Machine, Which, Remarks);
   block::StageWatcher{.Verify = Stages.Verify}.after("lower", F);
-  if (Which == Scope::All)
-    lowerShortFloats(F, Machine);
+  lowerShortFloats(F, Machine, /*OnlyVectors=*/Which != Scope::All);
   AM.invalidate(F, PreservedAnalyses::none());
   runPass(ADCEPass(), F, AM);
   runPass(EarlyCSEPass(), F, AM);

@@ -196,11 +196,15 @@ static Value *rewrite(IRBuilderBase &B, Instruction &I, Type *Short) {
       Short);
 }
 
-static void lower(Function &F, Type *Short) {
-  auto IsShort = [&](const Value *V) { return isOf(V, Short); };
+static void lower(Function &F, Type *Short, bool OnlyVectors,
+                  bool KeepsRounding) {
+  auto IsShort = [&](const Value *V) {
+    return isOf(V, Short) && (!OnlyVectors || V->getType()->isVectorTy());
+  };
   SmallVector<Instruction *> Found;
   for (Instruction &I : instructions(F))
-    if (IsShort(&I) || any_of(I.operand_values(), IsShort))
+    if ((IsShort(&I) || any_of(I.operand_values(), IsShort)) &&
+        !(KeepsRounding && !onlyMoves(I) && isOf(&I, Short)))
       Found.push_back(&I);
   if (Found.empty())
     return;
@@ -223,10 +227,12 @@ static void lower(Function &F, Type *Short) {
       I.replaceAllUsesWith(Bits);
 }
 
-void lowerShortFloats(Function &F, const Target &Machine) {
-  lower(F, Type::getBFloatTy(F.getContext()));
+void lowerShortFloats(Function &F, const Target &Machine, bool OnlyVectors) {
+  lower(F, Type::getBFloatTy(F.getContext()), OnlyVectors,
+        /*KeepsRounding=*/OnlyVectors && Machine.flushesBFloats());
   if (!Machine.convertsHalves())
-    lower(F, Type::getHalfTy(F.getContext()));
+    lower(F, Type::getHalfTy(F.getContext()), OnlyVectors,
+          /*KeepsRounding=*/false);
 }
 
 } // namespace lanewise::lower

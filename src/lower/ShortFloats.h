@@ -12,7 +12,9 @@ namespace lanewise::lower {
 
 /// Makes \p F move such values as 16-bit integers, and compute with them as
 /// floats. The types remain only around calls and returns.
-void lowerShortFloats(llvm::Function &F, const Target &Machine);
+/// \p OnlyVectors is for plain code, whose results have to stay Clang's.
+void lowerShortFloats(llvm::Function &F, const Target &Machine,
+                      bool OnlyVectors);
 
 } // namespace lanewise::lower
 

@@ -1,4 +1,5 @@
 #include "plugin/Passes.h"
+#include "autovec/openmp/SimdBodies.h"
 
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/DiagnosticInfo.h"
@@ -8,7 +9,11 @@ using namespace llvm;
 
 namespace lanewise::plugin {
 
-PreservedAnalyses StripLocationsPass::run(Module &M, ModuleAnalysisManager &) {
+PreservedAnalyses StripLocationsPass::run(Module &M,
+                                          ModuleAnalysisManager &) const {
+  if (!M.getModuleFlag("Debug Info Version") ||
+      (UnlessNeeded && autovec::hasRequests(M)))
+    return PreservedAnalyses::all();
   StripDebugInfo(M);
   if (NamedMDNode *Flags = M.getModuleFlagsMetadata()) {
     SmallVector<MDNode *> All(Flags->operands());

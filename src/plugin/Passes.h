@@ -11,9 +11,12 @@ namespace lanewise::plugin {
 
 /// Leaves the module as Clang would have emitted it without tracking locations.
 struct StripLocationsPass : llvm::PassInfoMixin<StripLocationsPass> {
-  static llvm::PreservedAnalyses run(llvm::Module &M,
-                                     llvm::ModuleAnalysisManager &);
+  llvm::PreservedAnalyses run(llvm::Module &M,
+                              llvm::ModuleAnalysisManager &) const;
   static bool isRequired() { return true; }
+
+  /// Keeps them for the warnings about loops that a pragma asks to vectorize.
+  bool UnlessNeeded = false;
 };
 
 /// RipplePass where there is no front end to show its diagnostics.

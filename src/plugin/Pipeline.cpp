@@ -6,6 +6,8 @@
 
 #include "autovec/LinkTime.h"
 #include "autovec/LoopVectorizerFaults.h"
+#include "autovec/openmp/Clauses.h"
+#include "autovec/openmp/SimdBodies.h"
 #include "block/transforms/ShortLoops.h"
 #include "lower/Pass.h"
 #include "plugin/Passes.h"
@@ -32,14 +34,17 @@ public:
 
   /// Ripple becomes block IR before any optimizer runs, at every level: merging
   /// two stores or folding a lane's index would change shapes.
-  void atStart(ModulePassManager &Passes, OptimizationLevel) {
+  void atStart(ModulePassManager &Passes, OptimizationLevel Level) {
     InLinker = false;
+    Passes.addPass(autovec::ReadClausesPass());
     if (Opts.Ripple.Sink)
       Passes.addPass(ripple::RipplePass(Opts.Ripple));
     else
       Passes.addPass(StandaloneRipplePass());
+    Passes.addPass(autovec::SimdBodiesPass{
+        .Vectorizes = vectorizesAt(Level, Opts) && Opts.Autovec.Loops});
     if (Opts.StripLocations && !Opts.EmitPSSA)
-      Passes.addPass(StripLocationsPass());
+      Passes.addPass(StripLocationsPass{.UnlessNeeded = true});
   }
 
   /// LLVM inlines and simplifies, whole blocks at a time.
@@ -96,6 +101,8 @@ public:
       Passes.addPass(ArchitecturePasses{
           .At = Opts.EmitsIR ? Place::BeforeOutput : Place::BeforeBackEnd,
           .Level = Level});
+    if (Opts.StripLocations && !InLinker)
+      Passes.addPass(StripLocationsPass());
     if (Opts.Ripple.Stages.Verify)
       Passes.addPass(VerifierPass());
   }

@@ -8,6 +8,7 @@
 #include "plugin/ClangDiagnostics.h"
 #include "plugin/OpenMPDirectives.h"
 #include "plugin/Pipeline.h"
+#include "plugin/SimdClauses.h"
 #include "clang/AST/ASTConsumer.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/FrontendPluginRegistry.h"
@@ -89,6 +90,7 @@ protected:
     setUp(CI, Opts);
     std::vector<std::unique_ptr<ASTConsumer>> Consumers;
     Consumers.push_back(createBodyLocalTagger());
+    Consumers.push_back(createSimdClauseTagger());
     Consumers.push_back(createCapturedBlockInliner());
     Consumers.push_back(createCandidateKeeper(CI));
     return std::make_unique<MultiplexConsumer>(std::move(Consumers));

@@ -8,6 +8,7 @@
 #define LANEWISE_TARGET_ARCHITECTURE_H
 
 #include "target/Target.h"
+#include "llvm/IR/VFABIDemangler.h"
 #include "llvm/Passes/OptimizationLevel.h"
 
 namespace lanewise {
@@ -32,6 +33,30 @@ enum class Origin : uint8_t {
   /// Ripple code has just been lowered in it, which may have been inlined.
   Lowered,
   Automatic,
+};
+
+/// How the variants that `omp declare simd` makes for one instruction set take
+/// their vectors.
+struct VariantRules {
+  /// What they need, as in LLVM's `target-features`.
+  llvm::StringRef Feature;
+  /// A vector that is longer than a register is passed as several.
+  unsigned IntegerBits = 128, RealBits = 128;
+  /// A shorter one than this is passed as an integer, or else is padded.
+  unsigned FewestBits = 64;
+  bool PadsShortVectors = false;
+  /// The most registers that hold a result.
+  unsigned ResultRegisters = 1;
+  enum class Mask : uint8_t {
+    /// Lanes of the result's type, or else of the first vector's.
+    LikeData,
+    /// A bit for each of those.
+    Bits,
+    /// Integers as wide as the narrowest data.
+    LikeNarrowest,
+    Booleans,
+  } Masks = Mask::LikeData;
+  llvm::CallingConv::ID Convention = llvm::CallingConv::C;
 };
 
 class Architecture {
@@ -74,6 +99,20 @@ public:
   virtual bool shareVectorLength(const llvm::Function & /*Caller*/,
                                  const llvm::Function & /*Callee*/) const {
     return true;
+  }
+
+  /// Fails unless \p Set is of this architecture.
+  virtual std::optional<VariantRules>
+  variantRulesFor(llvm::VFISAKind /*Set*/) const {
+    return std::nullopt;
+  }
+  /// The variants that other compilers make of the declaration for which Clang
+  /// has named \p Own. \p Narrowest is the bits of its narrowest data, and
+  /// \p IsReal tells the kind of its result, or else of its first vector.
+  virtual llvm::SmallVector<std::string, 4>
+  variantsBeside(const llvm::VFInfo & /*Own*/, unsigned /*Narrowest*/,
+                 bool /*IsReal*/) const {
+    return {};
   }
 
   // Passes.

@@ -245,6 +245,9 @@ public:
   virtual bool minimumKeepsNaN() const { return false; }
   /// Whether the back end converts vectors of `half` without a call.
   virtual bool convertsHalves() const { return true; }
+  /// Whether the back end rounds to `bfloat` by an instruction that takes
+  /// denormals for 0.
+  virtual bool flushesBFloats() const { return false; }
   /// Whether the libraries of -fveclib may be called.
   virtual bool callsVectorLibraries() const { return true; }
   /// How many constants lookUpReals chooses from in a register like \p Reals.

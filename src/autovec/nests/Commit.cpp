@@ -173,6 +173,9 @@ void Committer::computeInvariants() {
   if (!Allowed)
     Allowed = CheckEmitter(B, Facts, Invariant)
                   .allowsLoop(B.CreateNUWAdd(Limit, B.getInt64(1)), Widest);
+  for (const LoopPlan::Step &Step : Plan.Steps)
+    for (Function *Callee : Step.Code->WeakCallees)
+      Allowed = B.CreateAnd(Allowed, B.CreateIsNotNull(Callee));
 }
 
 /// To compute where this loop ended, a later one may have added a count of its

@@ -1,6 +1,7 @@
 #include "autovec/nests/Facts.h"
 
 #include "analysis/Instructions.h"
+#include "autovec/nests/Calls.h"
 #include "block/ir/Access.h"
 #include "block/ir/Math.h"
 #include "support/Sanitizers.h"
@@ -27,7 +28,7 @@ constexpr unsigned MaxAccesses = 200;
 constexpr unsigned MaxCarried = 40;
 
 bool isNumberOrPointer(const Type *Ty) {
-  return Ty->isFloatTy() || Ty->isDoubleTy() ||
+  return Ty->is16bitFPTy() || Ty->isFloatTy() || Ty->isDoubleTy() ||
          (Ty->isPointerTy() && Ty->getPointerAddressSpace() == 0) ||
          (Ty->isIntegerTy() && Ty->getIntegerBitWidth() <= 64);
 }
@@ -43,6 +44,8 @@ private:
   std::optional<Refusal> checkShape();
   std::optional<Refusal> checkInstruction(Instruction &I);
   std::optional<Refusal> findExits();
+  std::optional<Refusal> findCarried();
+  std::optional<Refusal> findSerial();
   std::optional<Refusal> findSafeLoads();
   void findForwarded();
   void findUnchanging();
@@ -72,24 +75,36 @@ private:
   Loop &L;
   const Analyses &With;
   ScalarEvolution &SE;
+  /// Calls of the C library that have no effect but to set `errno`.
+  SmallVector<Instruction *> SetErrno;
 };
 
 std::optional<Refusal> Analyzer::checkInstruction(Instruction &I) {
   auto Refuse = [&](Reason Why) { return Refusal{.Why = Why, .At = &I}; };
-  if (isHint(I)) {
+  if (Facts.ignores(I)) {
     Facts.ScopesHold &= !isa<NoAliasScopeDeclInst>(I);
     return std::nullopt;
   }
-  auto *Call = dyn_cast<CallInst>(&I);
-  if (LibFunc Known{}; Call && With.Library.getLibFunc(*Call, Known) &&
-                       !Call->doesNotAccessMemory() &&
-                       (Known == LibFunc_sqrt || Known == LibFunc_sqrtf)) {
-    Facts.SquareRoots.insert(Call);
-  } else if (Call) {
-    if (!Call->doesNotAccessMemory() || Call->mayHaveSideEffects() ||
-        Call->isConvergent() || Call->isInlineAsm() ||
-        Call->hasOperandBundles() || Call->cannotDuplicate())
+  if (auto *Call = dyn_cast<CallInst>(&I)) {
+    switch (effectOf(*Call, Facts, With)) {
+    case CallEffect::None:
+      break;
+    case CallEffect::SquareRoot:
+      Facts.SquareRoots.insert(Call);
+      break;
+    case CallEffect::Errno:
+      SetErrno.push_back(Call);
+      break;
+    case CallEffect::InOwnLane:
+      Facts.Calls.insert(Call);
+      break;
+    case CallEffect::Unknown:
       return Refuse(block::callsMath(I) ? Reason::MathCall : Reason::Call);
+    }
+  } else if (isa<AtomicRMWInst>(I) && Facts.Asked.covers(I)) {
+    Facts.Calls.insert(&I);
+  } else if (isPartOfComplexResult(I)) {
+    return std::nullopt;
   } else if (I.isVolatile() || I.isAtomic()) {
     return Refuse(Reason::Volatile);
   } else if (!isa<LoadInst, StoreInst, UnaryOperator, BinaryOperator, CastInst,
@@ -99,7 +114,7 @@ std::optional<Refusal> Analyzer::checkInstruction(Instruction &I) {
   }
   auto HasLaneType = [](const Value *V) {
     return V->getType()->isVoidTy() || V->getType()->isLabelTy() ||
-           isNumberOrPointer(V->getType());
+           isNumberOrPointer(V->getType()) || isComplexArithmetic(*V);
   };
   if (!HasLaneType(&I) || !all_of(I.operand_values(), HasLaneType))
     return Refuse(Reason::Type);
@@ -111,6 +126,7 @@ std::optional<Refusal> Analyzer::checkShape() {
   if (!Before || !isa<BranchInst, SwitchInst>(Before->getTerminator()) ||
       !L.getLoopLatch() || With.Loops.getLoopFor(L.getLoopLatch()) != &L)
     return Refusal{Reason::SeveralEntries};
+  Facts.Own = Privates::of(L);
   unsigned Instructions = 0;
   unsigned Accesses = 0;
   for (BasicBlock *Block : L.blocks()) {
@@ -206,15 +222,18 @@ std::optional<Refusal> Analyzer::findSafeLoads() {
       continue;
     bool Plain = !Sanitized && A.Is == Access::Kind::Exact && !A.Choice &&
                  With.Loops.getLoopFor(Load->getParent()) == &L;
-    if (Plain && isDereferenceableAndAlignedInLoop(
-                     Load, &L, SE, With.Dominators, &With.Assumptions)) {
+    if (Plain && !Facts.Own.holds(Load->getPointerOperand()) &&
+        isDereferenceableAndAlignedInLoop(Load, &L, SE, With.Dominators,
+                                          &With.Assumptions)) {
       Facts.Dereferenceable.insert(Load);
       continue;
     }
     if (!AheadOfExit)
       continue;
     std::optional<int64_t> Stride =
-        Plain && Always ? constantStride(A.Form) : std::nullopt;
+        Plain && Always && !Facts.Own.holds(Load->getPointerOperand())
+            ? constantStride(A.Form)
+            : std::nullopt;
     if (Stride != 0 && (!Stride || std::abs(*Stride) != A.High ||
                         !has_single_bit<uint64_t>(A.High) ||
                         Load->getType()->getScalarSizeInBits() % 8 != 0))
@@ -269,6 +288,8 @@ void Analyzer::findUnchanging() {
   for (const Access &A : Facts.Where.Accesses)
     if (!A.writes() && A.Is == Access::Kind::Exact && !A.Choice &&
         A.Form.Stride->isZero() && runsAlways(A.Inst->getParent()) &&
+        !Facts.Serial.contains(A.Inst) &&
+        !Facts.Own.holds(getLoadStorePointerOperand(A.Inst)) &&
         !Facts.Hoisted.contains(A.Inst) && Facts.Where.Assumptions.empty() &&
         none_of(Facts.Where.Accesses, [&](const Access &Other) {
           return Other.writes() && Other.Object == A.Object;
@@ -344,6 +365,8 @@ std::optional<Refusal> Analyzer::checkInvariants() const {
   for (const Recurrence &R : Facts.Carried.Carried)
     if (R.Counter)
       append_range(Needed, R.Counter->operands());
+    else if (R.Is != Recurrence::Kind::Serial)
+      Needed.append({R.Factor, R.Amount});
   for (const Access &A : Facts.Where.Accesses)
     Add(A.Form);
   for (const Assumption &Fits : Facts.Where.Assumptions)
@@ -356,43 +379,95 @@ std::optional<Refusal> Analyzer::checkInvariants() const {
   return Refusal{Reason::UnknownBounds};
 }
 
-std::optional<Refusal> Analyzer::run() {
-  if (std::optional<Refusal> Why = checkShape())
-    return Why;
-  if (std::optional<Refusal> Why = findExits())
-    return Why;
-  if (std::optional<Refusal> Why =
-          findRecurrences(L, Facts.RunsThrough, With, Facts.Carried))
-    return Why;
-
+std::optional<Refusal> Analyzer::findCarried() {
+  Facts.Carried = findRecurrences(L, Facts.RunsThrough, Facts.Asked.Reorders,
+                                  Facts.Own, With);
   Facts.Hoisted.insert_range(Facts.Carried.Overwritten);
   for (const Recurrence &R : Facts.Carried.Carried) {
     if (R.isInMemory())
       Facts.Hoisted.insert(R.Current);
     if (R.Store)
       Facts.Hoisted.insert(R.Store);
-    if (R.Is != Recurrence::Kind::Best || !CmpInst::isUnordered(R.Relation))
+    if (R.Is != Recurrence::Kind::Best || !CmpInst::isUnordered(R.Relation) ||
+        R.Tied == Recurrence::Ties::Alike)
       continue;
     auto *Candidate = dyn_cast<Instruction>(R.Candidate);
     if (!Candidate || !L.contains(Candidate) ||
         !runsAlways(Candidate->getParent()))
       return Refusal{.Why = Reason::OrderedNaN,
                      .At = cast<Instruction>(R.Test)};
-    Facts.NaNSensitive.push_back(Candidate);
+    if (R.Tied == Recurrence::Ties::Stamped)
+      Facts.NaNSensitive.push_back(Candidate);
   }
+  return findSerial();
+}
+
+/// From what is known so far to have to run in one lane after another.
+std::optional<Refusal> Analyzer::findSerial() {
+  SmallVector<Instruction *> Seeds = SetErrno;
+  append_range(Seeds, Facts.Memory.Conflicts);
+  if (!SetErrno.empty())
+    Facts.WhySerial = {.Why = Reason::MathCall, .At = SetErrno.front()};
+  else
+    Facts.WhySerial =
+        Facts.Carried.Obstacle ? Facts.Carried.Obstacle : Facts.Memory.Obstacle;
+  if (!Facts.WhySerial)
+    return std::nullopt;
+  std::optional<SerialPart> Part =
+      Facts.mayStop()
+          ? std::nullopt
+          : findSerialPart(L, Facts.Order, Seeds, Facts.Carried, With);
+  if (!Part || !(Facts.Asked || leavesEnough(*Part, L)) ||
+      any_of(*Part, [&](Instruction *I) {
+        return Facts.Calls.contains(I) || isComplexArithmetic(*I) ||
+               isPartOfComplexResult(*I);
+      }))
+    return Facts.WhySerial;
+  Facts.Serial = std::move(*Part);
+  return std::nullopt;
+}
+
+std::optional<Refusal> Analyzer::run() {
+  if (std::optional<Refusal> Why = checkShape())
+    return Why;
+  // The last call to set `errno` has to stay the last.
+  for (BasicBlock *Block : Facts.Order)
+    for (Instruction &I : *Block)
+      if (!SetErrno.empty() && Facts.SquareRoots.erase(&I))
+        SetErrno.push_back(&I);
+  if (std::optional<Refusal> Why = findExits())
+    return Why;
+  if (std::optional<Refusal> Why = findCarried())
+    return Why;
 
   Facts.Where = findAddresses(L, Facts.Order, Facts.Carried, With);
-  for (const Access &A : Facts.Where.Accesses)
-    if (!Facts.SquareRoots.empty() && mayBeErrno(A))
+  for (const Access &A : Facts.Where.Accesses) {
+    if (!(Facts.SquareRoots.empty() && SetErrno.empty()) && mayBeErrno(A))
       return Refusal{.Why = Reason::Errno, .At = A.Inst};
-  if (std::optional<Refusal> Why = findDependences(
-          L, Facts.Where, Facts.Hoisted, Facts.ScopesHold, With, Facts.Memory))
+    if (A.Is == Access::Kind::Packed &&
+        Facts.Own.holds(getLoadStorePointerOperand(A.Inst)))
+      return Refusal{.Why = Reason::SharedLocal, .At = A.Inst};
+  }
+  if (std::optional<Refusal> Why =
+          findDependences(L, Facts.Where,
+                          {.Hoisted = Facts.Hoisted,
+                           .ScopesHold = Facts.ScopesHold,
+                           .Own = Facts.Own,
+                           .Promised = Facts.Asked},
+                          With, Facts.Memory))
+    return Why;
+  if (std::optional<Refusal> Why =
+          Facts.Memory.Conflicts.empty() ? std::nullopt : findSerial())
+    return Why;
+  if (std::optional<Refusal> Why = orderCalls(Facts, With))
     return Why;
   if (std::optional<Refusal> Why = findSafeLoads())
     return Why;
-  findForwarded();
   findUnchanging();
-  findReloaded();
+  if (Facts.Calls.empty() && Facts.Serial.empty()) {
+    findForwarded();
+    findReloaded();
+  }
   return checkInvariants();
 }
 
@@ -414,6 +489,10 @@ bool isComputableAhead(const SCEV *S, const Loop &L,
   return SCEVExpander(Evolution, "").isSafeToExpand(S) &&
          Evolution.properlyDominates(S, L.getHeader()) &&
          !SCEVExprContains(S, IsForeignPolynomial);
+}
+
+bool LoopFacts::ignores(const Instruction &I) const {
+  return isHint(I) || (I.isLifetimeStartOrEnd() && Own.holds(I.getOperand(0)));
 }
 
 bool LoopFacts::stallsLoads(const Instruction &Store) const {

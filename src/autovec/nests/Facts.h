@@ -5,17 +5,21 @@
 #define LANEWISE_AUTOVEC_NESTS_FACTS_H
 
 #include "analysis/Dependences.h"
+#include "analysis/Serial.h"
 #include "llvm/ADT/MapVector.h"
 
 namespace lanewise::autovec {
 
 struct LoopFacts {
-  explicit LoopFacts(llvm::Loop &L) : L(L) {}
+  explicit LoopFacts(llvm::Loop &L) : L(L), Asked(Promise::of(L)) {}
   LoopFacts(const LoopFacts &) = delete;
   LoopFacts &operator=(const LoopFacts &) = delete;
 
   /// The accesses that \p I makes: one, or one for each option of its address.
   llvm::ArrayRef<Access> accessesOf(const llvm::Instruction &I) const;
+  /// Whether \p I only tells the optimizer something that stages do without.
+  bool ignores(const llvm::Instruction &I) const;
+
   /// Whether a load soon reads part of what \p Store writes, from memory.
   bool stallsLoads(const llvm::Instruction &Store) const;
   /// Whether vector code may have to hand a block of iterations to scalar code.
@@ -33,7 +37,15 @@ struct LoopFacts {
     return Memory.has(OverlapCheck::Kind::ApartInBlock);
   }
 
+  /// Whether a stage may find at its end that it has to be done again.
+  bool mayRetry() const {
+    return any_of(Carried.Carried, [](const Recurrence &R) {
+      return R.Tied == Recurrence::Ties::Retried;
+    });
+  }
+
   llvm::Loop &L;
+  Promise Asked;
   /// The blocks in reverse post-order.
   llvm::SmallVector<llvm::BasicBlock *> Order;
 
@@ -46,6 +58,7 @@ struct LoopFacts {
   /// Values that upset the search for a minimum if they are NaN.
   llvm::SmallVector<llvm::Instruction *, 0> NaNSensitive;
 
+  Privates Own;
   Recurrences Carried;
   Addresses Where;
   Dependences Memory;
@@ -77,6 +90,11 @@ struct LoopFacts {
   llvm::SmallMapVector<llvm::Instruction *, Access, 2> Reloaded;
   /// Calls of `sqrt` that only a negative argument makes impure.
   llvm::SmallPtrSet<const llvm::Instruction *, 2> SquareRoots;
+  /// The calls and atomic operations whose effects each lane has to have.
+  llvm::SetVector<llvm::Instruction *> Calls;
+  /// What runs in one lane after another, and why.
+  SerialPart Serial;
+  std::optional<Refusal> WhySerial;
 };
 
 std::optional<Refusal> analyzeLoop(LoopFacts &Facts, const Analyses &With);

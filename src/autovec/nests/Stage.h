@@ -31,6 +31,7 @@ struct Marker {
     Reduce, ///< (x): all lanes combined.
     AddInTurn,      ///< (x, start): the active lanes added in order.
     SubtractInTurn, ///< (x, start): likewise subtracted.
+    FuseInTurn,     ///< (x, y, start): likewise their products, fused.
     Scan,           ///< (x): the lanes before this one combined.
     Shift,          ///< (x, first): the lane before this one.
     Fill, ///< (x, chosen, first): x in the nearest chosen lane up to this one.
@@ -39,6 +40,12 @@ struct Marker {
     Packed,   ///< (address) or (address, x): the active lanes, side by side.
     Aligned, ///< (address): the aligned block that a scanned load starts there.
     Rotate,  ///< (x, amount): the lane that much further on, round the block.
+    /// (each of TurnInputs): the serial part, in one lane after another.
+    Turns,
+    /// (the same): computes them where they are all known, for Turns.
+    TurnOperands,
+    InTurn,     ///< (turns, k): what member k of that part is in each lane.
+    AfterTurns, ///< (turns, k): what recurrence k has come to.
   };
 
   Kind Is;
@@ -108,7 +115,7 @@ struct Stage {
   /// For each copy of an instruction of the loop, that instruction.
   llvm::ValueMap<const llvm::Value *, const llvm::Instruction *, Pinned>
       Originals;
-  /// Markers that need a value from further down: the first operand of another.
+  /// Markers that need a value from further down: the operands of another.
   llvm::SmallVector<std::pair<llvm::CallInst *, llvm::CallInst *>, 0>
       LateOperands;
 
@@ -120,6 +127,12 @@ struct Stage {
   llvm::MapVector<llvm::Value *, llvm::CallInst *> LiveIns;
   llvm::MapVector<const llvm::SCEV *, llvm::CallInst *> Invariants;
   llvm::CallInst *Results = nullptr;
+  /// What the serial part needs. A basic block stands for whether it runs, a
+  /// phi of that part for the edge that it takes, and a recurrence for its
+  /// value before the first lane.
+  llvm::SetVector<llvm::Value *> TurnInputs;
+  /// The variants that it calls, and that the program may turn out to lack.
+  llvm::SetVector<llvm::Function *> WeakCallees;
 
   /// Set by scheduleStage.
   std::unique_ptr<pssa::Function> Body;

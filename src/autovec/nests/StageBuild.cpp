@@ -10,8 +10,9 @@
 
 #include "autovec/nests/StageExits.h"
 
-#include "analysis/Instructions.h"
 #include "autovec/LoopID.h"
+#include "autovec/nests/StageLocals.h"
+#include "autovec/nests/StageTurns.h"
 #include "pssa/DeadCode.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -41,6 +42,7 @@ private:
   void copyBody();
   void countInnerLoops();
   void recordSeparation();
+  Value *pointerFor(const SCEV *Address);
   Value *addressOf(const Linear &Form);
   Value *selectorOf(Value *Choice, unsigned &Options);
   void rewriteOptions(Instruction &Copied, ArrayRef<Access> Options);
@@ -52,7 +54,10 @@ private:
   SmallVector<Value *> rewriteRecurrences(CarriedLanes &Carried);
 
   Value *copyOf(Value *V) {
-    return Copies.count(V) ? &*Copies[V] : Copy.liveIn(V);
+    if (Copies.count(V))
+      return Copies[V];
+    return Facts.Own.holds(V) ? pointerFor(With.Evolution.getSCEV(V))
+                              : Copy.liveIn(V);
   }
   Instruction *copyOf(const Instruction *I) {
     return cast<Instruction>(Copies[I]);
@@ -75,6 +80,8 @@ private:
 
   DenseMap<const Loop *, PHINode *> InnerCounts;
   DenseMap<const Value *, Value *> Reloads;
+  /// For each local that is private to an iteration, the one for a lane.
+  DenseMap<const Value *, AllocaInst *> Locals;
 };
 
 void StageBuilder::createFrame() {
@@ -92,6 +99,8 @@ void StageBuilder::createFrame() {
   Copy.End = Copy.createInput(B.getInt64Ty());
   Lane = Copy.mark(B, {.Is = Marker::Kind::Lane}, B.getInt64Ty());
   BaseVar = Copy.createVariable(B.getInt64Ty());
+  for (AllocaInst *Local : Facts.Own.Locals)
+    Locals[Local] = cast<AllocaInst>(B.Insert(Local->clone()));
   Value *Start = Copy.First;
   if (Facts.StartsMidBlock)
     Start = B.CreateSub(Start, Copy.checks(B).stepsFromAligned(
@@ -249,11 +258,22 @@ void StageBuilder::recordSeparation() {
       B.CreateNoAliasScopeDeclaration(Scope);
 }
 
+/// For an \p Address that the loop does not change.
+Value *StageBuilder::pointerFor(const SCEV *Address) {
+  ScalarEvolution &SE = With.Evolution;
+  const auto *Object = dyn_cast<SCEVUnknown>(SE.getPointerBase(Address));
+  AllocaInst *Own = Object ? Locals.lookup(Object->getValue()) : nullptr;
+  return Own ? IRBuilder<>(Own->getNextNode())
+                   .CreatePtrAdd(Own,
+                                 Copy.invariant(SE.removePointerBase(Address)))
+             : Copy.invariant(Address);
+}
+
 Value *StageBuilder::addressOf(const Linear &Form) {
   // Neighbours share a base, so that later passes see how far apart they are.
   ScalarEvolution &SE = With.Evolution;
   int64_t Offset = constantPart(Form.Base);
-  Value *Address = Copy.invariant(
+  Value *Address = pointerFor(
       SE.getMinusSCEV(Form.Base, SE.getConstant(B.getInt64Ty(), Offset, true)));
   auto Step = [&](const SCEV *Stride, Value *Count) {
     if (!Stride->isZero())
@@ -343,7 +363,8 @@ void StageBuilder::rewriteAccesses(const CarriedLanes &Carried) {
     const Access &A = Rest.front();
     ArrayRef<Access> Options = Facts.accessesOf(*A.Inst);
     Rest = Rest.drop_front(Options.size());
-    if (Facts.Hoisted.contains(A.Inst) || is_contained(Facts.Scanned, A.Inst))
+    if (Facts.Hoisted.contains(A.Inst) || is_contained(Facts.Scanned, A.Inst) ||
+        Facts.Serial.contains(A.Inst))
       continue;
     Instruction *I = copyOf(A.Inst);
     B.SetInsertPoint(I);
@@ -441,7 +462,7 @@ SmallVector<Value *> StageBuilder::rewriteRecurrences(CarriedLanes &Carried) {
   }
 
   SmallVector<Value *> Initial;
-  SmallVector<Value *> Next;
+  SmallVector<WeakTrackingVH> Next;
   SmallVector<Instruction *> Replaced;
   B.SetInsertPoint(Blocks.Entry->getTerminator());
   for (const Recurrence &R : Facts.Carried.Carried) {
@@ -466,7 +487,13 @@ SmallVector<Value *> StageBuilder::rewriteRecurrences(CarriedLanes &Carried) {
   for (const Access &A : Facts.Where.Accesses)
     if (A.writes() && Facts.Hoisted.contains(A.Inst))
       copyOf(A.Inst)->eraseFromParent();
-  SmallVector<Value *> Final = Carried.rewrite(Initial, Next);
+  SmallVector<Value *> AfterTurns(Initial.size());
+  markTurns(
+      Copy, Blocks, [&](Value *V) { return copyOf(V); }, Initial, AfterTurns);
+  SmallVector<Value *> Final =
+      Carried.rewrite(Initial, SmallVector<Value *>(Next.begin(), Next.end()));
+  for (auto [Result, Serial] : zip_equal(Final, AfterTurns))
+    Result = Result ? Result : Serial;
   for (Instruction *Current : Replaced)
     Current->eraseFromParent();
 
@@ -491,9 +518,9 @@ void StageBuilder::build() {
   rewriteAccesses(Carried);
   for (BasicBlock *Block : Facts.Order)
     for (Instruction &I : *Block) {
-      if (Facts.SquareRoots.contains(&I)) {
+      if (Facts.SquareRoots.contains(&I) && !Facts.Serial.contains(&I)) {
         guardSquareRoot(*cast<CallInst>(copyOf(&I)));
-      } else if (isHint(I)) {
+      } else if (Facts.ignores(I)) {
         copyOf(&I)->eraseFromParent();
       }
     }
@@ -501,16 +528,23 @@ void StageBuilder::build() {
 
   B.SetInsertPoint(Blocks.Exit->getTerminator());
   Results.insert(Results.begin(), B.CreateLoad(B.getInt64Ty(), BaseVar));
+  if (Value *Retries = Carried.retries())
+    for (auto [Result, Start] :
+         zip_equal(Results,
+                   concat<CallInst *const>(ArrayRef(Copy.First), Copy.Initial)))
+      Result = Start ? B.CreateSelect(Retries, Start, Result) : Result;
   Copy.Results =
       Copy.mark(B, {.Is = Marker::Kind::Results}, B.getVoidTy(), Results);
 
   SmallVector<AllocaInst *> Variables;
   for (Instruction &I : *Blocks.Entry)
-    if (auto *Variable = dyn_cast<AllocaInst>(&I))
+    if (auto *Variable = dyn_cast<AllocaInst>(&I);
+        Variable && !is_contained(make_second_range(Locals), Variable))
       Variables.push_back(Variable);
   DominatorTree Dominators(*Copy.Scratch);
   PromoteMemToReg(Variables, Dominators);
   pssa::deleteDeadCode(*Copy.Scratch);
+  interleaveLocals(Copy);
 }
 
 } // namespace

@@ -12,11 +12,6 @@ using block::Combiner;
 
 namespace {
 
-/// At the end of \p Block.
-IRBuilder<> at(BasicBlock *Block) {
-  return IRBuilder<>(Block->getTerminator());
-}
-
 Combiner combinerOf(const Recurrence &R) {
   return {.Reduction = R.Operator, .Flags = R.Flags};
 }
@@ -39,7 +34,7 @@ void CarriedLanes::write(AllocaInst *Variable, Value *Next) {
 
 /// Lets each lane carry its own value. Returns the lanes at the end.
 Value *CarriedLanes::perLane(const Recurrence &R, Value *Initial, Value *Next) {
-  AllocaInst *Variable = createVariable(Initial);
+  AllocaInst *Variable = PerLane[R.Next] = createVariable(Initial);
   copyOf(R.Current)->replaceAllUsesWith(read(Variable, Blocks.Top));
   write(Variable, Next);
   return read(Variable, Blocks.Exit);
@@ -67,7 +62,21 @@ Value *CarriedLanes::reduction(const Recurrence &R, Value *Initial,
 Value *CarriedLanes::ordered(const Recurrence &R, Value *Initial, Value *Next) {
   AllocaInst *Sum = createVariable(Initial);
   Value *Start = read(Sum, Blocks.Top);
-  Instruction *Step = copyOf(*find_if(R.Chain, IsaPred<BinaryOperator>));
+  Instruction *Step =
+      copyOf(*find_if(drop_begin(R.Chain), IsaPred<BinaryOperator, CallInst>));
+  if (isa<CallInst>(Step)) {
+    // Taking the product out would round it once more.
+    auto Factor = [&](unsigned Index) {
+      return twinOf(R, ConstantFP::getZero(Initial->getType(), Index == 0),
+                    [&](Value *) { return Step->getOperand(Index); });
+    };
+    std::array Args{Factor(0), Factor(1), Start};
+    copyOf(R.Current)->replaceAllUsesWith(Start);
+    IRBuilder<> B = at(Blocks.Bottom);
+    write(Sum, Copy.mark(B, {.Is = Marker::Kind::FuseInTurn},
+                         Initial->getType(), Args));
+    return read(Sum, Blocks.Exit);
+  }
   bool Subtracts = Step->getOpcode() == Instruction::FSub;
   if (Subtracts)
     Step->replaceAllUsesWith(Step->getOperand(1));
@@ -162,6 +171,8 @@ Value *CarriedLanes::twinOf(const Recurrence &R, Value *Start,
           at(Link->getParent())
               .CreateSelect(Copies.lookup(R.Test), R.UpdatesIf ? New : Start,
                             R.UpdatesIf ? Start : New);
+    } else if (R.Is == Kind::Ordered && isa<CallInst>(Original)) {
+      Twins[Link] = Assigned(Link);
     } else if (Original != R.Test && !isa<CmpInst>(Original)) {
       Instruction *Twin = Merges.emplace_back(Link->clone());
       Twin->mutateType(Start->getType());
@@ -189,6 +200,39 @@ Value *CarriedLanes::held(const Recurrence &R, Value *Initial) {
   Value *Final = previous(R, Initial, Filled);
   Filled->setArgOperand(2, atBlockStart(R));
   return Final;
+}
+
+/// A Best whose position is not wanted.
+Value *CarriedLanes::extreme(const Recurrence &R, Value *Initial, Value *Next) {
+  Type *Ty = Initial->getType();
+  Value *Lanes = perLane(R, Initial, Next);
+  IRBuilder<> B = at(Blocks.Exit);
+  Value *Best = total(B, Lanes, R.Operator);
+  if (!Ty->isFloatingPointTy())
+    return Best;
+  // This keeps the bits of a zero, and of a NaN that it started with.
+  Value *Ties = B.CreateFCmpUEQ(Lanes, Best);
+  Best = Copy.mark(B, {.Is = Marker::Kind::Pick}, Ty, {Lanes, Ties});
+  if (R.Tied != Recurrence::Ties::Retried)
+    return Best;
+  Type *Bits = B.getIntNTy(Ty->getScalarSizeInBits());
+  Value *Doubt = B.CreateAnd(Ties, B.CreateICmpNE(B.CreateBitCast(Lanes, Bits),
+                                                  B.CreateBitCast(Best, Bits)));
+  if (CmpInst::isUnordered(R.Relation)) {
+    AllocaInst *Met = createVariable(Constant::getNullValue(Bits));
+    IRBuilder<> Bottom = at(Blocks.Bottom);
+    Value *Candidate = Copies.lookup(R.Candidate);
+    write(Met, Bottom.CreateOr(
+                   read(Met, Blocks.Top),
+                   Bottom.CreateSExt(Bottom.CreateFCmpUNO(Candidate, Candidate),
+                                     Bits)));
+    Doubt = B.CreateOr({Doubt, B.CreateIsNotNull(read(Met, Blocks.Exit)),
+                        B.CreateFCmpUNO(Initial, Initial)});
+  }
+  Doubt = B.CreateIsNotNull(
+      total(B, B.CreateSExt(Doubt, Bits), Intrinsic::vector_reduce_or));
+  Retries = Retries ? B.CreateOr(Retries, Doubt) : Doubt;
+  return Best;
 }
 
 /// In which iteration each lane was last assigned when the stage ends, or -1.
@@ -243,7 +287,8 @@ SmallVector<Value *> CarriedLanes::rewrite(ArrayRef<Value *> Initial,
   DenseMap<Value *, Value *> Winners;
   for (auto [R, Start, Then, Result] : zip_equal(All, Initial, Ends, Final)) {
     // The lanes add up in another order, in which they may overflow.
-    if (R.Is == Kind::Reduction || R.Is == Kind::Scan)
+    if (is_contained(
+            {Kind::Reduction, Kind::Scan, Kind::Horner, Kind::SumOfSums}, R.Is))
       for (Instruction *Link : R.Chain)
         if (!isa<FPMathOperator>(Link))
           copyOf(Link)->dropPoisonGeneratingAnnotations();
@@ -263,9 +308,25 @@ SmallVector<Value *> CarriedLanes::rewrite(ArrayRef<Value *> Initial,
     case Kind::Held:
       Result = held(R, Start);
       break;
+    case Kind::Horner:
+      Result = horner(R, Start, Then);
+      break;
+    case Kind::Congruential:
+      Result = congruential(R, Start);
+      break;
+    case Kind::Capped:
+      Result = capped(R, Start, Then);
+      break;
+    case Kind::SumOfSums:
+    case Kind::Serial:
+      break;
     case Kind::Follower:
     case Kind::Last:
     case Kind::Best:
+      if (R.Tied != Recurrence::Ties::Stamped) {
+        Result = extreme(R, Start, Then);
+        break;
+      }
       Value *&Assigned = Stamps[R.Test ? R.Test : R.Current];
       if (!Assigned)
         Assigned = stampsOf(R);
@@ -274,6 +335,9 @@ SmallVector<Value *> CarriedLanes::rewrite(ArrayRef<Value *> Initial,
         Winners[R.Test ? R.Test : R.Current] = winner(R, Result, Assigned);
     }
   }
+  for (auto [R, Start, Then, Result] : zip_equal(All, Initial, Ends, Final))
+    if (R.Is == Kind::SumOfSums)
+      Result = sumOfSums(R, Start, Then);
   for (Instruction *End : Ends) {
     End->replaceAllUsesWith(End->getOperand(0));
     End->eraseFromParent();

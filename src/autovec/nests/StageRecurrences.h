@@ -31,7 +31,7 @@ public:
 
   /// Replaces the copy of Current in each recurrence, which starts with the
   /// matching scalar of \p Initial and goes on with that of \p Next. Returns
-  /// their scalar values when the stage ends.
+  /// their scalar values when the stage ends, but null for the Serial ones.
   llvm::SmallVector<llvm::Value *>
   rewrite(llvm::ArrayRef<llvm::Value *> Initial,
           llvm::ArrayRef<llvm::Value *> Next);
@@ -41,7 +41,15 @@ public:
     return BlockStarts.lookup(&R);
   }
 
+  /// A Boolean for the end of the stage: that its results are to be thrown
+  /// away. Null if they never are.
+  llvm::Value *retries() const { return Retries; }
+
 private:
+  /// At the end of \p Block.
+  static llvm::IRBuilder<> at(llvm::BasicBlock *Block) {
+    return llvm::IRBuilder<>(Block->getTerminator());
+  }
   /// A variable of the stage, kept in a stack slot until it is promoted.
   llvm::AllocaInst *createVariable(llvm::Value *Initial);
   llvm::Value *read(llvm::AllocaInst *Variable, llvm::BasicBlock *At);
@@ -61,6 +69,19 @@ private:
   llvm::Value *previous(const Recurrence &R, llvm::Value *Initial,
                         llvm::Value *Next);
   llvm::Value *held(const Recurrence &R, llvm::Value *Initial);
+  llvm::Value *extreme(const Recurrence &R, llvm::Value *Initial,
+                       llvm::Value *Next);
+  // These are in StageChecksums.cpp.
+  llvm::Value *horner(const Recurrence &R, llvm::Value *Initial,
+                      llvm::Value *Next);
+  llvm::Value *congruential(const Recurrence &R, llvm::Value *Initial);
+  llvm::Value *capped(const Recurrence &R, llvm::Value *Initial,
+                      llvm::Value *Next);
+  llvm::Value *sumOfSums(const Recurrence &R, llvm::Value *Initial,
+                         llvm::Value *Next);
+  llvm::Value *
+  total(llvm::IRBuilderBase &B, llvm::Value *Lanes,
+        llvm::Intrinsic::ID Operator = llvm::Intrinsic::vector_reduce_add);
   llvm::Value *
   twinOf(const Recurrence &R, llvm::Value *Start,
          llvm::function_ref<llvm::Value *(llvm::Value *)> Assigned);
@@ -74,6 +95,9 @@ private:
   llvm::Value *Lane;
   llvm::Value *Base;
   llvm::DenseMap<const Recurrence *, llvm::Value *> BlockStarts;
+  /// By its Next, what each lane of a recurrence has when the stage ends.
+  llvm::DenseMap<const llvm::Value *, llvm::AllocaInst *> PerLane;
+  llvm::Value *Retries = nullptr;
 };
 
 } // namespace lanewise::autovec

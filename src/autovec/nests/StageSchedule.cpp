@@ -28,17 +28,22 @@ public:
 private:
   void visitOperation(Instruction &I, const block::MaskShape &Mask) override {
     std::optional<Kind> Is = Copy.kindOf(&I);
-    if (!Is)
+    auto *Original = const_cast<Instruction *>(Copy.Originals.lookup(&I));
+    if (isa<AllocaInst>(I) || Copy.Facts.Calls.contains(Original))
+      raise(&I, Shape(Copy.Width));
+    else if (!Is)
       Propagation::visitOperation(I, Mask);
-    else if (Is == Kind::Lane || Is == Kind::NarrowLane || Is == Kind::Scan ||
-             Is == Kind::Shift || Is == Kind::Fill || Is == Kind::Packed ||
-             Is == Kind::Aligned || Is == Kind::Rotate)
+    else if (Is == Kind::InTurn || Is == Kind::Lane || Is == Kind::NarrowLane ||
+             Is == Kind::Scan || Is == Kind::Shift || Is == Kind::Fill ||
+             Is == Kind::Packed || Is == Kind::Aligned || Is == Kind::Rotate)
       raise(&I, Shape(Copy.Width));
   }
   block::DimSet exemptDims(const Value *Incoming) const override {
     std::optional<Kind> Is = Copy.kindOf(Incoming);
-    return Is == Kind::AddInTurn || Is == Kind::SubtractInTurn ? block::AllDims
-                                                               : 0;
+    return Is == Kind::AddInTurn || Is == Kind::FuseInTurn ||
+                   Is == Kind::SubtractInTurn
+               ? block::AllDims
+               : 0;
   }
 
   const Stage &Copy;
@@ -108,6 +113,9 @@ void Scheduler::addMembers(Item &I, unsigned Owner) {
     Owners[Result] = Owner;
   if (const Instruction *Original = Copy.Originals.lookup(instructionOf(I)))
     Holders[Original].push_back(Owner);
+  if (Copy.kindOf(instructionOf(I)) == Kind::Turns)
+    for (const Instruction *Member : Copy.Facts.Serial)
+      Holders[Member].push_back(Owner);
   if (auto *L = dyn_cast<pssa::Loop>(&I))
     for (Item &Inner : L->Items)
       addMembers(Inner, Owner);
@@ -136,7 +144,8 @@ Scheduler::Scheduler(Stage &Copy, pssa::ItemList &List)
 
 std::optional<Refusal> Scheduler::addOrderings() {
   for (auto [From, To, Distance] : Copy.Facts.Memory.Orderings) {
-    if (Distance >= Copy.Width)
+    if (Distance >= Copy.Width || (is_contained(Copy.Facts.Serial, From) &&
+                                   is_contained(Copy.Facts.Serial, To)))
       continue;
     for (unsigned Source : Holders.lookup(From))
       for (unsigned Sink : Holders.lookup(To)) {
@@ -247,7 +256,7 @@ void Scheduler::guardByStops(pssa::Loop &Blocks) {
 std::optional<Refusal> scheduleStage(Stage &Copy) {
   Copy.Body = pssa::build(*Copy.Scratch);
   for (auto [Early, Late] : Copy.LateOperands)
-    Early->setArgOperand(0, Late->getArgOperand(0));
+    copy(Late->args(), Early->arg_begin());
 
   pssa::ItemList &Top = Copy.Body->Items;
   auto *Blocks = Copy.isLoop()

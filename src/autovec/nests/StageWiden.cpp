@@ -3,6 +3,8 @@
 
 #include "autovec/nests/Stage.h"
 
+#include "autovec/nests/StageTurns.h"
+#include "autovec/openmp/CallVariant.h"
 #include "block/shapes/Survey.h"
 #include "block/widen/Widen.h"
 #include "pssa/Lower.h"
@@ -53,6 +55,7 @@ private:
   Shape Whole;
   /// For the stores of the loop that have been emitted, the scalar stored.
   DenseMap<const Instruction *, Value *> Stored;
+  Turns Taken;
 };
 
 /// The lanes past an exit may lie outside the object. Only a volatile load may
@@ -94,6 +97,9 @@ std::optional<Widened> StageWidener::widenMarker(CallInst &Call,
   auto Scalar = [&](unsigned Index) {
     return Values[Call.getArgOperand(Index)].Value.scalar();
   };
+  auto Number = [&] {
+    return cast<ConstantInt>(Call.getArgOperand(1))->getZExtValue();
+  };
   switch (What.Is) {
   case Kind::Lane: {
     Affine Form = Affine::laneIndex(B.getContext(), 0);
@@ -121,6 +127,28 @@ std::optional<Widened> StageWidener::widenMarker(CallInst &Call,
       Rest = B.CreateFSub(Rest, Term);
     return Widened{Rest};
   }
+  case Kind::FuseInTurn: {
+    Value *Sum = Scalar(2);
+    auto Factors = [&](unsigned Index) {
+      return B.scalarsOf(Active.blend(
+          B, Lanes(Index), ConstantFP::getZero(Call.getType(), Index == 0)));
+    };
+    SmallVector<Value *> Left = Factors(0);
+    for (auto [X, Y] : zip_equal(Left, Factors(1)))
+      Sum = B.CreateIntrinsic(Intrinsic::fmuladd, Call.getType(), {X, Y, Sum});
+    return Widened{Sum};
+  }
+  case Kind::Turns:
+    Taken = Turns::take(Copy, Call, B, Values);
+    return Widened{B.getTrue()};
+  case Kind::TurnOperands:
+    return std::nullopt;
+  case Kind::InTurn:
+    return Widened{B.rearrange(Whole, Call.getType(), [&](const Coord &At) {
+      return LaneRef{.Source = Taken.Lanes[Number()][At[0]]};
+    })};
+  case Kind::AfterTurns:
+    return Widened{Taken.After[Number()]};
   case Kind::Aligned:
     return Widened{loadAligned(*Copy.Originals.lookup(&Call), Scalar(0))};
   case Kind::Rotate:
@@ -181,6 +209,16 @@ bool StageWidener::widenSpecial(Instruction &I, const Mask &Active) {
       Operations.widen(I, Mask());
     return true;
   }
+  if (Copy.Facts.Asked && isa_and_nonnull<CallInst>(Original) &&
+      isa<CallInst>(I) && !Lanes[&I].isScalar())
+    if (Function *Callee =
+            callVariant(cast<CallInst>(I), Whole, Active, B, Values)) {
+      if (Callee->hasExternalWeakLinkage())
+        Copy.WeakCallees.insert(Callee);
+      Remarks.passed(I, "Variant",
+                     "called the vector variant '" + Callee->getName() + "'");
+      return true;
+    }
   std::optional<Kind> Is = Copy.kindOf(&I);
   if (!Is || Is == Kind::Input || Is == Kind::Results)
     return false;

@@ -5,6 +5,7 @@
 #include "autovec/plan/Sketch.h"
 #include "block/cost/Usage.h"
 #include "support/Passes.h"
+#include "llvm/Analysis/LoopIterator.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
@@ -263,7 +264,7 @@ Baseline priceBaseline(const LoopFacts &Facts, const Gains &Inner,
   Sketch Copy(With, AM);
   copyNest(Facts, Inner, With, Copy);
   Function &F = Copy.function();
-  if (!failsChecksOfLLVM(Facts, With))
+  if (!failsChecksOfLLVM(Facts, With) && Facts.Own.Locals.empty())
     vectorizeLoops(F, AM, Machine);
   bool IsVectorized = Facts.L.isInnermost() && hasVectors(F);
   // This cancels the reversals of a loop that runs backwards.
@@ -297,6 +298,22 @@ Baseline priceBaseline(const LoopFacts &Facts, const Gains &Inner,
   return {.Time = Copy.time(Machine),
           .IsVectorized = IsVectorized,
           .IsIdeal = false};
+}
+
+bool isTakenByLLVM(Loop &L, const Analyses &With, const Target &Machine,
+                   FunctionAnalysisManager &AM) {
+  if (!L.isInnermost() || !L.isSafeToClone() || sharesLocal(L, With.Evolution))
+    return false;
+  LoopBlocksRPO Order(&L);
+  Order.perform(&With.Loops);
+  Sketch Copy(With, AM);
+  {
+    ValueToValueMapTy Copies;
+    Copy.seal(copyCode(to_vector(Order), nullptr, nullptr, With, Copy, Copies));
+  }
+  vectorizeLoops(Copy.function(), AM, Machine);
+  return any_of(AM.getResult<LoopAnalysis>(Copy.function()),
+                [](const Loop *Part) { return isSettled(Part->getLoopID()); });
 }
 
 Baseline priceBaseline(ArrayRef<BasicBlock *> Blocks, Instruction &First,

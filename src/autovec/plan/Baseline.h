@@ -28,6 +28,10 @@ Baseline priceBaseline(const LoopFacts &Facts, const Gains &Inner,
                        const Analyses &With, const Target &Machine,
                        const Options &Opts, llvm::FunctionAnalysisManager &AM);
 
+/// Whether LLVM's loop vectorizer takes \p L, of which nothing need be known.
+bool isTakenByLLVM(llvm::Loop &L, const Analyses &With, const Target &Machine,
+                   llvm::FunctionAnalysisManager &AM);
+
 /// For code that runs once, from \p First up to \p End. \p Blocks are in
 /// reverse post-order.
 Baseline priceBaseline(llvm::ArrayRef<llvm::BasicBlock *> Blocks,

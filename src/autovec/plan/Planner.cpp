@@ -38,12 +38,17 @@ std::string summarize(const LoopPlan &Plan) {
         "a reduction",          "a sum kept in order",
         "a prefix scan",        "a value from the iteration before",
         "a last match",         "a value held until it changes",
-        "a minimum or maximum", "its position"};
+        "a minimum or maximum", "its position",
+        "a polynomial hash",    "a generator of random numbers",
+        "a saturating sum",     "a sum of sums",
+        "a part lane by lane"};
     Features.insert(Names[static_cast<size_t>(R.Is)]);
   }
   for (const Access &A : Facts.Where.Accesses)
     if (A.Is == Access::Kind::Packed)
       Features.insert(A.writes() ? "a compressing store" : "an expanding load");
+  if (!Facts.Serial.empty())
+    Features.insert("a part lane by lane");
   if (!Facts.Memory.Checks.empty())
     Features.insert("a check for overlap");
   std::string Text =
@@ -61,6 +66,9 @@ public:
   /// Appends the best plans for the nest of \p L.
   void plan(Loop &L, std::vector<LoopPlan> &Plans);
 
+  /// Warns of each loop that a pragma asks for in vain, so that LLVM does not.
+  void settleRequests(ArrayRef<LoopPlan> Plans);
+
 private:
   std::optional<Refusal> analyze(LoopFacts &Facts) const;
   void decline(const Loop &L, const Refusal &Why, bool InnerIsTaken);
@@ -73,6 +81,7 @@ private:
   Gains Planned;
   /// The loops whose work is done in vectors, by us or by LLVM.
   SmallPtrSet<const Loop *, 8> InVectors;
+  MapVector<Loop *, Refusal> Unmet;
 };
 
 bool isVectorLoop(const Loop &L) {
@@ -105,7 +114,9 @@ std::optional<Refusal> Planner::analyze(LoopFacts &Facts) const {
   if (heightOf(Facts.L) > MaxNestHeight)
     return beyond(MaxNestHeight, Reason::DeepNest);
   for (const Loop *Some : Facts.L.getLoopsInPreorder())
-    if (isSpokenFor(Some->getLoopID()))
+    if (Promise Asked = Promise::of(*Some);
+        Asked ? Asked.Lanes == 1 || Asked.SafeLanes == 1
+              : isSpokenFor(Some->getLoopID()))
       return Refusal{.Why = Reason::Pragma,
                      .At = Some == &Facts.L
                                ? nullptr
@@ -132,6 +143,8 @@ void Planner::plan(Loop &L, std::vector<LoopPlan> &Plans) {
   std::optional<Refusal> Why = analyze(*Own.Facts);
   if (!Why)
     Why = chooseSteps(Own, Planned, With, Machine, Opts, AM);
+  if (Why && Why->Why != Reason::LLVMDoesAsWell && Own.Facts->WhySerial)
+    Why = Own.Facts->WhySerial;
   if (!Why || Why->Why == Reason::LLVMDoesAsWell ||
       Why->Why == Reason::AcrossRows)
     InVectors.insert(&L);
@@ -143,7 +156,40 @@ void Planner::plan(Loop &L, std::vector<LoopPlan> &Plans) {
     return;
   }
   decline(L, *Why, !Inner.empty());
+  if (Own.Facts->Asked)
+    Unmet.insert({&L, *Why});
   std::ranges::move(Inner, std::back_inserter(Plans));
+}
+
+void Planner::settleRequests(ArrayRef<LoopPlan> Plans) {
+  for (const LoopPlan &Plan : Plans)
+    for (Loop *Own : Plan.Facts->L.getLoopsInPreorder()) {
+      // If the outer loop's check fails, LLVM's vectors still serve the inner.
+      if (Promise::of(*Own) &&
+          (Own == &Plan.Facts->L || !isTakenByLLVM(*Own, With, Machine, AM)))
+        dropRequest(*Own);
+      Unmet.erase(Own);
+    }
+  for (const auto &[L, Why] : Unmet) {
+    if (is_contained({Reason::LLVMDoesAsWell, Reason::DecidedEarlier},
+                     Why.Why) ||
+        isTakenByLLVM(*L, With, Machine, AM))
+      continue;
+    dropRequest(*L);
+    bool HasVectors =
+        isVectorLoop(*L) ||
+        (Why.isOfCost() && any_of(loopsInside(*L), [&](const Loop *Inner) {
+           return InVectors.contains(Inner);
+         }));
+    if (HasVectors || Why.Why == Reason::Unused || Why.Why == Reason::Pragma ||
+        Promise::of(*L).From == Promise::Source::Variant)
+      continue;
+    DiagnosticInfoOptimizationFailure Warning(PassName, "RequestNotMet",
+                                              L->getStartLoc(), L->getHeader());
+    Warning.insert("loop not vectorized: ");
+    Why.addTo(Warning);
+    Remarks.emit(Warning);
+  }
 }
 
 } // namespace
@@ -157,6 +203,7 @@ std::vector<LoopPlan> planLoops(const Analyses &With, const Target &Machine,
   std::vector<LoopPlan> Plans;
   for (Loop *L : reverse(With.Loops))
     Nests.plan(*L, Plans);
+  Nests.settleRequests(Plans);
   for (const LoopPlan &Plan : Plans)
     Remarks.emit([&] {
       const Loop &L = Plan.Facts->L;

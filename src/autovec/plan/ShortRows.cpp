@@ -110,7 +110,8 @@ std::vector<LoopPlan> planShortRows(const Analyses &With, const Target &Machine,
                  .IsForShortRows = true};
     const LoopFacts &Facts = *Own.Facts;
     if (analyzeLoop(*Own.Facts, With) || !Facts.RunsThrough ||
-        Facts.mayStop() || Facts.alternates() ||
+        Facts.mayStop() || Facts.alternates() || Facts.mayRetry() ||
+        !Facts.Serial.empty() || !Facts.Calls.empty() ||
         !(Opts.IgnoreCosts || (widensPlainly(Facts, With, Machine) &&
                                !Facts.loadsLastResult(With.Evolution))) ||
         !addSteps(Own, With))

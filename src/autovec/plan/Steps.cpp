@@ -45,10 +45,12 @@ unsigned mostScannedLanes(const LoopFacts &Facts, const Target &Machine) {
 }
 
 bool allowsMaskedTail(const LoopFacts &Facts) {
-  return !Facts.mayStop() &&
+  return !Facts.mayStop() && Facts.Serial.empty() && Facts.Calls.empty() &&
          none_of(Facts.Carried.Carried, [](const Recurrence &R) {
-           return R.Is == Kind::Previous || R.Is == Kind::Scan ||
-                  R.Is == Kind::Held;
+           return is_contained({Kind::Previous, Kind::Scan, Kind::Held,
+                                Kind::Horner, Kind::Congruential,
+                                Kind::SumOfSums},
+                               R.Is);
          });
 }
 
@@ -172,7 +174,14 @@ void StepChooser::survey(const Stage &Scheduled) {
 /// A dependence that cannot be reordered limits the width to its distance.
 std::optional<Refusal> StepChooser::findWidest() {
   std::unique_ptr<Stage> Scheduled;
-  Widest = mostScannedLanes(Facts, Machine);
+  // The copies of private locals are to stay in the first level of cache.
+  constexpr uint64_t MostPrivateBytes = 32768;
+  Widest = std::min<uint64_t>(
+      mostScannedLanes(Facts, Machine),
+      bit_floor(MostPrivateBytes / std::max<uint64_t>(1, Facts.Own.Bytes)));
+  for (unsigned Given : {Facts.Asked.SafeLanes, Facts.Asked.Lanes})
+    if (Given > 1)
+      Widest = std::min(Widest, bit_floor(Given));
   while (std::optional<Refusal> Why =
              tryStage(Widest, Stage::Form::Loop, Scheduled)) {
     unsigned Distance = 0;
@@ -183,6 +192,12 @@ std::optional<Refusal> StepChooser::findWidest() {
     Widest = bit_floor(Distance);
   }
   survey(*Scheduled);
+  if (Facts.Asked.Lanes != 0)
+    return std::nullopt;
+  // The serial part is written out for each lane.
+  constexpr unsigned MostTurns = 16;
+  if (!Facts.Serial.empty())
+    Widest = std::min(Widest, MostTurns);
   unsigned Registers =
       Facts.L.isInnermost() && repeatsBlocks(Facts) ? 1 : MaxRegistersPerValue;
   Widest = std::min(
@@ -243,6 +258,8 @@ Cycles StepChooser::totalAt(unsigned Width) {
 
 /// The narrowest of the widths that are about as good as the best.
 unsigned StepChooser::chooseWidth() {
+  if (Facts.Asked.Lanes != 0)
+    return Widest;
   auto Pace = [&](unsigned Width) {
     return price(Width) ? price(Width)->pace().mean() : INFINITY;
   };
@@ -386,6 +403,11 @@ std::optional<Refusal> StepChooser::objection(unsigned Width) {
   const Timing &Own = price(Width).value();
   Cycles Before = Rival.Time.of(Run);
   Cycles After = totalAt(Width);
+  // What a pragma asks for only has to be no slower.
+  constexpr double NoSlower = 1.0;
+  if (Facts.Asked && !Rival.IsVectorized && !Facts.crossesRows() &&
+      (Before / After).mean() >= NoSlower)
+    return std::nullopt;
   // The addresses of many rows do not fit the registers, as the price assumes.
   constexpr double AcrossRows = 1.3;
   if (!isClearGain(Cycles((Before / After).mean() /

@@ -70,6 +70,38 @@ class AArch64Architecture final : public Architecture {
            !isStreamingCompatible(Callee);
   }
 
+  std::optional<VariantRules> variantRulesFor(VFISAKind Set) const override {
+    if (Set == VFISAKind::SVE)
+      return VariantRules{.Feature = "+sve",
+                          .Masks = VariantRules::Mask::Booleans,
+                          .Convention = CallingConv::AArch64_SVE_VectorCall};
+    if (Set != VFISAKind::AdvancedSIMD)
+      return std::nullopt;
+    return VariantRules{.Feature = "+neon",
+                        .PadsShortVectors = true,
+                        .ResultRegisters = 4,
+                        .Masks = VariantRules::Mask::LikeNarrowest,
+                        .Convention = CallingConv::AArch64_VectorCall};
+  }
+
+  /// With SVE, Clang names none of the variants for NEON.
+  SmallVector<std::string, 4>
+  variantsBeside(const VFInfo &Own, unsigned Narrowest, bool) const override {
+    if (Own.ISA != VFISAKind::SVE)
+      return {};
+    StringRef Rest = StringRef(Own.VectorName).drop_front(strlen("_ZGVsM"));
+    SmallVector<unsigned, 2> Lengths{std::max(2U, 128 / Narrowest)};
+    if (!Rest.consume_front("x"))
+      Rest.consumeInteger(10, Lengths.front());
+    else if (Lengths.front() > 2)
+      Lengths.push_back(Lengths.front() / 2);
+    SmallVector<std::string, 4> Names;
+    for (unsigned Lanes : Lengths)
+      for (StringRef Start : {"_ZGVnN", "_ZGVnM"})
+        Names.push_back((Start + Twine(Lanes) + Rest).str());
+    return Names;
+  }
+
   void noteVectorCode(Function &F, Origin From) const override {
     switch (From) {
     case Origin::Ripple:

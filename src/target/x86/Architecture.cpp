@@ -54,6 +54,33 @@ class X86Architecture final : public Architecture {
         Caller, widestVectorOf(Callee.getFunctionType()));
   }
 
+  std::optional<VariantRules> variantRulesFor(VFISAKind Set) const override {
+    switch (Set) {
+    case VFISAKind::SSE:
+      return VariantRules{.Feature = "+sse2"};
+    case VFISAKind::AVX:
+      return VariantRules{.Feature = "+avx", .RealBits = 256};
+    case VFISAKind::AVX2:
+      return VariantRules{
+          .Feature = "+avx2", .IntegerBits = 256, .RealBits = 256};
+    case VFISAKind::AVX512:
+      return VariantRules{.Feature = "+avx512f",
+                          .IntegerBits = 512,
+                          .RealBits = 512,
+                          .Masks = VariantRules::Mask::Bits};
+    default:
+      return std::nullopt;
+    }
+  }
+
+  /// Without `simdlen`, GCC gives AVX no more integers than SSE has.
+  SmallVector<std::string, 4> variantsBeside(const VFInfo &Own, unsigned,
+                                             bool IsReal) const override {
+    if (Own.ISA != VFISAKind::SSE || IsReal)
+      return {};
+    return {"_ZGVc" + Own.VectorName.substr(strlen("_ZGVb"))};
+  }
+
   void addFinalPasses(ModulePassManager &Passes, Place At,
                       OptimizationLevel Level) const override {
     if (At != Place::BeforeLink)

@@ -66,6 +66,9 @@ public:
   bool hasFMA() const override { return has("+fma"); }
   bool roundsVectors() const override { return has("+sse4.1"); }
   bool convertsHalves() const override { return has("+f16c"); }
+  bool flushesBFloats() const override {
+    return has("+avx512bf16") || has("+avxneconvert");
+  }
   unsigned realsToLookUp(llvm::Type *Reals) const override;
   Value *lookUpReals(Builder &B, llvm::Type *Reals,
                      llvm::ArrayRef<double> Entries,

@@ -1,0 +1,75 @@
+#include "analysis/Promise.h"
+
+#include "llvm/Analysis/VectorUtils.h"
+#include "llvm/IR/Constants.h"
+
+using namespace llvm;
+
+namespace lanewise {
+
+static constexpr StringLiteral PromiseName = "lanewise.promise";
+static constexpr StringLiteral EnableName = "llvm.loop.vectorize.enable";
+static constexpr StringLiteral WidthName = "llvm.loop.vectorize.width";
+
+static unsigned figureIn(const MDNode &Option, unsigned Index) {
+  return mdconst::extract<ConstantInt>(Option.getOperand(Index))
+      ->getZExtValue();
+}
+
+Promise Promise::of(MDNode *LoopID) {
+  if (findOptionMDForLoopID(LoopID, "llvm.loop.isvectorized"))
+    return {};
+  if (const MDNode *Own = findOptionMDForLoopID(LoopID, PromiseName))
+    return {.From = static_cast<Source>(figureIn(*Own, 1)),
+            .Reorders = figureIn(*Own, 2) != 0,
+            .Lanes = figureIn(*Own, 3),
+            .SafeLanes = figureIn(*Own, 4),
+            .AccessGroups = {Own->getOperand(5).get()}};
+  const MDNode *Enable = findOptionMDForLoopID(LoopID, EnableName);
+  if (!Enable || (Enable->getNumOperands() > 1 && figureIn(*Enable, 1) == 0) ||
+      findOptionMDForLoopID(LoopID, WidthName))
+    return {};
+  // Clang's own vectorizer reorders sums under such a hint.
+  Promise Result{.From = Source::Hint, .Reorders = true};
+  for (const Metadata *Part : drop_begin(LoopID->operands()))
+    if (const auto *Option = dyn_cast<MDTuple>(Part);
+        Option && Option->getNumOperands() != 0 &&
+        Option->getOperand(0).equalsStr("llvm.loop.parallel_accesses"))
+      for (const Metadata *Group : drop_begin(Option->operands()))
+        Result.AccessGroups.insert(Group);
+  return Result;
+}
+
+void Promise::attachTo(Loop &L, bool Independent) const {
+  LLVMContext &Context = L.getHeader()->getContext();
+  MDNode *Group = MDNode::getDistinct(Context, {});
+  for (BasicBlock *Block : L.blocks())
+    for (Instruction &I : *Block)
+      if (Independent && I.mayReadOrWriteMemory())
+        I.setMetadata(LLVMContext::MD_access_group,
+                      uniteAccessGroups(
+                          I.getMetadata(LLVMContext::MD_access_group), Group));
+  SmallVector<Metadata *> Parts{MDString::get(Context, PromiseName)};
+  for (unsigned Figure : {static_cast<unsigned>(From),
+                          static_cast<unsigned>(Reorders), Lanes, SafeLanes})
+    Parts.push_back(ConstantAsMetadata::get(
+        ConstantInt::get(Type::getInt32Ty(Context), Figure)));
+  Parts.push_back(Group);
+  L.setLoopID(makePostTransformationMetadata(
+      Context, L.getLoopID(), PromiseName, MDNode::get(Context, Parts)));
+}
+
+bool Promise::covers(const Instruction &Access) const {
+  const MDNode *Own = Access.getMetadata(LLVMContext::MD_access_group);
+  return Own && (AccessGroups.contains(Own) ||
+                 any_of(Own->operands(), [&](const Metadata *Group) {
+                   return AccessGroups.contains(Group);
+                 }));
+}
+
+void dropRequest(Loop &L) {
+  L.setLoopID(makePostTransformationMetadata(
+      L.getHeader()->getContext(), L.getLoopID(), {EnableName, WidthName}, {}));
+}
+
+} // namespace lanewise

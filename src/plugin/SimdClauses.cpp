@@ -1,0 +1,100 @@
+#include "plugin/SimdClauses.h"
+
+#include "autovec/openmp/Clauses.h"
+
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/Attr.h"
+#include "clang/AST/DynamicRecursiveASTVisitor.h"
+#include "clang/AST/StmtOpenMP.h"
+
+using namespace clang;
+
+namespace lanewise::plugin {
+
+namespace {
+
+void annotate(Expr *Reference, llvm::StringRef Text) {
+  auto *Name = dyn_cast_if_present<DeclRefExpr>(Reference);
+  if (Decl *Variable = Name ? Name->getDecl() : nullptr;
+      Variable && !Variable->hasAttr<AnnotateAttr>())
+    Variable->addAttr(AnnotateAttr::CreateImplicit(Variable->getASTContext(),
+                                                   Text, nullptr, 0));
+}
+
+bool hasOrderedRegion(const Stmt *Code) {
+  if (const auto *Region = dyn_cast_if_present<CapturedStmt>(Code))
+    return hasOrderedRegion(Region->getCapturedStmt());
+  return Code && (isa<OMPOrderedDirective>(Code) ||
+                  llvm::any_of(Code->children(), hasOrderedRegion));
+}
+
+class Tagger : public ASTConsumer, public DynamicRecursiveASTVisitor {
+public:
+  void Initialize(ASTContext &Given) override { Context = &Given; }
+
+  bool HandleTopLevelDecl(DeclGroupRef Group) override {
+    for (Decl *D : Group)
+      consume(D);
+    return true;
+  }
+
+  void HandleInlineFunctionDefinition(FunctionDecl *F) override { consume(F); }
+
+  bool VisitOMPLoopDirective(OMPLoopDirective *Directive) override;
+
+private:
+  void consume(Decl *D) {
+    if (Context->getLangOpts().OpenMP &&
+        !Context->getDiagnostics().hasErrorOccurred())
+      TraverseDecl(D);
+  }
+
+  /// Sema has checked that it is a positive constant.
+  unsigned valueOf(const Expr *Length) const {
+    return Length->EvaluateKnownConstInt(*Context).getLimitedValue(UINT_MAX);
+  }
+
+  bool ownsMemory(const Expr *Variable) const {
+    return Context->getBaseElementType(Variable->getType()).isDestructedType();
+  }
+
+  ASTContext *Context = nullptr;
+};
+
+bool Tagger::VisitOMPLoopDirective(OMPLoopDirective *Directive) {
+  // In a template it has no counter yet. Each instance comes here too.
+  if (!isOpenMPSimdDirective(Directive->getDirectiveKind()) ||
+      !Directive->getIterationVariable())
+    return true;
+  autovec::SimdClauses Given{.IsOrdered =
+                                 hasOrderedRegion(Directive->getRawStmt())};
+  auto AnyOwnsMemory = [&](const auto *Clause) {
+    return Clause && llvm::any_of(Clause->varlist(),
+                                  [&](const Expr *E) { return ownsMemory(E); });
+  };
+  for (OMPClause *Clause : Directive->clauses()) {
+    if (const auto *Length = dyn_cast<OMPSimdlenClause>(Clause))
+      Given.SimdLength = valueOf(Length->getSimdlen());
+    if (const auto *Length = dyn_cast<OMPSafelenClause>(Clause))
+      Given.SafeLength = valueOf(Length->getSafelen());
+    Given.HasReduction |= isa<OMPReductionClause>(Clause);
+    Given.SharesObject |=
+        AnyOwnsMemory(dyn_cast<OMPPrivateClause>(Clause)) ||
+        AnyOwnsMemory(dyn_cast<OMPLastprivateClause>(Clause)) ||
+        AnyOwnsMemory(dyn_cast<OMPReductionClause>(Clause));
+    if (auto *Private = dyn_cast<OMPPrivateClause>(Clause))
+      for (Expr *Copy : Private->private_copies())
+        if (Copy && Copy->getType().isTrivialType(*Context))
+          annotate(Copy, autovec::PrivateAnnotation);
+  }
+  annotate(Directive->getIterationVariable(), Given.annotation());
+  return true;
+}
+
+} // namespace
+
+std::unique_ptr<ASTConsumer> createSimdClauseTagger() {
+  return std::make_unique<Tagger>();
+}
+
+} // namespace lanewise::plugin
