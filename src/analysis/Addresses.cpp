@@ -1,7 +1,9 @@
 #include "analysis/Addresses.h"
 
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
+#include "llvm/Analysis/ScalarEvolutionPatternMatch.h"
 #include "llvm/IR/PatternMatch.h"
+#include <cmath>
 
 using namespace llvm;
 
@@ -15,6 +17,13 @@ constexpr unsigned MaxOptions = 8;
 /// The widest range of an index that is taken for a table.
 constexpr unsigned MaxTableBits = 24;
 
+/// A value that never falls, and is at most `First + Slack + Rise * i`.
+struct Slope {
+  const SCEV *First;
+  double Rise = 0;
+  double Slack = 0;
+};
+
 class AddressFinder {
 public:
   AddressFinder(const Loop &L, const Recurrences &Carried, ScalarEvolution &SE,
@@ -24,18 +33,21 @@ public:
   void addBounds();
   void add(Instruction &I);
 
+  std::optional<Linear> tryDecompose(const SCEV *S, const BasicBlock *At);
+
   Addresses Found;
 
 private:
   std::optional<Linear> decompose(const SCEV *S, const BasicBlock *At);
   std::optional<Linear> decomposeCast(const SCEVCastExpr &Cast,
                                       const BasicBlock *At);
-  std::optional<Linear> tryDecompose(const SCEV *S, const BasicBlock *At);
   bool addOptions(const Access &Model, const SCEV *Address);
   const SCEV *firstElement(Value *Address, const Instruction &Step,
                            const SCEV *Start, int64_t Size,
                            Value *&Position) const;
   bool makePacked(Access &A) const;
+  std::optional<Slope> slopeOf(const SCEV *S, const BasicBlock *At);
+  bool makeTrailing(Access &A, const SCEV *Address);
   void makeBounded(Access &A, const SCEV *Address);
 
   const Loop &L;
@@ -308,6 +320,76 @@ bool AddressFinder::makePacked(Access &A) const {
   return false;
 }
 
+std::optional<Slope> AddressFinder::slopeOf(const SCEV *S,
+                                            const BasicBlock *At) {
+  if (SE.isLoopInvariant(S, &L))
+    return Slope{S};
+  Type *Wide = Type::getInt64Ty(SE.getContext());
+  const APInt *Figure = nullptr;
+  const SCEV *Part = nullptr;
+  using namespace SCEVPatternMatch;
+  if (match(S, m_scev_UDiv(m_SCEV(Part), m_scev_APInt(Figure)))) {
+    // It must not wrap round, which the extension of a narrow one is checked
+    // for.
+    const auto *Even = dyn_cast<SCEVAddRecExpr>(Part);
+    std::optional<Linear> Form =
+        !Part->getType()->isIntegerTy(64) || (Even && Even->hasNoUnsignedWrap())
+            ? decompose(SE.getNoopOrZeroExtend(Part, Wide), At)
+            : std::nullopt;
+    int64_t Step = Form ? constantStride(*Form).value_or(-1) : -1;
+    if (!Form || Step < 0 || !Form->Terms.empty() || Figure->isZero())
+      return std::nullopt;
+    return Slope{
+        .First = SE.getUDivExpr(SE.getTruncateOrNoop(Form->Base, S->getType()),
+                                SE.getConstant(*Figure)),
+        .Rise = static_cast<double>(Step) / Figure->roundToDouble(),
+        .Slack = 1};
+  }
+  if (match(S, m_scev_ZExt(m_SCEV(Part))) && isa<SCEVUDivExpr>(Part)) {
+    std::optional<Slope> Narrow = slopeOf(Part, At);
+    if (Narrow)
+      Narrow->First = SE.getZeroExtendExpr(Narrow->First, S->getType());
+    return Narrow;
+  }
+  if (match(S, m_scev_Mul(m_scev_APInt(Figure), m_SCEV(Part))) &&
+      Figure->isIntN(16)) {
+    std::optional<Slope> Own = slopeOf(Part, At);
+    if (!Own)
+      return std::nullopt;
+    return Slope{.First = SE.getMulExpr(Own->First, SE.getConstant(*Figure)),
+                 .Rise = Own->Rise * Figure->roundToDouble(),
+                 .Slack = Own->Slack * Figure->roundToDouble()};
+  }
+  if (!isa<SCEVAddExpr>(S))
+    return std::nullopt;
+  Slope Sum{SE.getZero(Wide)};
+  for (const SCEV *Term : S->operands()) {
+    std::optional<Slope> Own = slopeOf(Term, At);
+    if (!Own)
+      return std::nullopt;
+    Sum = {.First = SE.getAddExpr(Sum.First, Own->First),
+           .Rise = Sum.Rise + Own->Rise,
+           .Slack = Sum.Slack + Own->Slack};
+  }
+  return Sum;
+}
+
+bool AddressFinder::makeTrailing(Access &A, const SCEV *Address) {
+  constexpr double Steepest = 1 << 20;
+  size_t Before = Found.Assumptions.size();
+  std::optional<Slope> Own = slopeOf(Address, A.Inst->getParent());
+  if (!Own || Own->Rise + Own->Slack > Steepest) {
+    Found.Assumptions.truncate(Before);
+    return false;
+  }
+  A.Is = Access::Kind::Trailing;
+  A.Form = {.Base = Own->First,
+            .Stride =
+                SE.getConstant(APInt(64, std::lround(std::ceil(Own->Rise))))};
+  A.High += std::lround(Own->Slack);
+  return true;
+}
+
 void AddressFinder::makeBounded(Access &A, const SCEV *Address) {
   if (!isa<SCEVAddExpr>(Address))
     return;
@@ -347,7 +429,7 @@ void AddressFinder::add(Instruction &I) {
     A.Form = *Form;
   } else if (addOptions(A, Address)) {
     return;
-  } else if (!makePacked(A)) {
+  } else if (!makePacked(A) && !makeTrailing(A, Address)) {
     makeBounded(A, Address);
   }
   Found.Accesses.push_back(A);
@@ -387,6 +469,14 @@ SmallVector<Value *, 4> optionsOf(Value *V, const Loop &L,
       Entries->getNumOperands() > MaxOptions)
     return {};
   return SmallVector<Value *, 4>(Entries->operand_values());
+}
+
+std::optional<Linear> linearFormOf(const SCEV *S, const BasicBlock &At,
+                                   const Loop &L, const Analyses &With) {
+  Recurrences None;
+  AddressFinder Finder(L, None, With.Evolution, With.Loops);
+  std::optional<Linear> Form = Finder.tryDecompose(S, &At);
+  return Finder.Found.Assumptions.empty() ? Form : std::nullopt;
 }
 
 SmallVector<const Loop *> loopsInside(const Loop &L) {

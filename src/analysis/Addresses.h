@@ -40,6 +40,9 @@ struct Access {
     /// The next element of a stream that only some iterations use, as in
     /// `if (c) out[n++] = x`. Form is how far it can have got.
     Packed,
+    /// It moves on more slowly than by a whole element, as `a[i / 4]` does.
+    /// Form is how far it can have got.
+    Trailing,
     /// Anywhere from Form + Low up to Form + High, as in a small table.
     Bounded,
     Unknown,
@@ -81,6 +84,11 @@ struct Addresses {
 Addresses findAddresses(const llvm::Loop &L,
                         llvm::ArrayRef<llvm::BasicBlock *> Order,
                         const Recurrences &Carried, const Analyses &With);
+
+/// \p S as it is in \p At, if it is linear in \p L with nothing assumed.
+std::optional<Linear> linearFormOf(const llvm::SCEV *S,
+                                   const llvm::BasicBlock &At,
+                                   const llvm::Loop &L, const Analyses &With);
 
 /// The values that \p V chooses among, one level deep: it is a select, a merge
 /// in the body of \p L, or a load from a short constant table. Otherwise none.

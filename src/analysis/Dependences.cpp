@@ -6,6 +6,7 @@
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/CFG.h"
+#include "llvm/IR/IntrinsicInst.h"
 
 #include <numeric>
 
@@ -49,6 +50,26 @@ std::pair<int64_t, const SCEV *> asMultiple(const SCEV *S,
   return {Factor->getAPInt().getSExtValue(), SE.getMulExpr(Rest)};
 }
 
+bool mayAlias(const Access &A, const Access &B, bool ScopesHold,
+              BatchAAResults &Aliases) {
+  auto Anywhere = [&](const Access &Of) {
+    AAMDNodes Tags = Of.Inst->getAAMetadata();
+    if (!ScopesHold)
+      Tags.Scope = Tags.NoAlias = nullptr;
+    const auto *Object = dyn_cast<SCEVUnknown>(Of.Object);
+    return MemoryLocation::getBeforeOrAfter(
+        Object ? Object->getValue() : getLoadStorePointerOperand(Of.Inst),
+        Tags);
+  };
+  return !Aliases.isNoAlias(Anywhere(A), Anywhere(B));
+}
+
+bool scopesHoldIn(const Loop &L) {
+  return none_of(L.blocks(), [](const BasicBlock *Block) {
+    return any_of(*Block, IsaPred<NoAliasScopeDeclInst>);
+  });
+}
+
 class DependenceFinder {
 public:
   DependenceFinder(const Loop &L, const Addresses &Where,
@@ -60,12 +81,12 @@ public:
   }
 
   std::optional<Refusal> run();
+  bool separate(function_ref<bool(const Access &, const Access &)> Wanted);
 
 private:
   std::optional<Refusal> relateAll();
   /// \p A is \p B, or comes before it. Returns false if nothing can part them.
   bool relate(const Access &A, const Access &B);
-  bool mayAlias(const Access &A, const Access &B);
   bool isPrivate(const Access &A) const;
   bool isPromised(const Access &A, const Access &B) const;
   bool canTakeTurns(const Access &A) const;
@@ -94,19 +115,6 @@ private:
   /// Whether an access depends on one further down, a few iterations before.
   bool Reorders = false;
 };
-
-bool DependenceFinder::mayAlias(const Access &A, const Access &B) {
-  auto Anywhere = [&](const Access &Of) {
-    AAMDNodes Tags = Of.Inst->getAAMetadata();
-    if (!Known.ScopesHold)
-      Tags.Scope = Tags.NoAlias = nullptr;
-    const auto *Object = dyn_cast<SCEVUnknown>(Of.Object);
-    return MemoryLocation::getBeforeOrAfter(
-        Object ? Object->getValue() : getLoadStorePointerOperand(Of.Inst),
-        Tags);
-  };
-  return !Aliases.isNoAlias(Anywhere(A), Anywhere(B));
-}
 
 bool DependenceFinder::isPrivate(const Access &A) const {
   const auto *Object = dyn_cast<SCEVUnknown>(A.Object);
@@ -344,7 +352,7 @@ bool DependenceFinder::relate(const Access &A, const Access &B) {
   // A scatter writes its lanes in order.
   if (&A == &B && !Exact)
     return !shareInnerLoop(A, B) || isPrivate(A) || isPromised(A, B);
-  if (!mayAlias(A, B))
+  if (!mayAlias(A, B, Known.ScopesHold, Aliases))
     return true;
   auto KeepOrder = [&] {
     Found.Orderings.push_back({.From = A.Inst, .To = B.Inst, .Distance = 0});
@@ -405,6 +413,20 @@ std::optional<Refusal> DependenceFinder::relateAll() {
   return std::nullopt;
 }
 
+bool DependenceFinder::separate(
+    function_ref<bool(const Access &, const Access &)> Wanted) {
+  for (auto [Index, A] : enumerate(Where.Accesses))
+    for (const Access &B : drop_begin(Where.Accesses, Index + 1)) {
+      if (!(A.writes() || B.writes()) || !Wanted(A, B) ||
+          !mayAlias(A, B, Known.ScopesHold, Aliases))
+        continue;
+      if (!isBounded(A) || !isBounded(B) || Found.Checks.size() >= MaxChecks)
+        return false;
+      check(CheckKind::Apart, A, B);
+    }
+  return true;
+}
+
 std::optional<Refusal> DependenceFinder::run() {
   std::optional<Refusal> Why = relateAll();
   if (Why || !Reorders || !Found.has(CheckKind::Ahead))
@@ -423,6 +445,26 @@ std::optional<Refusal> findDependences(const Loop &L, const Addresses &Where,
                                        const Analyses &With,
                                        Dependences &Found) {
   return DependenceFinder(L, Where, Known, With, Found).run();
+}
+
+bool findSeparation(const Loop &L, const Addresses &Where,
+                    function_ref<bool(const Access &, const Access &)> Wanted,
+                    const Analyses &With, Dependences &Found) {
+  SmallPtrSet<const Instruction *, 1> None;
+  return DependenceFinder(L, Where,
+                          {.Hoisted = None,
+                           .ScopesHold = scopesHoldIn(L),
+                           .Own = {},
+                           .Promised = {}},
+                          With, Found)
+      .separate(Wanted);
+}
+
+bool mayAlias(const Access &A, const Access &B, const Loop &L,
+              const Analyses &With) {
+  BatchAAResults Aliases(With.Aliases);
+  Aliases.enableCrossIterationMode();
+  return mayAlias(A, B, scopesHoldIn(L), Aliases);
 }
 
 bool isApartInEachLane(const Access &A) {

@@ -85,6 +85,18 @@ std::optional<Refusal> findDependences(const llvm::Loop &L,
                                        const Analyses &With,
                                        Dependences &Found);
 
+/// Finds the checks that keep apart, over the whole loop, each two accesses
+/// that may alias and are \p Wanted apart. Fails if the bounds of one are
+/// unknown.
+bool findSeparation(
+    const llvm::Loop &L, const Addresses &Where,
+    llvm::function_ref<bool(const Access &, const Access &)> Wanted,
+    const Analyses &With, Dependences &Found);
+
+/// Whether the two may touch the same byte, in any iterations of \p L.
+bool mayAlias(const Access &A, const Access &B, const llvm::Loop &L,
+              const Analyses &With);
+
 /// Whether a promise may be believed of \p A. Clang makes it also for what each
 /// lane ought to have a copy of, and then has only one.
 bool isApartInEachLane(const Access &A);

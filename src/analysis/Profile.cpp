@@ -4,6 +4,7 @@
 #include "llvm/Analysis/BranchProbabilityInfo.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/ProfDataUtils.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
 
 #include <numeric>
 
@@ -14,6 +15,8 @@ namespace lanewise {
 /// Vector code cannot leave the short runs of a search inside it to scalar
 /// code.
 constexpr double GuessedSearchTrips = 24;
+
+constexpr const char *TripsMD = "lanewise.trips";
 
 std::optional<double> knownChanceOf(const pssa::Literal &Test) {
   const MDNode *Node =
@@ -57,8 +60,10 @@ Trips tripsOf(const Loop &L, const Analyses &With, bool EndsSoon) {
   Trips Result{.Count =
                    EndsSoon && !Counted ? GuessedSearchTrips : GuessedTrips,
                .When = Counted ? Trips::Known::OnEntry : Trips::Known::OnExit};
-  if (const BlockFrequencyInfo *Profile = With.Profile;
-      Profile && !isUnused(L, With)) {
+  if (std::optional<int> Expected = getOptionalIntLoopAttribute(&L, TripsMD)) {
+    Result.Count = *Expected;
+  } else if (const BlockFrequencyInfo *Profile = With.Profile;
+             Profile && !isUnused(L, With)) {
     double Entries = 0;
     for (const BasicBlock *From : predecessors(L.getHeader()))
       if (!L.contains(From))
@@ -74,6 +79,10 @@ Trips tripsOf(const Loop &L, const Analyses &With, bool EndsSoon) {
   if (unsigned Most = SE.getSmallConstantMaxTripCount(&L))
     Result.Count = std::min<double>(Result.Count, Most);
   return Result;
+}
+
+void expectTrips(Loop &L, unsigned Count) {
+  addStringMetadataToLoop(&L, TripsMD, Count);
 }
 
 bool isUnused(const Loop &L, const Analyses &With) {

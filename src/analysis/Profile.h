@@ -40,6 +40,9 @@ struct Trips {
 /// \p EndsSoon is what to assume if the count depends on the data.
 Trips tripsOf(const llvm::Loop &L, const Analyses &With, bool EndsSoon);
 
+/// Tells tripsOf that \p L goes round \p Count times, for want of better.
+void expectTrips(llvm::Loop &L, unsigned Count);
+
 /// Whether a profile says that \p L did not run.
 bool isUnused(const llvm::Loop &L, const Analyses &With);
 

@@ -10,6 +10,7 @@ namespace lanewise {
 static constexpr StringLiteral PromiseName = "lanewise.promise";
 static constexpr StringLiteral EnableName = "llvm.loop.vectorize.enable";
 static constexpr StringLiteral WidthName = "llvm.loop.vectorize.width";
+static constexpr StringLiteral ParallelName = "llvm.loop.parallel_accesses";
 
 static unsigned figureIn(const MDNode &Option, unsigned Index) {
   return mdconst::extract<ConstantInt>(Option.getOperand(Index))
@@ -34,21 +35,28 @@ Promise Promise::of(MDNode *LoopID) {
   for (const Metadata *Part : drop_begin(LoopID->operands()))
     if (const auto *Option = dyn_cast<MDTuple>(Part);
         Option && Option->getNumOperands() != 0 &&
-        Option->getOperand(0).equalsStr("llvm.loop.parallel_accesses"))
+        Option->getOperand(0).equalsStr(ParallelName))
       for (const Metadata *Group : drop_begin(Option->operands()))
         Result.AccessGroups.insert(Group);
   return Result;
 }
 
 void Promise::attachTo(Loop &L, bool Independent) const {
-  LLVMContext &Context = L.getHeader()->getContext();
-  MDNode *Group = MDNode::getDistinct(Context, {});
+  SmallVector<Instruction *> Covered;
   for (BasicBlock *Block : L.blocks())
     for (Instruction &I : *Block)
       if (Independent && I.mayReadOrWriteMemory())
-        I.setMetadata(LLVMContext::MD_access_group,
-                      uniteAccessGroups(
-                          I.getMetadata(LLVMContext::MD_access_group), Group));
+        Covered.push_back(&I);
+  attachTo(L, Covered);
+}
+
+void Promise::attachTo(Loop &L, ArrayRef<Instruction *> Covered) const {
+  LLVMContext &Context = L.getHeader()->getContext();
+  MDNode *Group = MDNode::getDistinct(Context, {});
+  for (Instruction *I : Covered)
+    I->setMetadata(
+        LLVMContext::MD_access_group,
+        uniteAccessGroups(I->getMetadata(LLVMContext::MD_access_group), Group));
   SmallVector<Metadata *> Parts{MDString::get(Context, PromiseName)};
   for (unsigned Figure : {static_cast<unsigned>(From),
                           static_cast<unsigned>(Reorders), Lanes, SafeLanes})
@@ -65,6 +73,12 @@ bool Promise::covers(const Instruction &Access) const {
                  any_of(Own->operands(), [&](const Metadata *Group) {
                    return AccessGroups.contains(Group);
                  }));
+}
+
+void dropPromise(Loop &L) {
+  L.setLoopID(makePostTransformationMetadata(
+      L.getHeader()->getContext(), L.getLoopID(),
+      {EnableName, WidthName, PromiseName, ParallelName}, {}));
 }
 
 void dropRequest(Loop &L) {

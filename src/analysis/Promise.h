@@ -20,6 +20,8 @@ struct Promise {
   /// Records it as the promise of \p L, for all the accesses now in that loop
   /// if they are \p Independent.
   void attachTo(llvm::Loop &L, bool Independent) const;
+  void attachTo(llvm::Loop &L,
+                llvm::ArrayRef<llvm::Instruction *> Covered) const;
 
   /// Whether no iteration needs \p Access of another to come first, unless that
   /// is earlier in the source too.
@@ -33,8 +35,13 @@ struct Promise {
     Directive,
     /// The lanes of a function's variant for `omp declare simd`.
     Variant,
+    /// No pragma: a check ahead of the loop has shown it.
+    Check,
   };
-  explicit operator bool() const { return From != Source::None; }
+  /// Whether a pragma asks for vectors.
+  explicit operator bool() const {
+    return From != Source::None && From != Source::Check;
+  }
 
   Source From = Source::None;
   /// Whether floating-point values may be accumulated in any order.
@@ -47,6 +54,8 @@ struct Promise {
 
 /// Makes LLVM neither force vectors on \p L nor warn that it has none.
 void dropRequest(llvm::Loop &L);
+/// Likewise, and forgets all that was promised.
+void dropPromise(llvm::Loop &L);
 
 } // namespace lanewise
 

@@ -114,6 +114,19 @@ const SCEV *elementAt(GetElementPtrInst &Element, Value *Position,
                               Indices, Element.getSourceElementType());
 }
 
+bool testsNarrowElements(const Value &Test) {
+  const Value *Left = nullptr;
+  const Value *Right = nullptr;
+  if (match(&Test, m_LogicalOp(m_Value(Left), m_Value(Right))))
+    return testsNarrowElements(*Right) &&
+           (isa<CmpInst>(Left) || Left->hasOneUse()) &&
+           testsNarrowElements(*Left);
+  return isa<CmpInst>(Test) &&
+         cast<CmpInst>(Test).getOperand(0)->getType()->getScalarSizeInBits() -
+                 1 <
+             32;
+}
+
 class Classifier {
 public:
   Classifier(const Loop &L, bool Reorders, const Analyses &With,
@@ -241,6 +254,14 @@ bool Classifier::classify(Recurrence &R) const {
     return Steps.empty() && !(Read && InInnerLoop);
   }
   Type *Ty = R.Current->getType();
+  if (Value *Test = nullptr;
+      !Read && !InInnerLoop && Ty->isIntegerTy(64) &&
+      match(R.Next, m_c_Add(m_Specific(R.Current), m_ZExt(m_Value(Test)))) &&
+      testsNarrowElements(*Test)) {
+    R.Is = Kind::Count;
+    R.Candidate = Test;
+    return true;
+  }
   if (!Ty->isFloatingPointTy()) {
     R.Is = Read || Ty->isPointerTy() ? Kind::Scan : Kind::Reduction;
     return R.Is == Kind::Reduction || !InInnerLoop;

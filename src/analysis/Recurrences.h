@@ -44,6 +44,9 @@ struct Recurrence {
     Capped,
     /// `t += s` after a Reduction `s += x`, as in Fletcher's checksum.
     SumOfSums,
+    /// `n += c`, where c is a test of narrow elements: its mask's bits are
+    /// counted.
+    Count,
     /// Anything else: it is computed in one lane after another.
     Serial,
   };
@@ -75,7 +78,7 @@ struct Recurrence {
   llvm::FastMathFlags Flags = {};
 
   /// For Best: `Candidate Relation Current` is the test for an update. For
-  /// SumOfSums, the candidate is what it adds.
+  /// SumOfSums and Count, the candidate is what it adds.
   llvm::Value *Candidate = nullptr;
   llvm::CmpInst::Predicate Relation = llvm::CmpInst::BAD_ICMP_PREDICATE;
   /// For Best and Follower: the Boolean that decides, and when it updates.

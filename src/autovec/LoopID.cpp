@@ -1,7 +1,8 @@
 #include "autovec/LoopID.h"
 
-#include "llvm/Analysis/LoopInfo.h"
+#include "analysis/Promise.h"
 #include "llvm/IR/Constants.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
 
 using namespace llvm;
 
@@ -17,6 +18,29 @@ bool isSpokenFor(MDNode *ID) {
 bool isSettled(MDNode *ID) {
   return findOptionMDForLoopID(ID, "llvm.loop.isvectorized");
 }
+
+static constexpr const char *FallbackMD = "lanewise.fallback";
+static constexpr const char *HelperMD = "lanewise.helper";
+
+void markFallback(Loop &L) {
+  for (Loop *Own : L.getLoopsInPreorder())
+    if (Promise::of(*Own))
+      dropRequest(*Own);
+  addStringMetadataToLoop(&L, FallbackMD, 1);
+}
+
+bool isFallback(const Loop &L) {
+  return getBooleanLoopAttribute(&L, FallbackMD) ||
+         (L.getParentLoop() && isFallback(*L.getParentLoop()));
+}
+
+MDNode *makeHelperLoopID(LLVMContext &Context) {
+  return makePostTransformationMetadata(
+      Context, nullptr, {},
+      MDNode::get(Context, MDString::get(Context, HelperMD)));
+}
+
+bool isHelper(const Loop &L) { return findOptionMDForLoop(&L, HelperMD); }
 
 MDNode *makeSettledLoopID(LLVMContext &Context, Unrolling Allowed) {
   auto Option = [&](StringRef Name, auto... Values) {

@@ -4,7 +4,7 @@
 #ifndef LANEWISE_AUTOVEC_LOOPID_H
 #define LANEWISE_AUTOVEC_LOOPID_H
 
-#include "llvm/IR/Metadata.h"
+#include "llvm/Analysis/LoopInfo.h"
 
 namespace lanewise::autovec {
 
@@ -14,6 +14,16 @@ bool isSpokenFor(llvm::MDNode *ID);
 
 /// Whether that was a vectorizer, which has then reported on the loop.
 bool isSettled(llvm::MDNode *ID);
+
+/// Notes that a rewritten copy of \p L does its work, unless a check fails or a
+/// few iterations are left. That copy speaks for it in remarks.
+void markFallback(llvm::Loop &L);
+/// Whether \p L or a loop around it is such.
+bool isFallback(const llvm::Loop &L);
+
+/// Metadata for a loop of ours that is to be vectorized, with no remark.
+llvm::MDNode *makeHelperLoopID(llvm::LLVMContext &Context);
+bool isHelper(const llvm::Loop &L);
 
 enum class Unrolling : uint8_t { IfCounted, Never, Eightfold, Free };
 

@@ -2,6 +2,8 @@
 
 #include "autovec/nests/Commit.h"
 #include "autovec/plan/ShortRows.h"
+#include "autovec/rewrites/PackBits.h"
+#include "autovec/rewrites/Rewrites.h"
 #include "autovec/statements/Pack.h"
 #include "autovec/straight/Pack.h"
 #include "block/transforms/Transforms.h"
@@ -80,8 +82,13 @@ PreservedAnalyses SuperVectorizePass::run(Function &F,
       Finish({});
     return Packed;
   };
-  bool Changed = Opts.Statements && !Opts.OnlyDeferred &&
-                 straight::packStraightCode(F, AM, *Machine, Opts);
+  bool Changed = false;
+  if (Opts.Statements && !Opts.OnlyDeferred) {
+    Changed = packBits(F, AM, *Machine);
+    if (Changed)
+      Finish({});
+    Changed |= straight::packStraightCode(F, AM, *Machine, Opts);
+  }
   if (Changed)
     AM.invalidate(F, PreservedAnalyses::none());
   Changed |= Opts.Loops && !Opts.OnlyDeferred &&
@@ -91,6 +98,8 @@ PreservedAnalyses SuperVectorizePass::run(Function &F,
   // Loops that each store one field gain more from being fused than from lanes
   // of their own.
   Changed |= Pack(Lying::InSiblingLoops);
+  Changed |=
+      Opts.Loops && !Opts.OnlyDeferred && rewriteLoops(F, AM, *Machine, Opts);
   if (Opts.Loops && vectorizeLoops(F, AM, *Machine, Opts, planLoops)) {
     Changed = true;
     Finish(Reporter(F, PassName));

@@ -8,6 +8,7 @@
 #include "autovec/LoopVectorizerFaults.h"
 #include "autovec/openmp/Clauses.h"
 #include "autovec/openmp/SimdBodies.h"
+#include "autovec/rewrites/MinMaxElement.h"
 #include "block/transforms/ShortLoops.h"
 #include "lower/Pass.h"
 #include "plugin/Passes.h"
@@ -41,8 +42,11 @@ public:
       Passes.addPass(ripple::RipplePass(Opts.Ripple));
     else
       Passes.addPass(StandaloneRipplePass());
-    Passes.addPass(autovec::SimdBodiesPass{
-        .Vectorizes = vectorizesAt(Level, Opts) && Opts.Autovec.Loops});
+    bool Vectorizes = vectorizesAt(Level, Opts) && Opts.Autovec.Loops;
+    Passes.addPass(autovec::SimdBodiesPass{.Vectorizes = Vectorizes});
+    if (Vectorizes)
+      Passes.addPass(
+          createModuleToFunctionPassAdaptor(autovec::MinMaxElementPass()));
     if (Opts.StripLocations && !Opts.EmitPSSA)
       Passes.addPass(StripLocationsPass{.UnlessNeeded = true});
   }

@@ -18,6 +18,31 @@ SmallVector<BasicBlock *> copyBlocks(ArrayRef<BasicBlock *> Blocks,
   return New;
 }
 
+SmallVector<BasicBlock *> copyLoop(const Loop &L, BasicBlock &Preheader,
+                                   ValueToValueMapTy &Copies) {
+  Function &F = *Preheader.getParent();
+  SmallVector<BasicBlock *> Blocks{
+      Preheader.splitBasicBlock(Preheader.getTerminator())};
+  append_range(Blocks, L.blocks());
+  SmallVector<BasicBlock *> New = copyBlocks(Blocks, F, Blocks.front(), Copies);
+  SmallVector<MDNode *> Scopes;
+  identifyNoAliasScopesToClone(New, Scopes);
+  cloneAndAdaptNoAliasScopes(Scopes, New, F.getContext(), "");
+  SmallVector<BasicBlock *> Exits;
+  L.getUniqueExitBlocks(Exits);
+  for (BasicBlock *After : Exits)
+    for (PHINode &Result : After->phis())
+      for (unsigned Index : seq(Result.getNumIncomingValues()))
+        if (BasicBlock *From = Result.getIncomingBlock(Index);
+            L.contains(From)) {
+          Value *Last = Result.getIncomingValue(Index);
+          Value *Copy = Copies.lookup(Last);
+          Result.addIncoming(Copy ? Copy : Last,
+                             cast<BasicBlock>(Copies[From]));
+        }
+  return New;
+}
+
 void eraseBlocks(Function &F) {
   for (BasicBlock &Block : F)
     Block.dropAllReferences();

@@ -4,6 +4,7 @@
 #ifndef LANEWISE_PSSA_COPY_H
 #define LANEWISE_PSSA_COPY_H
 
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Function.h"
 #include "llvm/Transforms/Utils/ValueMapper.h"
 
@@ -14,6 +15,13 @@ namespace lanewise::pssa {
 llvm::SmallVector<llvm::BasicBlock *>
 copyBlocks(llvm::ArrayRef<llvm::BasicBlock *> Blocks, llvm::Function &To,
            llvm::BasicBlock *Before, llvm::ValueToValueMapTy &Copies);
+
+/// Gives \p L a new preheader, and copies the two ahead of it. Nothing leads to
+/// the copy yet, which is returned with its preheader first. It leaves by the
+/// same exits. Requires: \p L is in LCSSA form, and has a \p Preheader.
+llvm::SmallVector<llvm::BasicBlock *> copyLoop(const llvm::Loop &L,
+                                               llvm::BasicBlock &Preheader,
+                                               llvm::ValueToValueMapTy &Copies);
 
 /// Unlike Function::deleteBody, it leaves the linkage and the metadata.
 void eraseBlocks(llvm::Function &F);

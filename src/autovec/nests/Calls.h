@@ -10,8 +10,9 @@ namespace lanewise::autovec {
 
 enum class CallEffect : uint8_t {
   None,
-  /// It sets `errno` for a negative argument only.
-  SquareRoot,
+  /// For all but rare arguments it has none, and a quick form: `sqrt`, `lrint`
+  /// and `lround`.
+  MostlyNone,
   /// It has none but to set `errno`.
   Errno,
   /// It has none on other iterations: a pragma says so, or it only touches
@@ -23,6 +24,9 @@ enum class CallEffect : uint8_t {
 /// Requires: \p Facts has its promise and its private locals.
 CallEffect effectOf(const llvm::CallInst &Call, const LoopFacts &Facts,
                     const Analyses &With);
+
+/// Makes such a \p Call only for the arguments that need it.
+void takeQuickWay(llvm::CallInst &Call);
 
 /// Whether \p V calls the run-time library for a complex product or quotient,
 /// which is pure, though Clang does not say so.

@@ -1,6 +1,7 @@
 #include "autovec/nests/Checks.h"
 
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
+#include "llvm/IR/MDBuilder.h"
 
 using namespace llvm;
 
@@ -11,6 +12,38 @@ namespace {
 constexpr int64_t MaxStride = int64_t{1} << 28;
 
 } // namespace
+
+void addScope(Instruction &I, unsigned Kind, MDNode *Scope) {
+  I.setMetadata(Kind, MDNode::concatenate(I.getMetadata(Kind), Scope));
+}
+
+MDNode *declareScope(IRBuilderBase &B) {
+  MDBuilder Nodes(B.getContext());
+  MDNode *Scope = MDNode::get(
+      B.getContext(), Nodes.createAnonymousAliasScope(
+                          Nodes.createAnonymousAliasScopeDomain("lanewise")));
+  B.CreateNoAliasScopeDeclaration(Scope);
+  return Scope;
+}
+
+void recordSeparation(const Dependences &Memory, IRBuilderBase &B,
+                      function_ref<Instruction *(Instruction *)> CopyOf) {
+  DenseMap<unsigned, MDNode *> Scopes;
+  auto Add = [&](unsigned Group, unsigned Kind, MDNode *Scope) {
+    for (const Access *A : Memory.Groups[Group].Members)
+      if (!A->Choice)
+        addScope(*CopyOf(A->Inst), Kind, Scope);
+  };
+  for (const OverlapCheck &Check : Memory.Checks) {
+    if (Check.Is != OverlapCheck::Kind::Apart)
+      continue;
+    MDNode *&Scope = Scopes[Check.First];
+    if (!Scope)
+      Scope = declareScope(B);
+    Add(Check.First, LLVMContext::MD_alias_scope, Scope);
+    Add(Check.Second, LLVMContext::MD_noalias, Scope);
+  }
+}
 
 Value *CheckEmitter::both(Value *Left, Value *Right) {
   if (!Left || Left == B.getTrue())
@@ -166,6 +199,13 @@ Value *CheckEmitter::allowsLoop(Value *Count, unsigned Width) {
       Holds = both(Holds, apart(Check, SpanFirst, Count));
   }
   return both(Small, Holds);
+}
+
+Extent CheckEmitter::reachOf(const Linear &Form, int64_t Low, int64_t High,
+                             Value *Count) {
+  SpanFirst = B.getInt64(0);
+  SpanCount = Count;
+  return over(Form, SpanFirst, Count).bytes(B, Low, High);
 }
 
 /// Rows run in order, so only accesses of the same row must not meet. That is a

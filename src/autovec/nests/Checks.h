@@ -14,6 +14,18 @@ namespace lanewise::autovec {
 /// Counts stay below this, so that the checks' arithmetic cannot overflow.
 inline constexpr uint64_t MaxVectorIterations = (1ULL << 31) - 1;
 
+/// Turns what the checks of \p Memory prove into no-alias scopes, which hold
+/// from where \p B stands. \p CopyOf gives the instruction to put them on.
+void recordSeparation(
+    const Dependences &Memory, llvm::IRBuilderBase &B,
+    llvm::function_ref<llvm::Instruction *(llvm::Instruction *)> CopyOf);
+
+/// Adds \p Scope to the metadata of that \p Kind.
+void addScope(llvm::Instruction &I, unsigned Kind, llvm::MDNode *Scope);
+/// A list of one new scope, which holds from where \p B stands until the next
+/// time that it comes there.
+llvm::MDNode *declareScope(llvm::IRBuilderBase &B);
+
 class CheckEmitter {
 public:
   /// \p Invariant gives the value of an expression that the loop does not
@@ -25,8 +37,13 @@ public:
   /// Whether the first \p Count iterations may run in blocks of \p Width.
   llvm::Value *allowsLoop(llvm::Value *Count, unsigned Width);
 
-  /// Likewise for every run in the loop around it, if \p Holds too. Null if
-  /// that cannot be told ahead of that loop. Requires: it is innermost, and
+  /// The bytes from \p Low up to \p High past \p Form, over the first \p Count
+  /// iterations. Requires: it comes before allowsLoop, which tests that it has
+  /// not overflowed.
+  Extent reachOf(const Linear &Form, int64_t Low, int64_t High,
+                 llvm::Value *Count);
+  /// Like allowsLoop for every run in the loop around it, if \p Holds too. Null
+  /// if that cannot be told ahead of that loop. Requires: it is innermost, and
   /// each run takes all these \p BackEdges.
   llvm::Value *allowsRows(llvm::Value *Holds, llvm::Value *BackEdges,
                           unsigned Width, const Analyses &With);

@@ -508,7 +508,6 @@ void Committer::insertStages() {
 
 void commitPlans(MutableArrayRef<LoopPlan> Plans, const Analyses &With,
                  const Target &Machine, bool Verify) {
-  std::deque<Committer> Loops;
   for (LoopPlan &Plan : Plans) {
     // The first stage speaks for the loop, and the rest only finish it.
     Reporter Remarks(*Plan.Facts->L.getHeader()->getParent(), PassName);
@@ -518,8 +517,15 @@ void commitPlans(MutableArrayRef<LoopPlan> Plans, const Analyses &With,
       for (Instruction &I : instructions(*Step.Code->Scratch))
         if (block::Access::of(I))
           block::markSpare(cast<CallInst>(I));
-    Loops.emplace_back(Plan, With, Machine).computeInvariants();
   }
+  insertStages(Plans, With, Machine);
+}
+
+void insertStages(MutableArrayRef<LoopPlan> Plans, const Analyses &With,
+                  const Target &Machine) {
+  std::deque<Committer> Loops;
+  for (LoopPlan &Plan : Plans)
+    Loops.emplace_back(Plan, With, Machine).computeInvariants();
   for (Committer &Next : Loops) {
     Next.adoptCounters();
     Next.closeLoop();

@@ -23,6 +23,10 @@ namespace lanewise::autovec {
 void commitPlans(llvm::MutableArrayRef<LoopPlan> Plans, const Analyses &With,
                  const Target &Machine, bool Verify);
 
+/// The same for plans whose stages have their final code.
+void insertStages(llvm::MutableArrayRef<LoopPlan> Plans, const Analyses &With,
+                  const Target &Machine);
+
 } // namespace lanewise::autovec
 
 #endif

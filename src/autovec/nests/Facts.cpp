@@ -39,6 +39,7 @@ public:
       : Facts(Facts), L(Facts.L), With(With), SE(With.Evolution) {}
 
   std::optional<Refusal> run();
+  std::optional<Refusal> describe();
 
 private:
   std::optional<Refusal> checkShape();
@@ -89,8 +90,8 @@ std::optional<Refusal> Analyzer::checkInstruction(Instruction &I) {
     switch (effectOf(*Call, Facts, With)) {
     case CallEffect::None:
       break;
-    case CallEffect::SquareRoot:
-      Facts.SquareRoots.insert(Call);
+    case CallEffect::MostlyNone:
+      Facts.QuickCalls.insert(Call);
       break;
     case CallEffect::Errno:
       SetErrno.push_back(Call);
@@ -427,13 +428,27 @@ std::optional<Refusal> Analyzer::findSerial() {
   return std::nullopt;
 }
 
+std::optional<Refusal> Analyzer::describe() {
+  if (std::optional<Refusal> Why = checkShape())
+    return Why;
+  if (std::optional<Refusal> Why = findExits())
+    return Why;
+  if (!SetErrno.empty() || !Facts.Calls.empty())
+    return Refusal{Reason::Call};
+  Facts.Carried = findRecurrences(L, /*RunsThrough=*/false, /*Reorders=*/false,
+                                  Facts.Own, With);
+  Facts.Where = findAddresses(L, Facts.Order, Facts.Carried, With);
+  return checkInvariants();
+}
+
 std::optional<Refusal> Analyzer::run() {
   if (std::optional<Refusal> Why = checkShape())
     return Why;
   // The last call to set `errno` has to stay the last.
   for (BasicBlock *Block : Facts.Order)
     for (Instruction &I : *Block)
-      if (!SetErrno.empty() && Facts.SquareRoots.erase(&I))
+      if (!SetErrno.empty() && I.mayWriteToMemory() &&
+          Facts.QuickCalls.erase(&I))
         SetErrno.push_back(&I);
   if (std::optional<Refusal> Why = findExits())
     return Why;
@@ -441,8 +456,11 @@ std::optional<Refusal> Analyzer::run() {
     return Why;
 
   Facts.Where = findAddresses(L, Facts.Order, Facts.Carried, With);
+  bool SetsErrno =
+      !SetErrno.empty() ||
+      any_of(Facts.QuickCalls, std::mem_fn(&Instruction::mayWriteToMemory));
   for (const Access &A : Facts.Where.Accesses) {
-    if (!(Facts.SquareRoots.empty() && SetErrno.empty()) && mayBeErrno(A))
+    if (SetsErrno && mayBeErrno(A))
       return Refusal{.Why = Reason::Errno, .At = A.Inst};
     if (A.Is == Access::Kind::Packed &&
         Facts.Own.holds(getLoadStorePointerOperand(A.Inst)))
@@ -548,6 +566,10 @@ bool LoopFacts::onlySearches() const {
 
 std::optional<Refusal> analyzeLoop(LoopFacts &Facts, const Analyses &With) {
   return Analyzer(Facts, With).run();
+}
+
+std::optional<Refusal> describeLoop(LoopFacts &Facts, const Analyses &With) {
+  return Analyzer(Facts, With).describe();
 }
 
 } // namespace lanewise::autovec

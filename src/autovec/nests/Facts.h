@@ -88,8 +88,8 @@ struct LoopFacts {
   /// The values from iterations before that are still in memory, and where. A
   /// second load is quicker than moving lanes along.
   llvm::SmallMapVector<llvm::Instruction *, Access, 2> Reloaded;
-  /// Calls of `sqrt` that only a negative argument makes impure.
-  llvm::SmallPtrSet<const llvm::Instruction *, 2> SquareRoots;
+  /// Calls such as `sqrt`, which only rare arguments make slow or impure.
+  llvm::SmallPtrSet<const llvm::Instruction *, 2> QuickCalls;
   /// The calls and atomic operations whose effects each lane has to have.
   llvm::SetVector<llvm::Instruction *> Calls;
   /// What runs in one lane after another, and why.
@@ -98,6 +98,9 @@ struct LoopFacts {
 };
 
 std::optional<Refusal> analyzeLoop(LoopFacts &Facts, const Analyses &With);
+
+/// Only as far as its exits, recurrences and addresses, whatever they are.
+std::optional<Refusal> describeLoop(LoopFacts &Facts, const Analyses &With);
 
 /// Whether \p S can be expanded in the preheader of \p L.
 bool isComputableAhead(const llvm::SCEV *S, const llvm::Loop &L,

@@ -99,31 +99,9 @@ RowVersions::RowVersions(const LoopFacts &Row, unsigned Fewest, unsigned Most,
 }
 
 void RowVersions::split() {
-  BasicBlock *Header = Rows.getHeader();
-  Function &F = *Header->getParent();
-  BasicBlock *Own = Preheader->splitBasicBlock(Preheader->getTerminator());
-  SmallVector<BasicBlock *> Blocks{Own};
-  append_range(Blocks, Rows.blocks());
   ValueToValueMapTy Copies;
-  SmallVector<BasicBlock *> Others = pssa::copyBlocks(Blocks, F, Own, Copies);
-  SmallVector<MDNode *> Scopes;
-  identifyNoAliasScopesToClone(Others, Scopes);
-  cloneAndAdaptNoAliasScopes(Scopes, Others, F.getContext(), "");
-
-  SmallVector<BasicBlock *> Exits;
-  Rows.getUniqueExitBlocks(Exits);
-  for (BasicBlock *After : Exits)
-    for (PHINode &Result : After->phis())
-      for (unsigned Index : seq(Result.getNumIncomingValues()))
-        if (BasicBlock *From = Result.getIncomingBlock(Index);
-            Rows.contains(From)) {
-          Value *Last = Result.getIncomingValue(Index);
-          Value *Copy = Copies.lookup(Last);
-          Result.addIncoming(Copy ? Copy : Last,
-                             cast<BasicBlock>(Copies[From]));
-        }
-
-  branchOnEach(*Preheader, Test, *Others.front());
+  branchOnEach(*Preheader, Test,
+               *pssa::copyLoop(Rows, *Preheader, Copies).front());
 }
 
 } // namespace lanewise::autovec

@@ -32,6 +32,7 @@ struct Marker {
     AddInTurn,      ///< (x, start): the active lanes added in order.
     SubtractInTurn, ///< (x, start): likewise subtracted.
     FuseInTurn,     ///< (x, y, start): likewise their products, fused.
+    Count,          ///< (c, start): that plus the active lanes where c holds.
     Scan,           ///< (x): the lanes before this one combined.
     Shift,          ///< (x, first): the lane before this one.
     Fill, ///< (x, chosen, first): x in the nearest chosen lane up to this one.

@@ -11,6 +11,7 @@
 #include "autovec/nests/StageExits.h"
 
 #include "autovec/LoopID.h"
+#include "autovec/nests/Calls.h"
 #include "autovec/nests/StageLocals.h"
 #include "autovec/nests/StageTurns.h"
 #include "pssa/DeadCode.h"
@@ -41,7 +42,6 @@ private:
   void createFrame();
   void copyBody();
   void countInnerLoops();
-  void recordSeparation();
   Value *pointerFor(const SCEV *Address);
   Value *addressOf(const Linear &Form);
   Value *selectorOf(Value *Choice, unsigned &Options);
@@ -49,7 +49,6 @@ private:
   Value *streamPosition(const Access &A, Value *Cursor);
   void rewriteAccesses(const CarriedLanes &Carried);
   void reloadPrevious();
-  void guardSquareRoot(CallInst &Call);
   Value *cloneWith(Value *V, const Value *Old, Value *New);
   SmallVector<Value *> rewriteRecurrences(CarriedLanes &Carried);
 
@@ -230,34 +229,6 @@ void StageBuilder::countInnerLoops() {
   }
 }
 
-/// What the checks prove becomes no-alias scopes, so that later passes can keep
-/// in a register what an inner loop updates.
-void StageBuilder::recordSeparation() {
-  MDBuilder Nodes(B.getContext());
-  MDNode *Domain = Nodes.createAnonymousAliasScopeDomain("lanewise");
-  DenseMap<unsigned, MDNode *> Scopes;
-  auto Add = [&](unsigned Group, unsigned Kind, MDNode *Scope) {
-    for (const Access *A : Facts.Memory.Groups[Group].Members)
-      if (Instruction *I = copyOf(A->Inst); !A->Choice)
-        I->setMetadata(Kind, MDNode::concatenate(I->getMetadata(Kind), Scope));
-  };
-  for (const OverlapCheck &Check : Facts.Memory.Checks) {
-    if (Check.Is != OverlapCheck::Kind::Apart)
-      continue;
-    MDNode *&Scope = Scopes[Check.First];
-    if (!Scope)
-      Scope =
-          MDNode::get(B.getContext(), Nodes.createAnonymousAliasScope(Domain));
-    Add(Check.First, LLVMContext::MD_alias_scope, Scope);
-    Add(Check.Second, LLVMContext::MD_noalias, Scope);
-  }
-  // They hold for one run of the stage, not from one to the next.
-  B.SetInsertPoint(Blocks.Entry->getTerminator());
-  for (unsigned Group : seq<unsigned>(Facts.Memory.Groups.size()))
-    if (MDNode *Scope = Scopes.lookup(Group))
-      B.CreateNoAliasScopeDeclaration(Scope);
-}
-
 /// For an \p Address that the loop does not change.
 Value *StageBuilder::pointerFor(const SCEV *Address) {
   ScalarEvolution &SE = With.Evolution;
@@ -410,23 +381,6 @@ void StageBuilder::reloadPrevious() {
   }
 }
 
-/// Only a negative argument needs the library, to set `errno`.
-void StageBuilder::guardSquareRoot(CallInst &Call) {
-  B.SetInsertPoint(&Call);
-  Value *Argument = Call.getArgOperand(0);
-  Value *Quick = B.CreateUnaryIntrinsic(Intrinsic::sqrt, Argument, &Call);
-  BasicBlock *Before = Call.getParent();
-  Instruction *Slow = SplitBlockAndInsertIfThen(
-      B.CreateFCmpOLT(Argument, ConstantFP::getZero(Call.getType())), &Call,
-      false, MDBuilder(B.getContext()).createUnlikelyBranchWeights());
-  B.SetInsertPoint(&Call);
-  PHINode *Result = B.CreatePHI(Call.getType(), 2);
-  Call.replaceAllUsesWith(Result);
-  Call.moveBefore(Slow->getIterator());
-  Result->addIncoming(Quick, Before);
-  Result->addIncoming(&Call, Call.getParent());
-}
-
 /// Computes \p V again in the entry block, with \p New in place of \p Old.
 Value *StageBuilder::cloneWith(Value *V, const Value *Old, Value *New) {
   auto *I = dyn_cast<Instruction>(V);
@@ -511,15 +465,18 @@ void StageBuilder::build() {
   StageExits Exits(Copy, Blocks, Copies, Base);
   Exits.remove();
   countInnerLoops();
-  recordSeparation();
+  // Later passes can then keep in a register what an inner loop updates.
+  B.SetInsertPoint(Blocks.Entry->getTerminator());
+  recordSeparation(Facts.Memory, B,
+                   [&](const Instruction *I) { return copyOf(I); });
   reloadPrevious();
   CarriedLanes Carried(Copy, Blocks, Copies, Lane, Base);
   SmallVector<Value *> Results = rewriteRecurrences(Carried);
   rewriteAccesses(Carried);
   for (BasicBlock *Block : Facts.Order)
     for (Instruction &I : *Block) {
-      if (Facts.SquareRoots.contains(&I) && !Facts.Serial.contains(&I)) {
-        guardSquareRoot(*cast<CallInst>(copyOf(&I)));
+      if (Facts.QuickCalls.contains(&I) && !Facts.Serial.contains(&I)) {
+        takeQuickWay(*cast<CallInst>(copyOf(&I)));
       } else if (Facts.ignores(I)) {
         copyOf(&I)->eraseFromParent();
       }

@@ -202,6 +202,17 @@ Value *CarriedLanes::held(const Recurrence &R, Value *Initial) {
   return Final;
 }
 
+Value *CarriedLanes::count(const Recurrence &R, Value *Initial) {
+  AllocaInst *Total = createVariable(Initial);
+  Value *Start = read(Total, Blocks.Top);
+  copyOf(R.Current)->replaceAllUsesWith(Start);
+  IRBuilder<> B = at(Blocks.Bottom);
+  Value *Test = Copies.lookup(R.Candidate);
+  write(Total, Copy.mark(B, {.Is = Marker::Kind::Count}, Initial->getType(),
+                         {Test ? Test : Copy.liveIn(R.Candidate), Start}));
+  return read(Total, Blocks.Exit);
+}
+
 /// A Best whose position is not wanted.
 Value *CarriedLanes::extreme(const Recurrence &R, Value *Initial, Value *Next) {
   Type *Ty = Initial->getType();
@@ -307,6 +318,9 @@ SmallVector<Value *> CarriedLanes::rewrite(ArrayRef<Value *> Initial,
       break;
     case Kind::Held:
       Result = held(R, Start);
+      break;
+    case Kind::Count:
+      Result = count(R, Start);
       break;
     case Kind::Horner:
       Result = horner(R, Start, Then);

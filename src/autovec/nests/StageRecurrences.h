@@ -69,6 +69,7 @@ private:
   llvm::Value *previous(const Recurrence &R, llvm::Value *Initial,
                         llvm::Value *Next);
   llvm::Value *held(const Recurrence &R, llvm::Value *Initial);
+  llvm::Value *count(const Recurrence &R, llvm::Value *Initial);
   llvm::Value *extreme(const Recurrence &R, llvm::Value *Initial,
                        llvm::Value *Next);
   // These are in StageChecksums.cpp.

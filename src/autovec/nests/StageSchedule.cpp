@@ -41,7 +41,7 @@ private:
   block::DimSet exemptDims(const Value *Incoming) const override {
     std::optional<Kind> Is = Copy.kindOf(Incoming);
     return Is == Kind::AddInTurn || Is == Kind::FuseInTurn ||
-                   Is == Kind::SubtractInTurn
+                   Is == Kind::Count || Is == Kind::SubtractInTurn
                ? block::AllDims
                : 0;
   }

@@ -153,7 +153,7 @@ void TurnMarker::run(ArrayRef<Value *> Initial,
       Old->replaceAllUsesWith(Copy.mark(Top, {.Is = Kind::InTurn},
                                         Old->getType(),
                                         {Taken, Top.getInt32(Index)}));
-    else if (!Old->use_empty())
+    else if (!Old->getType()->isVoidTy())
       Old->replaceAllUsesWith(PoisonValue::get(Old->getType()));
     // The builder of the stage erases those of all recurrences.
     if (!States.contains(Member))

@@ -138,6 +138,15 @@ std::optional<Widened> StageWidener::widenMarker(CallInst &Call,
       Sum = B.CreateIntrinsic(Intrinsic::fmuladd, Call.getType(), {X, Y, Sum});
     return Widened{Sum};
   }
+  case Kind::Count: {
+    // A block has fewer lanes than a byte can count.
+    Block Ones = B.cast(Instruction::ZExt,
+                        Active.blend(B, Lanes(0), B.getFalse()), B.getInt8Ty());
+    Value *Lanes =
+        reduce(B, Ones, AllDims, {.Reduction = Intrinsic::vector_reduce_add})
+            .scalar();
+    return Widened{B.CreateAdd(Scalar(1), B.CreateZExt(Lanes, Call.getType()))};
+  }
   case Kind::Turns:
     Taken = Turns::take(Copy, Call, B, Values);
     return Widened{B.getTrue()};

@@ -300,17 +300,43 @@ Baseline priceBaseline(const LoopFacts &Facts, const Gains &Inner,
           .IsIdeal = false};
 }
 
+BasicBlock *sketchLoop(Loop &L, const Analyses &With, Sketch &To) {
+  LoopBlocksRPO Order(&L);
+  Order.perform(&With.Loops);
+  ValueToValueMapTy Copies;
+  To.seal(copyCode(to_vector(Order), nullptr, nullptr, With, To, Copies));
+  return cast<BasicBlock>(Copies[L.getHeader()]);
+}
+
+Baseline priceSketch(Sketch &Copy, const Gains &Planned, const Analyses &With,
+                     const Target &Machine, FunctionAnalysisManager &AM) {
+  Function &F = Copy.function();
+  for (Loop *L : With.Loops.getLoopsInPreorder()) {
+    Forecast Own{.Run = tripsOf(*L, With, /*EndsSoon=*/false),
+                 .Gain = Planned.lookup_or(L, 1)};
+    L->setLoopID(Own.addTo(L->getLoopID(), F.getContext()));
+  }
+  vectorizeLoops(F, AM, Machine);
+  runPass(SLPVectorizerPass(), F, AM);
+  runPass(EarlyCSEPass(), F, AM);
+  runPass(ADCEPass(), F, AM);
+  bool IsVectorized =
+      !Planned.empty() ||
+      any_of(AM.getResult<LoopAnalysis>(F).getLoopsInPreorder(),
+             [&](const Loop *L) {
+               return isSettled(L->getLoopID()) && stepOf(*L, Machine) > 1;
+             });
+  return {.Time = Copy.time(Machine),
+          .IsVectorized = IsVectorized,
+          .IsIdeal = false};
+}
+
 bool isTakenByLLVM(Loop &L, const Analyses &With, const Target &Machine,
                    FunctionAnalysisManager &AM) {
   if (!L.isInnermost() || !L.isSafeToClone() || sharesLocal(L, With.Evolution))
     return false;
-  LoopBlocksRPO Order(&L);
-  Order.perform(&With.Loops);
   Sketch Copy(With, AM);
-  {
-    ValueToValueMapTy Copies;
-    Copy.seal(copyCode(to_vector(Order), nullptr, nullptr, With, Copy, Copies));
-  }
+  sketchLoop(L, With, Copy);
   vectorizeLoops(Copy.function(), AM, Machine);
   return any_of(AM.getResult<LoopAnalysis>(Copy.function()),
                 [](const Loop *Part) { return isSettled(Part->getLoopID()); });

@@ -7,6 +7,7 @@
 
 #include "autovec/Pass.h"
 #include "autovec/nests/Facts.h"
+#include "autovec/plan/Sketch.h"
 #include "autovec/plan/Timing.h"
 #include "target/Target.h"
 
@@ -27,6 +28,14 @@ struct Baseline {
 Baseline priceBaseline(const LoopFacts &Facts, const Gains &Inner,
                        const Analyses &With, const Target &Machine,
                        const Options &Opts, llvm::FunctionAnalysisManager &AM);
+
+/// Makes \p To a copy of \p L. Returns the header of the copy.
+llvm::BasicBlock *sketchLoop(llvm::Loop &L, const Analyses &With, Sketch &To);
+
+/// For all of \p Copy, in which some loops are \p Planned. \p With is of that
+/// sketch, and nothing more can be done with either.
+Baseline priceSketch(Sketch &Copy, const Gains &Planned, const Analyses &With,
+                     const Target &Machine, llvm::FunctionAnalysisManager &AM);
 
 /// Whether LLVM's loop vectorizer takes \p L, of which nothing need be known.
 bool isTakenByLLVM(llvm::Loop &L, const Analyses &With, const Target &Machine,

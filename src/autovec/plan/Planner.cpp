@@ -34,14 +34,20 @@ std::string summarize(const LoopPlan &Plan) {
   if (!Facts.EarlyExits.empty())
     Features.insert("an early exit");
   for (const Recurrence &R : Facts.Carried.Carried) {
-    constexpr std::array Names{
-        "a reduction",          "a sum kept in order",
-        "a prefix scan",        "a value from the iteration before",
-        "a last match",         "a value held until it changes",
-        "a minimum or maximum", "its position",
-        "a polynomial hash",    "a generator of random numbers",
-        "a saturating sum",     "a sum of sums",
-        "a part lane by lane"};
+    constexpr std::array Names{"a reduction",
+                               "a sum kept in order",
+                               "a prefix scan",
+                               "a value from the iteration before",
+                               "a last match",
+                               "a value held until it changes",
+                               "a minimum or maximum",
+                               "its position",
+                               "a polynomial hash",
+                               "a generator of random numbers",
+                               "a saturating sum",
+                               "a sum of sums",
+                               "a count",
+                               "a part lane by lane"};
     Features.insert(Names[static_cast<size_t>(R.Is)]);
   }
   for (const Access &A : Facts.Where.Accesses)
@@ -95,7 +101,7 @@ bool isVectorLoop(const Loop &L) {
 
 void Planner::decline(const Loop &L, const Refusal &Why, bool InnerIsTaken) {
   // Ripple and the packing of statements have reported their own loops.
-  if (!Remarks.enabled() || isVectorLoop(L) ||
+  if (!Remarks.enabled() || isVectorLoop(L) || isFallback(L) || isHelper(L) ||
       any_of(L.getLoopsInPreorder(),
              [](const Loop *Some) { return isSettled(Some->getLoopID()); }))
     return;
@@ -156,7 +162,7 @@ void Planner::plan(Loop &L, std::vector<LoopPlan> &Plans) {
     return;
   }
   decline(L, *Why, !Inner.empty());
-  if (Own.Facts->Asked)
+  if (Own.Facts->Asked && !isFallback(L))
     Unmet.insert({&L, *Why});
   std::ranges::move(Inner, std::back_inserter(Plans));
 }
@@ -205,12 +211,13 @@ std::vector<LoopPlan> planLoops(const Analyses &With, const Target &Machine,
     Nests.plan(*L, Plans);
   Nests.settleRequests(Plans);
   for (const LoopPlan &Plan : Plans)
-    Remarks.emit([&] {
-      const Loop &L = Plan.Facts->L;
-      return OptimizationRemark(PassName, "LoopVectorized", L.getStartLoc(),
-                                L.getHeader())
-             << summarize(Plan);
-    });
+    if (!isFallback(Plan.Facts->L) && !isHelper(Plan.Facts->L))
+      Remarks.emit([&] {
+        const Loop &L = Plan.Facts->L;
+        return OptimizationRemark(PassName, "LoopVectorized", L.getStartLoc(),
+                                  L.getHeader())
+               << summarize(Plan);
+      });
   return Plans;
 }
 

@@ -165,7 +165,8 @@ void StepChooser::survey(const Stage &Scheduled) {
     }
   }
   for (const Recurrence &R : Facts.Carried.Carried)
-    if (!R.isInMemory() && !R.Counter && !R.Current->getType()->isIntegerTy(1))
+    if (!R.isInMemory() && !R.Counter && R.Is != Kind::Count &&
+        !R.Current->getType()->isIntegerTy(1))
       Note(R.Current->getType());
   if (MostLanes == 0)
     Note(Type::getInt32Ty(Scheduled.Scratch->getContext()));

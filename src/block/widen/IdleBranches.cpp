@@ -57,12 +57,19 @@ IdleBranches findIdleBranches(const pssa::ItemList &Items, const Shapes &Lanes,
   if (When == Skipping::IfSlowerThanScalars)
     Least = std::max(Least, WorkPerLane * Machine.registerBits() / 32);
 
+  constexpr double Never = 0.001;
   DenseMap<const pssa::Predicate *, double> Totals;
   for (const pssa::Item &Next : Items) {
     double Work = workOf(Next, Lanes, Machine);
     if (When == Skipping::IfSlowerThanScalars && isa<pssa::Operation>(Next) &&
         resultsOf(Next).front()->getType()->isDoubleTy())
       Work *= 2;
+    // What all but never runs is skipped, however little it is.
+    if (const pssa::Predicate *P = Next.Pred;
+        Work != 0 && P->kind() == pssa::Predicate::Kind::And &&
+        isa<pssa::Operation>(Next) && isa<CallInst>(resultsOf(Next).front()) &&
+        knownChanceOf(P->literal()).value_or(1) < Never)
+      Work = INFINITY;
     // The ancestors of a costly predicate are costly already.
     for (const pssa::Predicate *P = Next.Pred;
          Work != 0 && !P->isTrue() && Totals[P] < Least; P = P->parent())

@@ -3,6 +3,7 @@
 #include "block/build/Memory.h"
 #include "block/ir/Math.h"
 #include "block/widen/Bounds.h"
+#include "block/widen/Divide.h"
 #include "block/widen/Indexed.h"
 #include "support/Opaque.h"
 #include "llvm/ADT/Sequence.h"
@@ -273,6 +274,14 @@ void OperationWidener::widenArithmetic(Instruction &I, const Shape &Whole,
   if (auto Counted =
           Compare ? widenBound(B, *Compare, Operands) : std::nullopt) {
     Result = std::move(*Counted);
+  } else if (std::optional<Block> Divided =
+                 I.isIntDivRem() && I.getType()->isIntegerTy() &&
+                         isSlowArithmetic(I) && Operands[1].Value.isScalar() &&
+                         !Operands[0].Value.isScalar()
+                     ? divideByScalar(B, I, Operands[0].Value,
+                                      Operands[1].Value.scalar())
+                     : std::nullopt) {
+    Result.Value = std::move(*Divided);
   } else if (isa<TruncInst>(I) && Result.Form && !Result.Form->Guard &&
              Result.Form->Rows.isScalar()) {
     // Counting in narrow lanes beats narrowing wide ones.

@@ -1,0 +1,96 @@
+#include "autovec/rewrites/Site.h"
+
+#include "autovec/LoopID.h"
+#include "pssa/Copy.h"
+
+#include "llvm/IR/Dominators.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/LoopSimplify.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
+
+using namespace llvm;
+
+namespace lanewise::autovec {
+
+static constexpr const char *RecipeMD = "lanewise.recipe";
+
+Site::Site(BasicBlock &Header, const Target &Machine,
+           FunctionAnalysisManager &AM)
+    : Machine(Machine), Header(&Header), AM(AM) {
+  refresh();
+}
+
+void Site::refresh() {
+  Function &F = *Header->getParent();
+  With.reset();
+  AM.invalidate(F, PreservedAnalyses::none());
+  With.emplace(F, AM);
+  Loop *Outermost = loop().getOutermostLoop();
+  simplifyLoop(Outermost, &With->Dominators, &With->Loops, nullptr, nullptr,
+               nullptr, /*PreserveLCSSA=*/false);
+  formLCSSARecursively(*loop().getOutermostLoop(), With->Dominators,
+                       &With->Loops, nullptr);
+}
+
+void Site::makeFallback() {
+  BasicBlock *Fork = loop().getLoopPreheader();
+  BasicBlock *Copy = nullptr;
+  BasicBlock *Entry = nullptr;
+  {
+    ValueToValueMapTy Copies;
+    Entry = pssa::copyLoop(loop(), *Fork, Copies).front();
+    Copy = cast<BasicBlock>(Copies[Header]);
+  }
+  // It stays so if the rewrite cannot be finished.
+  Choice = BranchInst::Create(Fork->getSingleSuccessor(), Entry,
+                              ConstantInt::getFalse(Fork->getContext()));
+  ReplaceInstWithInst(Fork->getTerminator(), Choice);
+  refresh();
+  markFallback(*With->Loops.getLoopFor(Copy));
+}
+
+Value *Site::expand(const SCEV *S) const {
+  return SCEVExpander(With->Evolution, "", /*PreserveLCSSA=*/false)
+      .expandCodeFor(S, S->getType(), checkpoint()->getIterator());
+}
+
+Value *Site::check(const LoopFacts &Facts,
+                   function_ref<Value *(CheckEmitter &, Value *)> More) const {
+  IRBuilder<> B(checkpoint());
+  Value *BackEdges = B.CreateFreeze(expand(Facts.BackEdges));
+  Value *Count = B.CreateAdd(BackEdges, B.getInt64(1));
+  CheckEmitter Checks(B, Facts, [this](const SCEV *S) { return expand(S); });
+  Value *Holds = B.CreateICmpULT(BackEdges, B.getInt64(MaxVectorIterations));
+  if (More)
+    Holds = B.CreateAnd(Holds, More(Checks, Count));
+  return B.CreateAnd(Holds, Checks.allowsLoop(Count, MaxIterations));
+}
+
+void Site::require(Value *Holds) {
+  BasicBlock *Fork = Choice->getParent();
+  BasicBlock *Otherwise = checkpoint()->getSuccessor(1);
+  ReplaceInstWithInst(checkpoint(),
+                      BranchInst::Create(checkpoint()->getSuccessor(0)));
+  branchOnEach(*Fork, Holds, *Otherwise);
+}
+
+unsigned recipeOf(const Loop &L) {
+  return isFallback(L) ? 0
+                       : getOptionalIntLoopAttribute(&L, RecipeMD).value_or(0);
+}
+
+void setRecipe(Loop &L, unsigned Number) {
+  addStringMetadataToLoop(&L, RecipeMD, Number);
+}
+
+bool hasResults(const Loop &L) {
+  return any_of(L.blocks(), [&](const BasicBlock *Block) {
+    return any_of(*Block, [&](const Instruction &I) {
+      return any_of(I.users(), [&](const User *U) {
+        return !L.contains(cast<Instruction>(U));
+      });
+    });
+  });
+}
+
+} // namespace lanewise::autovec

@@ -1,0 +1,46 @@
+/// \file
+/// The rewrites. Each has a file, which shows it by an example. It comes with a
+/// quick test that changes nothing, and itself returns whether it has worked.
+
+#ifndef LANEWISE_AUTOVEC_REWRITES_STEPS_H
+#define LANEWISE_AUTOVEC_REWRITES_STEPS_H
+
+#include "autovec/rewrites/Site.h"
+
+namespace lanewise::autovec {
+
+// Of innermost loops.
+
+bool hasPairs(llvm::Loop &L, const Analyses &With);
+bool unpackPairs(Site &Here);
+
+bool reloadsSteadyValues(llvm::Loop &L, const Analyses &With);
+bool keepInRegisters(Site &Here);
+
+bool isUnrolledSearch(llvm::Loop &L, const Analyses &With);
+bool rerollSearch(Site &Here);
+
+bool dividesCounter(llvm::Loop &L, const Analyses &With);
+bool splitAtQuotient(Site &Here);
+
+// Of loops and nests.
+
+bool looksUpAddresses(llvm::Loop &L, const Analyses &With);
+bool inspectTables(Site &Here);
+
+// Of nests. The first makes the others' work easier.
+
+bool separateArrays(Site &Here);
+
+bool updatesRowInPlace(llvm::Loop &L, const Analyses &With);
+bool interchange(Site &Here);
+
+bool writesSeveralArrays(llvm::Loop &L, const Analyses &With);
+bool distribute(Site &Here);
+
+bool reusesLoads(llvm::Loop &L, const Analyses &With);
+bool unrollAndJam(Site &Here);
+
+} // namespace lanewise::autovec
+
+#endif
