@@ -50,7 +50,8 @@ def measure(kernel: Path, machines: list[Machine]) -> Result:
     languages = versions.languages_of(kernel)
     result = Result(kernel.name, languages[-1],
                     {language: versions.lines_of_code(kernel, language)
-                     for language in languages if language != "automatic"}, {})
+                     for language in languages
+                     if language not in ("automatic", "GCC")}, {})
     for version, cost in costs.items():
         result.costs.setdefault(version.machine.title, {}).setdefault(
             version.language, {})[version.width] = cost
@@ -60,7 +61,8 @@ def measure(kernel: Path, machines: list[Machine]) -> Result:
 def report(results: list[Result], machine: Machine) -> None:
     unit = ("thousands of instructions under QEMU"
             if machine.target.emulated else "microseconds")
-    rivals = [language for language in ("scalar", "automatic", *PEERS)
+    rivals = [language for language
+              in ("scalar", "automatic", "OpenMP", "GCC", *PEERS)
               if language in results[0].costs[machine.title]]
     print(f"\n{machine.title}, in {unit}, and each rival's over Ripple's")
     print(f"  {'':16}{'Ripple':>9}{'LANES':>6}"

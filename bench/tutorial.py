@@ -3,13 +3,13 @@
 import subprocess
 import sys
 
-from measure import BENCH, build, openblas_environment, widest_native_target
-from rivals import work_directory
+from measure import BENCH, build, openblas_environment
+from rivals import NATIVE, work_directory
 from run_everywhere import execute
 from targets import BUILD, ROOT
 
 print(__doc__, flush=True)
-target = widest_native_target()
+target = NATIVE
 work = work_directory("tutorial-listings")
 execute([sys.executable, ROOT / "test/docs/Inputs/listings.py", "extract",
          work, ROOT / "docs/tutorial.md"])

@@ -15,7 +15,9 @@ GCC_SOURCE = "/usr/src/gcc-12/gcc-12.2.0-dfsg.tar.xz"
 GCC_TREE = "gcc-12.2.0"
 TORTURE = "gcc/testsuite/gcc.c-torture/execute"
 VECT = "gcc/testsuite/gcc.dg/vect"
+LIBGOMP = "libgomp/testsuite"
 ZLIB = "zlib"
+PARTS = (TORTURE, VECT, LIBGOMP, ZLIB)
 # Those of a test's own options that change what the program means.
 GCC_OPTIONS = re.compile(r"-f(?:wrapv|no-strict-\w+|gnu89-inline|no-builtin"
                          r"|no-common|signed-char|fast-math|no-math-errno"
@@ -58,16 +60,28 @@ class Program:
 
 
 def unpack(directory: str) -> Path:
-    """Where TORTURE, VECT or ZLIB is. The archive is slow, so all come."""
+    """Where one of PARTS is. The archive is slow, so all come at once."""
     tree = BUILD / GCC_TREE
-    if not tree.exists():
+    if not (tree / directory).exists():
         with tempfile.TemporaryDirectory(dir=BUILD) as staging:
             run(["tar", "-xf", GCC_SOURCE, "-C", staging,
-                 *(f"{GCC_TREE}/{part}" for part in (TORTURE, VECT, ZLIB))],
-                600)
-            if not tree.exists():
-                Path(staging, GCC_TREE).rename(tree)
+                 *(f"{GCC_TREE}/{part}" for part in PARTS)], 600)
+            for part in PARTS:
+                (tree / part).parent.mkdir(parents=True, exist_ok=True)
+                if not (tree / part).exists():
+                    Path(staging, GCC_TREE, part).rename(tree / part)
     return tree / directory
+
+
+def simd_tests() -> list[Path]:
+    """Those in C and C++ that have a `simd` directive, and use no device."""
+    def has_simd(test: Path) -> bool:
+        text = test.read_text(errors="replace")
+        return bool(re.search(r"omp .*simd", text)) and "omp target" not in text
+
+    return list(filter(has_simd, [
+        *sorted(unpack(LIBGOMP).glob("libgomp.c*/**/*.[cC]")),
+        *sorted(unpack(VECT).glob("*.c"))]))
 
 
 def gcc_tests(directory: str) -> list[Path]:

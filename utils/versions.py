@@ -15,14 +15,17 @@ from pathlib import Path
 
 import icount
 from measure import BENCH, options
+from rivals import find_gcc
 from run_everywhere import execute
 from targets import BUILD, ROOT, TARGETS, Argument, Target
 
 SUITE = BENCH / "spmd"
 WORK = BUILD / "bench/spmd"
 PEERS = BUILD / "peers"
-# The automatic version is the scalar source as Lanewise compiles it.
+# The automatic version is the scalar source as Lanewise compiles it. OpenMP's
+# is compiled by Lanewise, and again by GCC.
 SOURCES = {"scalar": "scalar.cpp", "automatic": "scalar.cpp",
+           "OpenMP": "openmp.cpp", "GCC": "openmp.cpp",
            "Ripple": "ripple.cpp", "ISPC": "ispc.ispc",
            "Highway": "highway.cpp"}
 
@@ -120,7 +123,13 @@ class Version:
             best = "ZEN4" if "avx512_bf16" in features else "DL"
             command += ["-isystem", PEERS / "include",
                         f"-DHWY_WANT_AVX3_{best}"]
-        if self.language in ("Ripple", "automatic"):
+        if self.language in ("OpenMP", "GCC"):
+            command.append("-fopenmp-simd")
+        if self.language == "GCC":
+            command[0] = BUILD / "gcc/bin/g++"
+            code = make(self.output(".o"), [*command, "-fPIC", "-c"], inputs)
+            return make(self.output(".so"), [CLANG[0], *SHARED, code], [code])
+        if self.language in ("Ripple", "automatic", "OpenMP"):
             command[0] = BUILD / "bin/lanewise-c++"
             command += [f"-DLANES={self.width}", *options().lanewise_flags]
             inputs += lanewise_files()
@@ -141,8 +150,10 @@ def versions_of(kernel: Path, machine: Machine) -> list[Version]:
     widths = {"ISPC": machine.ispc_targets,
               "Ripple": tuple(str(registers * machine.float_lanes)
                               for registers in (1, 2, 4))}
+    has_gcc = not (machine.target.emulated or options().no_gcc) and find_gcc()
     return [Version(kernel, language, machine, width)
             for language in languages_of(kernel)
+            if language != "GCC" or has_gcc
             for width in widths.get(language, [""])]
 
 

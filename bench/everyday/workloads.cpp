@@ -10,10 +10,11 @@ namespace {
 // It is no multiple of any vector's length.
 constexpr int Some = 4099;
 
-template <typename T> std::vector<T> *container(int Low, int High) {
-  auto *All = new std::vector<T>(Some);
+template <typename T>
+std::vector<T> *container(int Low, int High, int Count = Some) {
+  auto *All = new std::vector<T>(Count);
   std::generate(All->begin(), All->end(), [=] { return integer(Low, High); });
-  track(All->data(), Some * sizeof(T));
+  track(All->data(), Count * sizeof(T));
   return All;
 }
 
@@ -51,7 +52,9 @@ WORKLOAD(firstMismatch) {
   return Kernel::with(container<int>(1, 1), container<int>(1, 1));
 }
 WORKLOAD(copyPositive) {
-  return Kernel::with(container<int>(-99, 99), array<int>(Some));
+  // There are more than a branch predictor can learn.
+  return Kernel::with(container<int>(-99, 99, 25 * Some),
+                      array<int>(25 * Some));
 }
 WORKLOAD(findValue) { return Kernel::with(container<int>(0, 99), -1); }
 WORKLOAD(multiplyComplex) {

@@ -41,6 +41,7 @@ public:
   void HandleInlineFunctionDefinition(FunctionDecl *F) override { consume(F); }
 
   bool VisitOMPLoopDirective(OMPLoopDirective *Directive) override;
+  bool VisitFunctionDecl(FunctionDecl *F) override;
 
 private:
   void consume(Decl *D) {
@@ -64,7 +65,9 @@ private:
 bool Tagger::VisitOMPLoopDirective(OMPLoopDirective *Directive) {
   // In a template it has no counter yet. Each instance comes here too.
   if (!isOpenMPSimdDirective(Directive->getDirectiveKind()) ||
-      !Directive->getIterationVariable())
+      Directive->getInnermostCapturedStmt()
+          ->getCapturedDecl()
+          ->isDependentContext())
     return true;
   autovec::SimdClauses Given{.IsOrdered =
                                  hasOrderedRegion(Directive->getRawStmt())};
@@ -88,6 +91,33 @@ bool Tagger::VisitOMPLoopDirective(OMPLoopDirective *Directive) {
           annotate(Copy, autovec::PrivateAnnotation);
   }
   annotate(Directive->getIterationVariable(), Given.annotation());
+  return true;
+}
+
+/// Clang names a function's variants only if its last declaration has a
+/// `declare simd` itself. That is mostly in a header, so this repeats one.
+bool Tagger::VisitFunctionDecl(FunctionDecl *F) {
+  if (F->hasAttr<OMPDeclareSimdDeclAttr>() || F->isDependentContext())
+    return true;
+  for (const FunctionDecl *Earlier : F->redecls()) {
+    const auto *Given = Earlier->getAttr<OMPDeclareSimdDeclAttr>();
+    if (!Given || Earlier->getNumParams() != F->getNumParams())
+      continue;
+    OMPDeclareSimdDeclAttr *Own = Given->clone(*Context);
+    for (auto Names :
+         {Own->uniforms(), Own->aligneds(), Own->linears(), Own->steps()})
+      for (Expr *&Name : Names) {
+        const auto *Use =
+            Name ? dyn_cast<DeclRefExpr>(Name->IgnoreParenImpCasts()) : nullptr;
+        if (const auto *Param =
+                Use ? dyn_cast<ParmVarDecl>(Use->getDecl()) : nullptr)
+          Name = DeclRefExpr::Create(
+              *Context, {}, {}, F->getParamDecl(Param->getFunctionScopeIndex()),
+              false, Use->getLocation(), Use->getType(), Use->getValueKind());
+      }
+    F->addAttr(Own);
+    break;
+  }
   return true;
 }
 

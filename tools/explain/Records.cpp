@@ -61,7 +61,7 @@ void Reader::add(const Remark &R, Role Plays, Kind Is, std::string Text,
 
 void Reader::readOurs(const Remark &R) {
   // The verdict on the loop is enough.
-  if (R.RemarkName == "Cost")
+  if (R.RemarkName == "Cost" || R.RemarkName == "RewriteCost")
     return;
   std::string Text = R.getArgsAsMsg();
   // The name of a reason ends a record, and is not a part of its message.

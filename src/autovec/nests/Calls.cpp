@@ -1,14 +1,12 @@
 #include "autovec/nests/Calls.h"
 
+#include "autovec/nests/QuickCalls.h"
 #include "block/ir/Math.h"
-#include "support/Vectors.h"
 
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IntrinsicInst.h"
-#include "llvm/IR/MDBuilder.h"
-#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
 
@@ -39,61 +37,7 @@ bool writesSharedLocal(const CallInst &Call, const LoopFacts &Facts) {
   });
 }
 
-/// LLVM does not know these as a part of the C library.
-bool roundsToInteger(const CallInst &Call) {
-  const Function *Callee = Call.getCalledFunction();
-  if (!Callee || !Callee->isDeclaration() || Call.isNoBuiltin() ||
-      Call.arg_size() != 1 || !Call.getType()->isIntegerTy(64))
-    return false;
-  Type *Real = Call.getArgOperand(0)->getType();
-  StringRef Name = Callee->getName();
-  if (Name.consume_front("llvm."))
-    Name = Name.split('.').first;
-  else if (Real->isFloatTy() && !Name.consume_back("f"))
-    return false;
-  return (Real->isFloatTy() || Real->isDoubleTy()) &&
-         is_contained<StringRef>({"lrint", "llrint", "lround", "llround"},
-                                 Name);
-}
-
 } // namespace
-
-void takeQuickWay(CallInst &Call) {
-  IRBuilder<> B(&Call);
-  Value *X = Call.getArgOperand(0);
-  Value *Quick = nullptr;
-  Value *IsRare = nullptr;
-  if (!roundsToInteger(Call)) {
-    Quick = B.CreateUnaryIntrinsic(Intrinsic::sqrt, X, &Call);
-    IsRare = B.CreateFCmpOLT(X, ConstantFP::getZero(X->getType()));
-  } else {
-    // Vectors convert to 32 bits.
-    Type *Int = B.getInt32Ty();
-    Quick =
-        Call.getCalledFunction()->getName().contains("rint")
-            ? B.CreateIntrinsic(Int, Intrinsic::lrint, X)
-            : B.CreateFPToSI(B.CreateUnaryIntrinsic(Intrinsic::round, X), Int);
-    IsRare = B.CreateFCmpUGE(B.CreateUnaryIntrinsic(Intrinsic::fabs, X),
-                             ConstantFP::get(X->getType(), INT32_MAX));
-  }
-  bool StaysNarrow = Quick->getType() != Call.getType() &&
-                     all_of(Call.users(), [](const User *U) {
-                       return isa<TruncInst>(U) && elementBits(U) <= 32;
-                     });
-  if (!StaysNarrow)
-    Quick = B.CreateSExt(Quick, Call.getType());
-  BasicBlock *Before = Call.getParent();
-  Instruction *Slow = SplitBlockAndInsertIfThen(
-      B.CreateFreeze(IsRare), &Call, false,
-      MDBuilder(B.getContext()).createUnlikelyBranchWeights());
-  B.SetInsertPoint(&Call);
-  PHINode *Result = B.CreatePHI(Quick->getType(), 2);
-  Call.replaceAllUsesWith(B.CreateSExt(Result, Call.getType()));
-  Call.moveBefore(Slow->getIterator());
-  Result->addIncoming(Quick, Before);
-  Result->addIncoming(IRBuilder<>(Slow).CreateTrunc(&Call, Quick->getType()),
-                      Call.getParent());
-}
 
 bool isComplexArithmetic(const Value &V) {
   const auto *Call = dyn_cast<CallInst>(&V);

@@ -25,9 +25,6 @@ enum class CallEffect : uint8_t {
 CallEffect effectOf(const llvm::CallInst &Call, const LoopFacts &Facts,
                     const Analyses &With);
 
-/// Makes such a \p Call only for the arguments that need it.
-void takeQuickWay(llvm::CallInst &Call);
-
 /// Whether \p V calls the run-time library for a complex product or quotient,
 /// which is pure, though Clang does not say so.
 bool isComplexArithmetic(const llvm::Value &V);

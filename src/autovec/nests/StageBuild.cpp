@@ -11,7 +11,7 @@
 #include "autovec/nests/StageExits.h"
 
 #include "autovec/LoopID.h"
-#include "autovec/nests/Calls.h"
+#include "autovec/nests/QuickCalls.h"
 #include "autovec/nests/StageLocals.h"
 #include "autovec/nests/StageTurns.h"
 #include "pssa/DeadCode.h"

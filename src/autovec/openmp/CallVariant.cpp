@@ -151,7 +151,8 @@ Function *VariantCaller::run() {
 Function *callVariant(CallInst &Call, const block::Shape &Whole,
                       const block::Mask &Active, block::Builder &B,
                       block::ValueTable &Values) {
-  return Call.getCalledFunction() && !block::isVectorMath(Call)
+  return Call.getCalledFunction() && !block::isVectorMath(Call) &&
+                 !Call.hasFnAttr(StaysScalarAttr)
              ? VariantCaller(Call, Whole, Active, B, Values).run()
              : nullptr;
 }

@@ -183,6 +183,7 @@ Function *VariantDefiner::run() {
   Call->setCallingConv(Scalar.getCallingConv());
   Call->setAttributes(
       Scalar.getAttributes().removeFnAttributes(F.getContext()));
+  Call->addFnAttr(Attribute::get(F.getContext(), StaysScalarAttr));
   if (Results)
     B.CreateStore(B.CreateZExt(Call, Own.Result.Element),
                   B.CreateGEP(Own.Result.Element, Results, Lane));

@@ -113,10 +113,7 @@ void BodyPreparer::prepare(CallBase &Call,
   if (auto *Plain = dyn_cast<CallInst>(&Call); Plain && freeOfErrno(*Plain))
     return;
   InlineFunctionInfo Info;
-  bool IsOwn = Callee && Around.size() == 1 &&
-               any_of(Variant::allOf(*Callee), [&](const Variant &Own) {
-                 return Own.Info.VectorName == F.getName();
-               });
+  bool IsOwn = Call.hasFnAttr(StaysScalarAttr);
   if (Callee &&
       (IsOwn ? isInlineViable(*Callee).isSuccess()
              : !is_contained(Around, Callee) && mayInline(Call, *Callee)) &&

@@ -17,6 +17,10 @@
 
 namespace lanewise::autovec {
 
+/// On the call by which a variant does its work, which would otherwise become a
+/// call of that variant.
+inline constexpr llvm::StringLiteral StaysScalarAttr = "lanewise.stays_scalar";
+
 struct Variant {
   /// None if \p Scalar has a parameter that lanes do not hold.
   static llvm::SmallVector<Variant, 0> allOf(const llvm::Function &Scalar);

@@ -304,7 +304,31 @@ BasicBlock *sketchLoop(Loop &L, const Analyses &With, Sketch &To) {
   LoopBlocksRPO Order(&L);
   Order.perform(&With.Loops);
   ValueToValueMapTy Copies;
-  To.seal(copyCode(to_vector(Order), nullptr, nullptr, With, To, Copies));
+  BasicBlock &Start =
+      copyCode(to_vector(Order), nullptr, nullptr, With, To, Copies);
+  // Such tests as `n > 0` bound its counters.
+  constexpr unsigned MostGuards = 8;
+  IRBuilder<> B(Start.getTerminator());
+  const DomTreeNode *Above = With.Dominators[L.getHeader()];
+  for (unsigned Guards = 0; Guards < MostGuards && (Above = Above->getIDom());
+       ++Guards) {
+    CmpPredicate Test;
+    Value *Bound = nullptr;
+    ConstantInt *Limit = nullptr;
+    BasicBlock *Then = nullptr;
+    BasicBlock *Else = nullptr;
+    if (!match(Above->getBlock()->getTerminator(),
+               m_Br(m_ICmp(Test, m_Value(Bound), m_ConstantInt(Limit)), Then,
+                    Else)))
+      continue;
+    for (BasicBlock *Taken : {Then, Else})
+      if (With.Dominators.dominates({Above->getBlock(), Taken}, L.getHeader()))
+        B.CreateAssumption(
+            B.CreateICmp(Taken == Then ? CmpInst::Predicate(Test)
+                                       : CmpInst::getInversePredicate(Test),
+                         To.standIn(Bound), Limit));
+  }
+  To.seal(Start);
   return cast<BasicBlock>(Copies[L.getHeader()]);
 }
 

@@ -99,6 +99,19 @@ bool isVectorLoop(const Loop &L) {
          });
 }
 
+/// What is computed lane by lane is why a loop gains too little.
+Refusal causeOf(const Refusal &Why, const LoopFacts &Facts) {
+  if (Facts.WhySerial)
+    return *Facts.WhySerial;
+  for (const Recurrence &R : Facts.Carried.Carried)
+    if (R.Is == Recurrence::Kind::Ordered && Why.isOfCost() &&
+        Facts.L.isInnermost())
+      return {.Why = Reason::OrderedReals,
+              .At = *find_if(drop_begin(R.Chain),
+                             IsaPred<BinaryOperator, CallInst>)};
+  return Why;
+}
+
 void Planner::decline(const Loop &L, const Refusal &Why, bool InnerIsTaken) {
   // Ripple and the packing of statements have reported their own loops.
   if (!Remarks.enabled() || isVectorLoop(L) || isFallback(L) || isHelper(L) ||
@@ -149,8 +162,8 @@ void Planner::plan(Loop &L, std::vector<LoopPlan> &Plans) {
   std::optional<Refusal> Why = analyze(*Own.Facts);
   if (!Why)
     Why = chooseSteps(Own, Planned, With, Machine, Opts, AM);
-  if (Why && Why->Why != Reason::LLVMDoesAsWell && Own.Facts->WhySerial)
-    Why = Own.Facts->WhySerial;
+  if (Why && Why->Why != Reason::LLVMDoesAsWell)
+    Why = causeOf(*Why, *Own.Facts);
   if (!Why || Why->Why == Reason::LLVMDoesAsWell ||
       Why->Why == Reason::AcrossRows)
     InVectors.insert(&L);

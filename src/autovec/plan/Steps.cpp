@@ -421,8 +421,10 @@ std::optional<Refusal> StepChooser::objection(unsigned Width) {
   if (Run.When != Trips::Known::Always &&
       !isClearGain(Rival.Time.pace(Run) / Own.pace()))
     return Refusal{Reason::NoGainWhenLong};
+  // The estimates are not so rough as to be wrong by this much.
+  constexpr double Certain = 4;
   if (!Rival.IsVectorized && !Rival.Time.Parts.empty() &&
-      Own.length() >= Rival.Time.length())
+      (Before / After).least() < Certain && Own.length() >= Rival.Time.length())
     return Refusal{Reason::MoreInstructions};
   return std::nullopt;
 }

@@ -32,6 +32,7 @@ public:
 
 private:
   bool isFirst(const Access &A) const { return A.Object == First; }
+  bool mayGoFirst(const Access &Model, bool Apart);
   bool followsAllStores(const Instruction &I) const;
   StoreInst *storeOf(const Use &Result) const;
   SetVector<Instruction *> sliceOf(bool OfFirst) const;
@@ -41,6 +42,9 @@ private:
   LoopFacts Facts;
   /// The array whose stores go into the first loop.
   const SCEV *First = nullptr;
+  /// Whether each iteration has one element of it to itself, which the second
+  /// loop may then read.
+  bool IsOwn = false;
 };
 
 /// Whether the first array has its final value when an iteration comes to \p I.
@@ -65,7 +69,7 @@ bool Distributor::followsAllStores(const Instruction &I) const {
 /// loop, in place of computing it again; or null.
 StoreInst *Distributor::storeOf(const Use &Result) const {
   for (const Access &A : Facts.Where.Accesses)
-    if (A.writes() && isFirst(A) && A.Inst->getOperand(0) == Result &&
+    if (IsOwn && A.writes() && isFirst(A) && A.Inst->getOperand(0) == Result &&
         isa<PHINode>(Result) && With.runsAlways(A.Inst->getParent(), L) &&
         With.Dominators.dominates(A.Inst, Result) && followsAllStores(*A.Inst))
       return cast<StoreInst>(A.Inst);
@@ -97,24 +101,32 @@ bool Distributor::isLegal(bool Apart) {
       !Facts.ScopesHold || Facts.Asked || hasResults(L))
     return false;
   ArrayRef<Access> All = Facts.Where.Accesses;
-  // What each iteration has to itself goes first.
-  const Access *Model = find_if(All, [](const Access &A) {
-    return A.writes() && A.Is == Access::Kind::Exact && A.Form.Terms.empty() &&
-           std::abs(constantStride(A.Form).value_or(0)) >= A.High;
+  return any_of(All, [&](const Access &Store) {
+    First = Store.Object;
+    return Store.writes() && Store.Is == Access::Kind::Exact &&
+           std::abs(constantStride(Store.Form).value_or(0)) == Store.High &&
+           mayGoFirst(Store, Apart);
   });
-  if (Model == All.end())
-    return false;
-  First = Model->Object;
+}
+
+/// Whether the array of \p Model, which the outer loop goes along, may.
+bool Distributor::mayGoFirst(const Access &Model, bool Apart) {
+  ArrayRef<Access> All = Facts.Where.Accesses;
+  IsOwn =
+      Model.Form.Terms.empty() && all_of(All, [&](const Access &A) {
+        return !isFirst(A) || (A.Is == Access::Kind::Exact &&
+                               A.Form == Model.Form && A.High == Model.High);
+      });
   SetVector<Instruction *> Early = sliceOf(true);
   SetVector<Instruction *> Late = sliceOf(false);
   bool HasTwo = false;
   for (const Access &A : All) {
+    // Otherwise the whole nest may as well have its lanes across the outer
+    // loop.
     HasTwo |= A.writes() && !isFirst(A) &&
               !(A.Is == Access::Kind::Exact && A.Form.Terms.empty());
-    if (A.Choice ||
-        (isFirst(A) && (A.Is != Access::Kind::Exact || A.Form != Model->Form ||
-                        A.High != Model->High ||
-                        (Late.contains(A.Inst) && !followsAllStores(*A.Inst)))))
+    if (A.Choice || (isFirst(A) && Late.contains(A.Inst) &&
+                     !(IsOwn && followsAllStores(*A.Inst))))
       return false;
     for (const Access &Store : All)
       if (Store.writes() &&

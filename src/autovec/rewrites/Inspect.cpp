@@ -49,8 +49,11 @@ struct Lookup {
 
 class Inspector {
 public:
-  Inspector(Loop &L, const Analyses &With)
-      : L(L), With(With), SE(With.Evolution), Facts(L) {}
+  /// \p IgnoresGuards tells that those of the inner loops are yet to be
+  /// hoisted.
+  Inspector(Loop &L, const Analyses &With, bool IgnoresGuards)
+      : L(L), IgnoresGuards(IgnoresGuards), With(With), SE(With.Evolution),
+        Facts(L) {}
 
   bool analyze();
   void emit(Site &Here);
@@ -80,6 +83,7 @@ private:
   void recordSeparation();
 
   Loop &L;
+  bool IgnoresGuards;
   const Analyses &With;
   ScalarEvolution &SE;
   LoopFacts Facts;
@@ -147,7 +151,8 @@ bool Inspector::addLookup(const Access &A) {
       (Through->getParentLoop() != &L || !Table.Form.Stride->isZero() ||
        Table.Form.Terms.size() != 1 ||
        Through->getExitingBlock() != Through->getLoopLatch() ||
-       !With.Dominators.dominates(Through->getHeader(), L.getLoopLatch()) ||
+       !(IgnoresGuards ||
+         With.Dominators.dominates(Through->getHeader(), L.getLoopLatch())) ||
        !SE.hasLoopInvariantBackedgeTakenCount(Through) ||
        !SE.isLoopInvariant(SE.getBackedgeTakenCount(Through), &L) ||
        !isComputableAhead(SE.getBackedgeTakenCount(Through), L, SE)))
@@ -347,12 +352,12 @@ void Inspector::emit(Site &Here) {
 } // namespace
 
 bool looksUpAddresses(Loop &L, const Analyses &With) {
-  return Inspector(L, With).analyze();
+  return Inspector(L, With, guardsInnerLoops(L, With)).analyze();
 }
 
 bool inspectTables(Site &Here) {
   Here.makeFallback();
-  Inspector Own(Here.loop(), Here.with());
+  Inspector Own(Here.loop(), Here.with(), /*IgnoresGuards=*/false);
   if (!Own.analyze())
     return false;
   Own.emit(Here);

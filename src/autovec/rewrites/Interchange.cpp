@@ -51,12 +51,12 @@ public:
       : Outer(Outer), Inner(*Outer.getSubLoops().front()), With(With),
         SE(With.Evolution), Facts(Outer) {}
 
-  /// \p Apart tells that different arrays will be.
-  bool isLegal(bool Apart);
+  /// Unless the nest is \p Prepared, its guards and its overlaps are yet to go.
+  bool isLegal(bool Prepared);
   void run();
 
 private:
-  bool hasShape();
+  bool hasShape(bool Prepared);
 
   Loop &Outer;
   Loop &Inner;
@@ -65,7 +65,7 @@ private:
   LoopFacts Facts;
 };
 
-bool Interchanger::hasShape() {
+bool Interchanger::hasShape(bool Prepared) {
   const SCEV *Steps = SE.getBackedgeTakenCount(&Inner);
   auto IsEven = [&](PHINode &Phi) {
     const auto *Even = SE.isSCEVable(Phi.getType())
@@ -87,13 +87,15 @@ bool Interchanger::hasShape() {
          all_of(Inner.getHeader()->phis(), IsEven) &&
          all_of(Outer.blocks(), [&](BasicBlock *Block) {
            return Inner.contains(Block) || Block == Outer.getLoopLatch() ||
-                  Block->getSingleSuccessor();
+                  Block->getSingleSuccessor() ||
+                  (!Prepared && Outer.isLoopInvariant(
+                                    Block->getTerminator()->getOperand(0)));
          });
 }
 
 /// Then the iterations of the inner loop have nothing to do with each other.
-bool Interchanger::isLegal(bool Apart) {
-  if (!hasShape())
+bool Interchanger::isLegal(bool Prepared) {
+  if (!hasShape(Prepared))
     return false;
   ArrayRef<Access> All = Facts.Where.Accesses;
   return any_of(All, std::mem_fn(&Access::writes)) &&
@@ -104,7 +106,7 @@ bool Interchanger::isLegal(bool Apart) {
                        return Other.Is == Access::Kind::Exact &&
                               Other.Form == Store.Form &&
                               Other.High == Store.High;
-                     return Apart || !mayAlias(Store, Other, Outer, With);
+                     return !Prepared || !mayAlias(Store, Other, Outer, With);
                    }));
          });
 }
@@ -185,7 +187,7 @@ void Interchanger::run() {
 bool updatesRowInPlace(Loop &L, const Analyses &With) {
   Loop *Outer = pairIn(L);
   return Outer && Outer->getLoopDepth() <= L.getLoopDepth() + 1 &&
-         Interchanger(*Outer, With).isLegal(/*Apart=*/true);
+         Interchanger(*Outer, With).isLegal(/*Prepared=*/false);
 }
 
 bool interchange(Site &Here) {
@@ -193,7 +195,7 @@ bool interchange(Site &Here) {
   Interchanger Own(Outer, Here.with());
   if (!Outer.isLoopSimplifyForm() ||
       !Outer.getSubLoops().front()->isLoopSimplifyForm() ||
-      !Own.isLegal(/*Apart=*/false))
+      !Own.isLegal(/*Prepared=*/true))
     return false;
   Own.run();
   return true;

@@ -26,7 +26,8 @@ namespace {
 
 class UnrolledSearch {
 public:
-  UnrolledSearch(Loop &L, const Analyses &With) : L(L), SE(With.Evolution) {}
+  UnrolledSearch(Loop &L, const Analyses &With, bool IsTrial)
+      : L(L), SE(With.Evolution), IsTrial(IsTrial) {}
 
   bool analyze();
   bool reroll();
@@ -45,6 +46,7 @@ private:
 
   Loop &L;
   ScalarEvolution &SE;
+  bool IsTrial;
   /// The blocks before the latch, in order.
   SmallVector<BasicBlock *> Chain;
   unsigned Copies = 0;
@@ -137,7 +139,8 @@ bool UnrolledSearch::isCopy(unsigned Copy, unsigned Tests) {
     for (unsigned To : seq(Early->getNumSuccessors())) {
       bool Stays = L.contains(Early->getSuccessor(To));
       if (Stays != L.contains(Late->getSuccessor(To)) ||
-          (!Stays && !leavesAlike(wayOut(First, To), wayOut(Later, To), Copy)))
+          (!Stays && !IsTrial &&
+           !leavesAlike(wayOut(First, To), wayOut(Later, To), Copy)))
         return false;
     }
   }
@@ -285,11 +288,11 @@ bool UnrolledSearch::reroll() {
 } // namespace
 
 bool isUnrolledSearch(Loop &L, const Analyses &With) {
-  return UnrolledSearch(L, With).analyze();
+  return UnrolledSearch(L, With, /*IsTrial=*/false).analyze();
 }
 
 bool rerollSearch(Site &Here) {
-  UnrolledSearch Search(Here.loop(), Here.with());
+  UnrolledSearch Search(Here.loop(), Here.with(), Here.IsTrial);
   return Search.analyze() && Search.reroll();
 }
 

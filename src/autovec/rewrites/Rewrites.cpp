@@ -8,6 +8,7 @@
 #include "block/cost/Estimator.h"
 
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Transforms/InstCombine/InstCombine.h"
 #include "llvm/Transforms/Scalar/ADCE.h"
 #include "llvm/Transforms/Scalar/EarlyCSE.h"
@@ -31,7 +32,7 @@ constexpr unsigned MaxInstructions = 600;
 constexpr double FewestTrips = 12;
 
 struct Step {
-  /// Null if it always applies.
+  /// Null if it tests that itself.
   bool (*Applies)(Loop &, const Analyses &);
   bool (*Run)(Site &);
 };
@@ -42,6 +43,9 @@ struct Recipe {
   /// Whether it is worth a trial.
   bool (*Suits)(Loop &, const Analyses &);
   ArrayRef<Step> Steps;
+  /// What it gains beyond the estimate, which takes a row that is read from end
+  /// to end to be in the first level of cache.
+  double FromCache = 1;
 };
 
 template <auto... Tests> bool allOf(Loop &L, const Analyses &With) {
@@ -51,31 +55,44 @@ template <auto... Tests> bool allOf(Loop &L, const Analyses &With) {
 constexpr Step Unpack{hasPairs, unpackPairs};
 constexpr Step Keep{reloadsSteadyValues, keepInRegisters};
 constexpr Step Split{dividesCounter, splitAtQuotient};
+constexpr Step Enter{guardsInnerLoops, hoistGuards};
 constexpr Step Separate{nullptr, separateArrays};
 constexpr Step Interchange{updatesRowInPlace, interchange};
 constexpr Step Jam{reusesLoads, unrollAndJam};
 
-constexpr Step Unpacking[] = {Unpack, Keep};
+constexpr Step Unpacking[] = {Unpack};
+constexpr Step UnpackingAndKeeping[] = {Unpack, Keep};
 constexpr Step Keeping[] = {Keep};
-constexpr Step Rerolling[] = {{isUnrolledSearch, rerollSearch}};
-constexpr Step Splitting[] = {Keep, Split, Split};
-constexpr Step Inspecting[] = {{looksUpAddresses, inspectTables}};
-constexpr Step Tiling[] = {Separate, Interchange, Jam};
-constexpr Step Interchanging[] = {Separate, Interchange};
+constexpr Step Rerolling[] = {{nullptr, rerollSearch}};
+constexpr Step Splitting[] = {Keep, Split};
+constexpr Step SplittingTwice[] = {Keep, Split, Split};
+constexpr Step Unrolling[] = {{sharesElements, unrollByDivisor}};
+constexpr Step Closing[] = {{countsThroughInnerLoop, closeCounters}};
+constexpr Step Inspecting[] = {Enter, {looksUpAddresses, inspectTables}};
+constexpr Step Tiling[] = {Enter, Separate, Interchange, Jam};
+constexpr Step Interchanging[] = {Enter, Separate, Interchange};
 constexpr Step Jamming[] = {Jam};
 constexpr Step Distributing[] = {Separate, {writesSeveralArrays, distribute}};
 
 constexpr Recipe Recipes[] = {
     {"took complex numbers apart", hasPairs, Unpacking},
+    {"took complex numbers apart, and kept members in registers", hasPairs,
+     UnpackingAndKeeping},
     {"made a nest of a loop that divides its counter", dividesCounter,
      Splitting},
+    {"made a nest of a loop that divides its counter twice", dividesCounter,
+     SplittingTwice},
+    {"unrolled the iterations that share an element", sharesElements,
+     Unrolling},
+    {"worked out a count that runs through an inner loop",
+     countsThroughInnerLoop, Closing},
     {"kept in registers what the loop's stores might change, behind a check",
      reloadsSteadyValues, Keeping},
     {"rolled up an unrolled search", isUnrolledSearch, Rerolling},
     {"checked the addresses that the loop looks up", looksUpAddresses,
      Inspecting},
     {"interchanged the inner loops, and jammed several iterations together",
-     allOf<updatesRowInPlace, reusesLoads>, Tiling},
+     allOf<updatesRowInPlace, reusesLoads>, Tiling, 1.3},
     {"interchanged two loops", updatesRowInPlace, Interchanging},
     {"jammed several iterations together", reusesLoads, Jamming},
     {"distributed the loop", writesSeveralArrays, Distributing},
@@ -100,11 +117,11 @@ void simplify(Function &F, FunctionAnalysisManager &AM) {
 
 class Rewriter {
 public:
-  Rewriter(FunctionAnalysisManager &AM, const Target &Machine,
+  Rewriter(Function &Real, FunctionAnalysisManager &AM, const Target &Machine,
            const Options &Opts)
-      : AM(AM), Machine(Machine), Opts(Opts) {}
+      : Real(Real), AM(AM), Machine(Machine), Opts(Opts) {}
 
-  bool run(Function &F);
+  bool run();
 
 private:
   bool apply(const Recipe &Own, Function &F, unsigned Number);
@@ -112,6 +129,7 @@ private:
                                  const Analyses &With);
   void choose(Loop &L, const Analyses &With);
 
+  Function &Real;
   FunctionAnalysisManager &AM;
   const Target &Machine;
   const Options &Opts;
@@ -119,7 +137,7 @@ private:
 };
 
 /// To the loops that have been chosen for it. Returns whether its last step
-/// that applied has worked.
+/// has worked.
 bool Rewriter::apply(const Recipe &Own, Function &F, unsigned Number) {
   bool Worked = false;
   for (const Step &Next : Own.Steps) {
@@ -129,12 +147,11 @@ bool Rewriter::apply(const Recipe &Own, Function &F, unsigned Number) {
         Headers.push_back(L->getHeader());
     bool Ran = false;
     for (BasicBlock *Header : Headers) {
-      Site Here(*Header, Machine, AM);
-      if (!Here.loop().isLoopSimplifyForm() ||
-          (Next.Applies && !Next.Applies(Here.loop(), Here.with())))
-        continue;
-      Worked = Next.Run(Here) && Next.Applies;
-      Ran = true;
+      Site Here(*Header, Machine, AM, /*IsTrial=*/&F != &Real);
+      bool Applies = Here.loop().isLoopSimplifyForm() &&
+                     (!Next.Applies || Next.Applies(Here.loop(), Here.with()));
+      Worked = Applies && Next.Run(Here);
+      Ran |= Applies;
     }
     if (Ran)
       simplify(F, AM);
@@ -192,10 +209,23 @@ void Rewriter::choose(Loop &L, const Analyses &With) {
          tripsOf(L, With, /*EndsSoon=*/false).Count < FewestTrips))
       continue;
     std::optional<Cycles> After = timeWith(&Own, L, With);
+    if (After)
+      After = *After / Own.FromCache;
     if (After && !ToBeat)
       ToBeat = timeWith(nullptr, L, With);
     if (!After || !ToBeat)
       continue;
+    if (!Opts.IgnoreCosts)
+      AM.getResult<OptimizationRemarkEmitterAnalysis>(With.function())
+          .emit([&] {
+            return OptimizationRemarkAnalysis(PassName, "RewriteCost",
+                                              L.getStartLoc(), L.getHeader())
+                   << formatv("it would take about {0:f0} cycles in place of "
+                              "{1:f0} "
+                              "if we {2}",
+                              After->mean(), ToBeat->mean(), Own.Text)
+                          .str();
+          });
     if (Opts.IgnoreCosts ? !Best : block::isClearGain(*ToBeat / *After)) {
       Best = &Own;
       ToBeat = After;
@@ -208,17 +238,17 @@ void Rewriter::choose(Loop &L, const Analyses &With) {
       choose(*Inner, With);
 }
 
-bool Rewriter::run(Function &F) {
-  if (AM.getResult<LoopAnalysis>(F).empty())
+bool Rewriter::run() {
+  if (AM.getResult<LoopAnalysis>(Real).empty())
     return false;
   {
-    Analyses With(F, AM);
+    Analyses With(Real, AM);
     for (Loop *L : With.Loops)
       choose(*L, With);
   }
   std::set<const Recipe *> Needed;
   for (auto [L, Own] : Chosen) {
-    AM.getResult<OptimizationRemarkEmitterAnalysis>(F).emit([&] {
+    AM.getResult<OptimizationRemarkEmitterAnalysis>(Real).emit([&] {
       return OptimizationRemark(PassName, "LoopRewritten", L->getStartLoc(),
                                 L->getHeader())
              << Own->Text;
@@ -227,7 +257,7 @@ bool Rewriter::run(Function &F) {
     Needed.insert(Own);
   }
   for (const Recipe *Own : Needed)
-    apply(*Own, F, Own - Recipes + 1);
+    apply(*Own, Real, Own - Recipes + 1);
   return !Needed.empty();
 }
 
@@ -235,7 +265,7 @@ bool Rewriter::run(Function &F) {
 
 bool rewriteLoops(Function &F, FunctionAnalysisManager &AM,
                   const Target &Machine, const Options &Opts) {
-  return Rewriter(AM, Machine, Opts).run(F);
+  return Rewriter(F, AM, Machine, Opts).run();
 }
 
 } // namespace lanewise::autovec

@@ -15,8 +15,8 @@ namespace lanewise::autovec {
 static constexpr const char *RecipeMD = "lanewise.recipe";
 
 Site::Site(BasicBlock &Header, const Target &Machine,
-           FunctionAnalysisManager &AM)
-    : Machine(Machine), Header(&Header), AM(AM) {
+           FunctionAnalysisManager &AM, bool IsTrial)
+    : Machine(Machine), IsTrial(IsTrial), Header(&Header), AM(AM) {
   refresh();
 }
 
@@ -32,7 +32,7 @@ void Site::refresh() {
                        &With->Loops, nullptr);
 }
 
-void Site::makeFallback() {
+Loop &Site::makeFallback() {
   BasicBlock *Fork = loop().getLoopPreheader();
   BasicBlock *Copy = nullptr;
   BasicBlock *Entry = nullptr;
@@ -46,7 +46,9 @@ void Site::makeFallback() {
                               ConstantInt::getFalse(Fork->getContext()));
   ReplaceInstWithInst(Fork->getTerminator(), Choice);
   refresh();
-  markFallback(*With->Loops.getLoopFor(Copy));
+  Loop &Fallback = *With->Loops.getLoopFor(Copy);
+  markFallback(Fallback);
+  return Fallback;
 }
 
 Value *Site::expand(const SCEV *S) const {

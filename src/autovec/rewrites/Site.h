@@ -15,7 +15,7 @@ class Site {
 public:
   /// Puts the loop at \p Header into simplified LCSSA form.
   Site(llvm::BasicBlock &Header, const Target &Machine,
-       llvm::FunctionAnalysisManager &AM);
+       llvm::FunctionAnalysisManager &AM, bool IsTrial);
 
   llvm::Loop &loop() const { return *With->Loops.getLoopFor(Header); }
   const Analyses &with() const { return *With; }
@@ -24,7 +24,7 @@ public:
 
   /// Makes a copy of the loop, which takes over unless what is then required
   /// holds. The loop itself goes on being rewritten.
-  void makeFallback();
+  llvm::Loop &makeFallback();
   /// Where the checks go.
   llvm::Instruction *checkpoint() const { return Choice; }
   /// The value of \p S there.
@@ -38,6 +38,8 @@ public:
   void require(llvm::Value *Holds);
 
   const Target &Machine;
+  /// Whether the loop is in a sketch, which has nothing of what follows it.
+  const bool IsTrial;
 
 private:
   llvm::BasicBlock *Header;

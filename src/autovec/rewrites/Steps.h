@@ -23,14 +23,23 @@ bool rerollSearch(Site &Here);
 bool dividesCounter(llvm::Loop &L, const Analyses &With);
 bool splitAtQuotient(Site &Here);
 
+bool sharesElements(llvm::Loop &L, const Analyses &With);
+bool unrollByDivisor(Site &Here);
+
 // Of loops and nests.
 
 bool looksUpAddresses(llvm::Loop &L, const Analyses &With);
 bool inspectTables(Site &Here);
 
-// Of nests. The first makes the others' work easier.
+// Of nests. The first two make the others' work easier.
+
+bool guardsInnerLoops(llvm::Loop &L, const Analyses &With);
+bool hoistGuards(Site &Here);
 
 bool separateArrays(Site &Here);
+
+bool countsThroughInnerLoop(llvm::Loop &L, const Analyses &With);
+bool closeCounters(Site &Here);
 
 bool updatesRowInPlace(llvm::Loop &L, const Analyses &With);
 bool interchange(Site &Here);

@@ -4,6 +4,7 @@
 #include "support/Opaque.h"
 #include "support/Vectors.h"
 #include "target/Target.h"
+#include "target/generic/StackRestores.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/InstructionSimplify.h"
@@ -231,6 +232,7 @@ PreservedAnalyses AvoidFaultsPass::run(Function &F,
     Changed |= keepArithmeticOutOfShuffles(F);
   }
   if (isVectorized(F)) {
+    Changed |= pinStackRestores(F);
     Changed |= storeSingleLanes(F);
     Changed |= avoidSSE4A(F);
     Changed |= keepMasksOutOfLoops(F, AM);

@@ -12,6 +12,17 @@
 
 float sqrtf(float), fabsf(float), floorf(float), fminf(float, float);
 double sqrt(double), fabs(double), floor(double), fmin(double, double);
+float expf(float), logf(float);
+double exp(double), log(double);
+long lrintf(float), lroundf(float), lrint(double), lround(double);
+
+#ifdef __NO_MATH_ERRNO__
+// These would set it all the same, in an order that is then the compiler's.
+#define expf floorf
+#define logf fabsf
+#define exp floor
+#define log fabs
+#endif
 
 enum { MaxArrays = 12 };
 

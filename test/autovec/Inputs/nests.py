@@ -1,6 +1,7 @@
 """Compares random kernels, vectorized, with Clang's code for them at -O0.
 
-One that gets no remark must have the very code that Clang gives it.
+One that has no pragma and gets no remark must have the very code that Clang
+gives it.
 
 A kernel's seed decides its code, its data, its target and its flags, so
 `--first SEED --count 1` repeats a failure.
@@ -18,6 +19,7 @@ from collections import Counter
 from pathlib import Path
 
 import block_generator
+import idiom_generator
 import nest_generator
 from run_everywhere import Failure, execute, run
 from targets import BUILD, SUPPORT, TARGETS
@@ -27,6 +29,7 @@ ALWAYS = "-fplugin-arg-lanewise-supervectorize-always"
 KERNELS_PER_FILE = 25
 # With a smaller share vectorized, a generator would be testing Clang.
 KINDS = {"nests": (nest_generator.Generator, 1 / 3),
+         "idioms": (idiom_generator.Generator, 1 / 3),
          "blocks": (block_generator.Generator, 1 / 2)}
 # The lengths of these share no factor, so that every combination comes up.
 ROTATION = ["avx512", "avx2", "neon", "sse2", "sve256", "avx512", "avx2",
@@ -71,9 +74,10 @@ class Batch:
         self.source = work / "kernels.c"
         self.flags = [*self.target.flags, "-ffp-contract=off", *others, "-w",
                       "-ffunction-sections", "-I", HERE, "-c", self.source]
-        self.plain = ["clang-22", level, "-Rpass=supervectorize", *self.flags]
+        self.plain = ["clang-22", level, "-Rpass=supervectorize",
+                      "-fopenmp-simd", *self.flags]
         self.ours = [BUILD / "bin/lanewise-cc", level, *costs,
-                     "-Rpass=supervectorize", *self.flags]
+                     "-Rpass=supervectorize", "-fopenmp-simd", *self.flags]
 
     def write(self):
         """Returns the line at which each kernel starts."""
@@ -108,7 +112,8 @@ class Batch:
         execute([*self.plain, "-o", plain])
         ours, theirs = functions(code), functions(plain)
         for seed in set(self.seeds) - dict(remarks).keys():
-            if ours[seed] != theirs[seed]:
+            if (ours[seed] != theirs[seed]
+                    and "#pragma" not in self.generate(seed).function()):
                 verdicts[seed] = "no remark, and yet not Clang's code"
         return verdicts, {seed for seed, text in remarks if "LLVM" not in text}
 
