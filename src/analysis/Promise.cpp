@@ -2,6 +2,7 @@
 
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/Constants.h"
+#include "llvm/ADT/SetVector.h"
 
 using namespace llvm;
 
@@ -69,10 +70,32 @@ void Promise::attachTo(Loop &L, ArrayRef<Instruction *> Covered) const {
 
 bool Promise::covers(const Instruction &Access) const {
   const MDNode *Own = Access.getMetadata(LLVMContext::MD_access_group);
-  return Own && (AccessGroups.contains(Own) ||
+  if (!Own)
+    return Forgotten.contains(&Access);
+  return (AccessGroups.contains(Own) ||
                  any_of(Own->operands(), [&](const Metadata *Group) {
                    return AccessGroups.contains(Group);
                  }));
+}
+
+void Promise::extendTo(const Loop &L) {
+  SmallVector<const Instruction *> Bare;
+  bool CoversAny = false;
+  // A load that it has moved into the iteration before is no part of this one.
+  SetVector<const Value *> Carried;
+  for (const PHINode &Phi : L.getHeader()->phis())
+    Carried.insert_range(Phi.operand_values());
+  for (unsigned Index = 0; Index < Carried.size(); ++Index)
+    if (const auto *Merge = dyn_cast<PHINode>(Carried[Index]))
+      Carried.insert_range(Merge->operand_values());
+  for (const BasicBlock *Block : L.blocks())
+    for (const Instruction &I : *Block) {
+      CoversAny |= covers(I);
+      if (isa<LoadInst, StoreInst>(I) && !Carried.contains(&I))
+        Bare.push_back(&I);
+    }
+  if (CoversAny && (From == Source::Directive || From == Source::Variant))
+    Forgotten.insert_range(Bare);
 }
 
 void dropPromise(Loop &L) {

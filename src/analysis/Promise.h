@@ -27,6 +27,10 @@ struct Promise {
   /// is earlier in the source too.
   bool covers(const llvm::Instruction &Access) const;
 
+  /// LLVM forgets the promise of an access that it moves out of an inner loop or
+  /// merges with another. This makes up for that, within \p L.
+  void extendTo(const llvm::Loop &L);
+
   enum class Source : uint8_t {
     None,
     /// `clang loop vectorize(enable)` or `assume_safety`, with no width.
@@ -50,6 +54,7 @@ struct Promise {
   unsigned Lanes = 0;
   unsigned SafeLanes = 0;
   llvm::SmallPtrSet<const llvm::Metadata *, 2> AccessGroups = {};
+  llvm::SmallPtrSet<const llvm::Instruction *, 2> Forgotten = {};
 };
 
 /// Makes LLVM neither force vectors on \p L nor warn that it has none.

@@ -128,6 +128,8 @@ std::optional<Refusal> Analyzer::checkShape() {
       !L.getLoopLatch() || With.Loops.getLoopFor(L.getLoopLatch()) != &L)
     return Refusal{Reason::SeveralEntries};
   Facts.Own = Privates::of(L);
+  if (Facts.Asked)
+    Facts.Asked.extendTo(L);
   unsigned Instructions = 0;
   unsigned Accesses = 0;
   for (BasicBlock *Block : L.blocks()) {

@@ -46,7 +46,9 @@ Value *CarriedLanes::reduction(const Recurrence &R, Value *Initial,
   block::Combiner Op = combinerOf(R);
   // Kept apart, the sum of one block can join those of the other rows.
   bool StaysApart = Copy.Is == Stage::Form::Block &&
-                    Op.Reduction == Intrinsic::vector_reduce_add;
+                    Op.Reduction == Intrinsic::vector_reduce_add &&
+      none_of(Copy.Facts.Carried.Carried,
+              [](const Recurrence &Other) { return Other.Is == Kind::SumOfSums; });
   Value *Start = Op.neutral(Initial->getType());
   if (!StaysApart)
     Start = Before.CreateSelect(Before.CreateIsNull(Lane), Initial, Start);

@@ -5,6 +5,7 @@
 #include "block/ir/Math.h"
 #include "support/Marks.h"
 #include "target/Target.h"
+#include "autovec/nests/QuickCalls.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringSwitch.h"
@@ -58,7 +59,8 @@ public:
 private:
   void prepare(CallBase &Call, SmallVectorImpl<Function *> &Around);
   bool mayInline(const CallBase &Call, Function &Callee) const;
-  bool freeOfErrno(CallInst &Call) const;
+  void freeOfErrno(CallInst &Call) const;
+  SmallVector<SmallVector<CallBase *>> callsInLoops() const;
 
   Function &F;
   const TargetLibraryInfo &Library;
@@ -77,11 +79,10 @@ bool BodyPreparer::mayInline(const CallBase &Call, Function &Callee) const {
 }
 
 /// Iterations that may run side by side cannot count on `errno`.
-bool BodyPreparer::freeOfErrno(CallInst &Call) const {
-  LibFunc Known{};
-  bool IsExact = Library.getLibFunc(Call, Known) && !Call.isStrictFP();
+void BodyPreparer::freeOfErrno(CallInst &Call) const {
   Intrinsic::ID Same = Intrinsic::not_intrinsic;
-  if (IsExact)
+  if (LibFunc Known{}; !Call.isStrictFP() && !isa<IntrinsicInst>(Call) &&
+                       (Library.getLibFunc(Call, Known) || roundsToInteger(Call)))
     Same = StringSwitch<Intrinsic::ID>(Call.getCalledFunction()->getName())
                .Cases({"sqrt", "sqrtf"}, Intrinsic::sqrt)
                .Cases({"fma", "fmaf"}, Intrinsic::fma)
@@ -95,23 +96,20 @@ bool BodyPreparer::freeOfErrno(CallInst &Call) const {
         Call.getType(), Same, SmallVector<Value *>(Call.args()),
         isa<FPMathOperator>(Call) ? FMFSource(&Call) : FMFSource()));
     Call.eraseFromParent();
-    return true;
+    return;
   }
   if (!block::callsMath(Call))
-    return false;
+    return;
   Call.setDoesNotAccessMemory();
   Call.setDoesNotThrow();
   Call.addFnAttr(Attribute::WillReturn);
   block::allowVectorMath(Call);
-  return true;
 }
 
 /// \p Around has the functions from which \p Call has been inlined.
 void BodyPreparer::prepare(CallBase &Call,
                            SmallVectorImpl<Function *> &Around) {
   Function *Callee = Call.getCalledFunction();
-  if (auto *Plain = dyn_cast<CallInst>(&Call); Plain && freeOfErrno(*Plain))
-    return;
   InlineFunctionInfo Info;
   bool IsOwn = Call.hasFnAttr(StaysScalarAttr);
   if (Callee &&
@@ -132,7 +130,8 @@ void BodyPreparer::prepare(CallBase &Call,
     changeToCall(Guarded);
 }
 
-void BodyPreparer::run() {
+/// For each simd loop that is in no other.
+SmallVector<SmallVector<CallBase *>> BodyPreparer::callsInLoops() const {
   DominatorTree Dominators(F);
   LoopInfo Loops(Dominators);
   SmallPtrSet<const BasicBlock *, 16> Seen;
@@ -145,12 +144,19 @@ void BodyPreparer::run() {
           if (isa<CallInst, InvokeInst>(I))
             Bodies.back().push_back(cast<CallBase>(&I));
   }
-  for (ArrayRef<CallBase *> Calls : Bodies) {
+  return Bodies;
+}
+
+void BodyPreparer::run() {
+  for (ArrayRef<CallBase *> Calls : callsInLoops()) {
     Budget = InliningBudget;
     SmallVector<Function *> Around{&F};
     for (CallBase *Call : Calls)
       prepare(*Call, Around);
   }
+  for (ArrayRef<CallBase *> Calls : callsInLoops())
+    for (CallBase *Call : make_filter_range(Calls, IsaPred<CallInst>))
+      freeOfErrno(*cast<CallInst>(Call));
 }
 
 } // namespace

@@ -306,9 +306,18 @@ BasicBlock *sketchLoop(Loop &L, const Analyses &With, Sketch &To) {
   ValueToValueMapTy Copies;
   BasicBlock &Start =
       copyCode(to_vector(Order), nullptr, nullptr, With, To, Copies);
+  IRBuilder<> B(Start.getTerminator());
+  // What LLVM carries in place of a load starts out in memory.
+  for (PHINode &Phi : L.getHeader()->phis())
+    for (auto [Index, Incoming] : enumerate(Phi.incoming_values()))
+      if (auto *First = dyn_cast<LoadInst>(Incoming);
+          First && First->getParent() == L.getLoopPredecessor()) {
+        Instruction *Again = B.Insert(First->clone());
+        Again->setOperand(0, To.standIn(First->getPointerOperand()));
+        cast<PHINode>(Copies[&Phi])->setIncomingValue(Index, Again);
+      }
   // Such tests as `n > 0` bound its counters.
   constexpr unsigned MostGuards = 8;
-  IRBuilder<> B(Start.getTerminator());
   const DomTreeNode *Above = With.Dominators[L.getHeader()];
   for (unsigned Guards = 0; Guards < MostGuards && (Above = Above->getIDom());
        ++Guards) {

@@ -168,9 +168,10 @@ void Planner::plan(Loop &L, std::vector<LoopPlan> &Plans) {
       Why->Why == Reason::AcrossRows)
     InVectors.insert(&L);
   if (!Why) {
-    for (const Loop *Replaced : loopsInside(L))
-      Planned.erase(Replaced);
+    // Its gain is over the plans that it replaces, so those still count.
     Planned[&L] = Own.Gain;
+    for (const Loop *Some : L.getLoopsInPreorder())
+      Own.InNest[Some] = Planned.lookup_or(Some, 1);
     Plans.push_back(std::move(Own));
     return;
   }

@@ -1,6 +1,6 @@
 /// \file
-/// Clang passes a `complex<float>` as a vector of two, which no lane holds, and
-/// some of that outlasts inlining:
+/// Clang passes a `complex<float>` or a point as a vector of two, which no lane
+/// holds, and some of that outlasts inlining:
 ///
 ///     z = load <2 x float> p   =>   re = load p;  im = load p + 4
 
@@ -33,6 +33,8 @@ bool canUnpack(const Instruction &I) {
   if (isa<ExtractElementInst, InsertElementInst>(I))
     return match(I.getOperand(I.getNumOperands() - 1),
                  m_CombineOr(m_Zero(), m_One()));
+  if (isa<ShuffleVectorInst>(I))
+    return isPair(&I) && isPair(I.getOperand(0));
   if (isa<BitCastInst>(I))
     return I.getType()->isIntegerTy() ||
            I.getOperand(0)->getType()->isIntegerTy();
@@ -84,6 +86,10 @@ Value *Unpacker::unpack(Instruction &I, unsigned Index) {
     return match(I.getOperand(2), m_SpecificInt(Index))
                ? I.getOperand(1)
                : half(I.getOperand(0), Index);
+  if (auto *Shuffle = dyn_cast<ShuffleVectorInst>(&I)) {
+    unsigned From = std::max(0, Shuffle->getMaskValue(Index));
+    return half(I.getOperand(From / 2), From % 2);
+  }
   if (isa<BitCastInst>(I))
     return B.CreateBitCast(
         B.CreateTrunc(B.CreateLShr(I.getOperand(0), 32 * Index),
@@ -148,7 +154,7 @@ bool hasPairs(Loop &L, const Analyses &) {
         return false;
       Found |= touchesPair(I);
     }
-  return Found && L.isInnermost();
+  return Found && (L.isInnermost() || Promise::of(L));
 }
 
 bool unpackPairs(Site &Here) {

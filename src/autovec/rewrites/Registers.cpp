@@ -31,6 +31,8 @@ struct Place {
   bool isWritten() const { return any_of(Accesses, IsaPred<StoreInst>); }
 
   SmallVector<Instruction *, 2> Accesses;
+  /// The phi in which LLVM carries what it holds, in place of loading it.
+  PHINode *Mirror = nullptr;
 };
 
 /// What would be the same in each iteration if no store reached it.
@@ -52,6 +54,7 @@ private:
   }
   bool mayLoadAhead(Instruction &Access) const;
   bool staysSteady(Instruction &I) const;
+  PHINode *mirrorOf(const Place &Own) const;
   void find();
 
   Loop &L;
@@ -89,6 +92,27 @@ bool SteadyValues::staysSteady(Instruction &I) const {
          (isa<LoadInst>(I) ? isLaneAccess(I) && mayLoadAhead(I)
                            : !I.isTerminator() && !I.mayReadOrWriteMemory() &&
                                  isSafeToSpeculativelyExecute(&I));
+}
+
+/// It starts with a load from there, and takes each value that is stored.
+PHINode *SteadyValues::mirrorOf(const Place &Own) const {
+  auto *Store = dyn_cast<StoreInst>(Own.Accesses.front());
+  BasicBlock *Before = L.getLoopPredecessor();
+  for (PHINode &Phi : L.getHeader()->phis()) {
+    auto *First = dyn_cast<LoadInst>(Phi.getIncomingValueForBlock(Before));
+    auto *Merge = dyn_cast<PHINode>(Phi.getIncomingValueForBlock(L.getLoopLatch()));
+    if (!Store || Own.Accesses.size() != 1 || !First || !Merge ||
+        First->getPointerOperand() != Store->getPointerOperand() ||
+        Store->getParent()->getSingleSuccessor() != Merge->getParent() ||
+        L.getExitingBlock() != L.getLoopLatch())
+      continue;
+    if (all_of(Merge->blocks(), [&](BasicBlock *From) {
+          return Merge->getIncomingValueForBlock(From) ==
+                 (From == Store->getParent() ? Store->getValueOperand() : &Phi);
+        }))
+      return &Phi;
+  }
+  return nullptr;
 }
 
 void SteadyValues::find() {
@@ -145,13 +169,14 @@ SteadyValues::SteadyValues(Loop &L, const Analyses &With) : L(L), With(With) {
       for (Instruction *I : Own.Accesses)
         Again |= Excluded.insert(I).second;
       Type *Ty = getLoadStoreType(Own.Accesses.front());
+      auto Loads = make_filter_range(Own.Accesses, IsaPred<LoadInst>);
       if (all_of(Own.Accesses,
                  [&](Instruction *I) {
                    return isLaneAccess(*I) && getLoadStoreType(I) == Ty;
                  }) &&
-          any_of(Own.Accesses,
-                 [&](Instruction *I) { return mayLoadAhead(*I); }))
-        Updated.push_back(Own);
+          (Loads.empty() ||
+           any_of(Own.Accesses, [&](Instruction *I) { return mayLoadAhead(*I); })))
+        Updated.emplace_back(Own).Mirror = mirrorOf(Own);
     }
     for (PHINode &Phi : L.getHeader()->phis())
       Again |= !isSteady(NextOf(Phi)) && Assumed.erase(&Phi);
@@ -184,6 +209,13 @@ bool SteadyValues::isInTheWay() const {
   return false;
 }
 
+Value *haveSameBits(IRBuilderBase &B, Value *X, Value *Y) {
+  Type *Bits = B.getIntNTy(
+      B.GetInsertBlock()->getDataLayout().getTypeSizeInBits(X->getType()));
+  return B.CreateFreeze(B.CreateICmpEQ(B.CreateBitOrPointerCast(X, Bits),
+                                       B.CreateBitOrPointerCast(Y, Bits)));
+}
+
 class RegisterKeeper {
 public:
   explicit RegisterKeeper(Site &Here) : Here(Here), B(Here.checkpoint()) {}
@@ -192,13 +224,15 @@ public:
 
 private:
   void hoist(const SetVector<Instruction *> &Steady);
-  AllocaInst *carry(const Place &Own);
+  void carry(const Place &Own);
 
   Site &Here;
   IRBuilder<> B;
   Value *Holds = B.getTrue();
   /// The loads ahead of the loop, and the stores after it.
   SmallVector<Instruction *> Moved;
+  SmallVector<AllocaInst *> Variables;
+  SmallVector<BasicBlock *> Exits;
 };
 
 void RegisterKeeper::hoist(const SetVector<Instruction *> &Steady) {
@@ -219,53 +253,73 @@ void RegisterKeeper::hoist(const SetVector<Instruction *> &Steady) {
       Moved.push_back(I);
   }
   for (const auto &[First, Next] : Equal)
-    Holds = B.CreateAnd(Holds, B.CreateFreeze(B.CreateICmpEQ(First, Next)));
+    Holds = B.CreateAnd(Holds, haveSameBits(B, First, Next));
 }
 
-/// It is stored after the loop if it has changed, so no store is invented.
-AllocaInst *RegisterKeeper::carry(const Place &Own) {
+/// It is stored after the loop only if the loop has stored to it. Where the
+/// source reads it too, a change of its value tells that, at no cost in the
+/// loop.
+void RegisterKeeper::carry(const Place &Own) {
   Instruction &Model = **find_if(Own.Accesses, IsaPred<StoreInst>);
   Type *Ty = getLoadStoreType(&Model);
   Value *Address = Model.getOperand(1);
   Align Alignment = getLoadStoreAlignment(&Model);
-  for (Instruction *I : Own.Accesses)
+  AAMDNodes Tags = Model.getAAMetadata();
+  for (Instruction *I : Own.Accesses) {
     Alignment = std::min(Alignment, getLoadStoreAlignment(I));
-  BasicBlock &Entry = Model.getFunction()->front();
-  AllocaInst *Variable = IRBuilder<>(&Entry, Entry.begin()).CreateAlloca(Ty);
-  Value *First = B.CreateFreeze(B.CreateAlignedLoad(Ty, Address, Alignment));
-  B.CreateStore(First, Variable);
+    Tags = Tags.merge(I->getAAMetadata());
+  }
+  auto CreateVariable = [&](Value *Initial) {
+    BasicBlock &Entry = Model.getFunction()->front();
+    Variables.push_back(
+        IRBuilder<>(&Entry, Entry.begin()).CreateAlloca(Initial->getType()));
+    B.CreateStore(Initial, Variables.back());
+    return Variables.back();
+  };
+  bool IsRead = Own.Mirror || any_of(Own.Accesses, IsaPred<LoadInst>);
+  Value *First = IsRead ? B.CreateAlignedLoad(Ty, Address, Alignment)
+                        : static_cast<Value *>(Constant::getNullValue(Ty));
+  AllocaInst *Variable = CreateVariable(First);
+  Loop &L = Here.loop();
+  if (Own.Mirror) {
+    Holds = B.CreateAnd(
+        Holds, haveSameBits(B, First,
+                            Own.Mirror->getIncomingValueForBlock(L.getLoopPreheader())));
+    IRBuilder<>(L.getLoopLatch()->getTerminator())
+        .CreateStore(Own.Mirror->getIncomingValueForBlock(L.getLoopLatch()), Variable);
+  }
+  AllocaInst *IsStored =
+      Own.Mirror || (isa<LoadInst>(Own.Accesses.front()) &&
+                     Own.Accesses.front()->getParent() == L.getHeader())
+          ? nullptr
+          : CreateVariable(B.getInt32(0));
 
-  SmallVector<BasicBlock *> Exits;
-  Here.loop().getUniqueExitBlocks(Exits);
   StoreInst *Last = nullptr;
   for (BasicBlock *After : Exits) {
     IRBuilder<> At(After, After->getFirstInsertionPt());
     Value *Final = At.CreateLoad(Ty, Variable);
-    Type *Bits = At.getIntNTy(Model.getDataLayout().getTypeSizeInBits(Ty));
-    Value *Differs = At.CreateICmpNE(At.CreateBitOrPointerCast(Final, Bits),
-                                     At.CreateBitOrPointerCast(First, Bits));
-    At.SetInsertPoint(SplitBlockAndInsertIfThen(At.CreateFreeze(Differs),
-                                                At.GetInsertPoint(), false));
+    Value *Stores = IsStored
+                        ? At.CreateIsNotNull(At.CreateLoad(B.getInt32Ty(), IsStored))
+                        : At.CreateNot(haveSameBits(At, Final, First));
+    At.SetInsertPoint(SplitBlockAndInsertIfThen(Stores, At.GetInsertPoint(), false));
     Last = At.CreateAlignedStore(Final, Address, Alignment);
-    AAMDNodes Tags = Model.getAAMetadata();
-    for (Instruction *I : Own.Accesses)
-      Tags = Tags.merge(I->getAAMetadata());
     Last->setMetadata(LLVMContext::MD_tbaa, Tags.TBAA);
   }
   Moved.push_back(Last);
   for (Instruction *I : Own.Accesses) {
+    if (IsStored && isa<StoreInst>(I))
+      IRBuilder<>(I).CreateStore(B.getInt32(1), IsStored);
     I->setOperand(isa<StoreInst>(I), Variable);
     I->dropUnknownNonDebugMetadata();
   }
-  return Variable;
 }
 
 bool RegisterKeeper::run() {
   SteadyValues Found(Here.loop(), Here.with());
+  Here.loop().getUniqueExitBlocks(Exits);
   hoist(Found.Steady);
-  SmallVector<AllocaInst *> Variables;
   for (const Place &Own : Found.Updated)
-    Variables.push_back(carry(Own));
+    carry(Own);
   Here.refresh();
   PromoteMemToReg(Variables, Here.with().Dominators);
   Here.refresh();

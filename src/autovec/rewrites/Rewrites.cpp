@@ -75,8 +75,8 @@ constexpr Step Jamming[] = {Jam};
 constexpr Step Distributing[] = {Separate, {writesSeveralArrays, distribute}};
 
 constexpr Recipe Recipes[] = {
-    {"took complex numbers apart", hasPairs, Unpacking},
-    {"took complex numbers apart, and kept members in registers", hasPairs,
+    {"took pairs of floats apart", hasPairs, Unpacking},
+    {"took pairs of floats apart, and kept members in registers", hasPairs,
      UnpackingAndKeeping},
     {"made a nest of a loop that divides its counter", dividesCounter,
      Splitting},
@@ -181,7 +181,7 @@ std::optional<Cycles> Rewriter::timeWith(const Recipe *Own, Loop &L,
       }
   Gains Planned;
   for (const LoopPlan &Plan : planLoops(Inside, Machine, Opts, AM))
-    Planned[&Plan.Facts->L] = Plan.Gain;
+    Planned.insert_range(Plan.InNest);
   Baseline Result = priceSketch(Copy, Planned, Inside, Machine, AM);
   return Own && !Result.IsVectorized ? std::nullopt
                                      : std::optional(Result.Time.Entry);
@@ -191,7 +191,7 @@ bool mayRewrite(const Loop &L, const Analyses &With) {
   size_t Size = 0;
   for (const BasicBlock *Block : L.blocks())
     Size += Block->size();
-  return Size <= MaxInstructions && L.isSafeToClone() && L.getLoopLatch() &&
+  return Size <= (Promise::of(L) ? 4 : 1) * MaxInstructions && L.isSafeToClone() && L.getLoopLatch() &&
          L.getLoopPredecessor() && !isUnused(L, With) &&
          none_of(L.getLoopsInPreorder(), [](const Loop *Some) {
            return isSpokenFor(Some->getLoopID()) && !Promise::of(*Some);

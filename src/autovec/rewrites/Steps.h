@@ -11,9 +11,6 @@ namespace lanewise::autovec {
 
 // Of innermost loops.
 
-bool hasPairs(llvm::Loop &L, const Analyses &With);
-bool unpackPairs(Site &Here);
-
 bool reloadsSteadyValues(llvm::Loop &L, const Analyses &With);
 bool keepInRegisters(Site &Here);
 
@@ -27,6 +24,9 @@ bool sharesElements(llvm::Loop &L, const Analyses &With);
 bool unrollByDivisor(Site &Here);
 
 // Of loops and nests.
+
+bool hasPairs(llvm::Loop &L, const Analyses &With);
+bool unpackPairs(Site &Here);
 
 bool looksUpAddresses(llvm::Loop &L, const Analyses &With);
 bool inspectTables(Site &Here);
