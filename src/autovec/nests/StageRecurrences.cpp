@@ -45,10 +45,12 @@ Value *CarriedLanes::reduction(const Recurrence &R, Value *Initial,
   IRBuilder<> Before = at(Blocks.Entry);
   block::Combiner Op = combinerOf(R);
   // Kept apart, the sum of one block can join those of the other rows.
-  bool StaysApart = Copy.Is == Stage::Form::Block &&
-                    Op.Reduction == Intrinsic::vector_reduce_add &&
-      none_of(Copy.Facts.Carried.Carried,
-              [](const Recurrence &Other) { return Other.Is == Kind::SumOfSums; });
+  bool StaysApart =
+      Copy.Is == Stage::Form::Block &&
+      Op.Reduction == Intrinsic::vector_reduce_add &&
+      none_of(Copy.Facts.Carried.Carried, [](const Recurrence &Other) {
+        return Other.Is == Kind::SumOfSums;
+      });
   Value *Start = Op.neutral(Initial->getType());
   if (!StaysApart)
     Start = Before.CreateSelect(Before.CreateIsNull(Lane), Initial, Start);
@@ -223,11 +225,13 @@ Value *CarriedLanes::extreme(const Recurrence &R, Value *Initial, Value *Next) {
   Value *Best = total(B, Lanes, R.Operator);
   if (!Ty->isFloatingPointTy())
     return Best;
-  // This keeps the bits of a zero, and of a NaN that it started with.
-  Value *Ties = B.CreateFCmpUEQ(Lanes, Best);
-  Best = Copy.mark(B, {.Is = Marker::Kind::Pick}, Ty, {Lanes, Ties});
+  // This keeps the bits of a NaN that it started with.
   if (R.Tied != Recurrence::Ties::Retried)
-    return Best;
+    return Copy.Facts.Asked.Reorders
+               ? Best
+               : B.CreateSelect(B.CreateFCmpUNO(Initial, Initial), Initial,
+                                Best);
+  Value *Ties = B.CreateFCmpUEQ(Lanes, Best);
   Type *Bits = B.getIntNTy(Ty->getScalarSizeInBits());
   Value *Doubt = B.CreateAnd(Ties, B.CreateICmpNE(B.CreateBitCast(Lanes, Bits),
                                                   B.CreateBitCast(Best, Bits)));

@@ -36,6 +36,7 @@ public:
 
 private:
   bool widenSpecial(Instruction &I, const Mask &Active) override;
+  bool branchesFreely() const override { return !Copy.Facts.L.isInnermost(); }
   std::optional<Widened> widenMarker(CallInst &Call, const Marker &What,
                                      const Mask &Active);
   Value *create(Opcode Is, Type *Result, ArrayRef<Value *> Args,

@@ -132,6 +132,7 @@ private:
   /// Whether a last, partial block can be masked without a branch per lane.
   bool MasksTail = false;
   Baseline Rival = {};
+  bool HasInnerPlans = false;
   std::map<unsigned, std::optional<Timing>> Prices;
 };
 
@@ -299,7 +300,18 @@ unsigned StepChooser::chooseWidth() {
            price(2 * Width)->length() * Noticeable < price(Width)->length();
   };
   unsigned Width = First;
-  while (2 * Width <= Widest && MayGain(Width) && Gains(Width))
+  // A core does not look far enough ahead to overlap two long blocks, but the
+  // registers of one block are computed side by side. No estimate shows that.
+  auto OverlapsBetter = [&](unsigned Width) {
+    constexpr double LongBlock = 40, Tolerance = 1.2;
+    return Facts.Asked && Facts.Serial.empty() && Facts.Calls.empty() &&
+           price(Width) && price(Width)->length() * FewestLanes > LongBlock &&
+           2 * Width <= MaxRegistersPerValue * FewestLanes &&
+           price(2 * Width) &&
+           totalAt(2 * Width).mean() < Tolerance * totalAt(Width).mean();
+  };
+  while (2 * Width <= Widest &&
+         (OverlapsBetter(Width) || (MayGain(Width) && Gains(Width))))
     Width *= 2;
   // Wide data may run out of registers, and so may whole records.
   constexpr unsigned FewRegisters = 16;
@@ -404,9 +416,10 @@ std::optional<Refusal> StepChooser::objection(unsigned Width) {
   const Timing &Own = price(Width).value();
   Cycles Before = Rival.Time.of(Run);
   Cycles After = totalAt(Width);
-  // What a pragma asks for only has to be no slower.
-  constexpr double NoSlower = 1.0;
-  if (Facts.Asked && !Rival.IsVectorized && !Facts.crossesRows() &&
+  // What a pragma asks for only has to be no slower. Where it is about as fast
+  // as lanes in its inner loops, the programmer knows which is longer.
+  double NoSlower = HasInnerPlans ? 0.8 : 1.0;
+  if (Facts.Asked && !Facts.crossesRows() &&
       (Before / After).mean() >= NoSlower)
     return std::nullopt;
   // The addresses of many rows do not fit the registers, as the price assumes.
@@ -432,6 +445,9 @@ std::optional<Refusal> StepChooser::objection(unsigned Width) {
 std::optional<Refusal> StepChooser::run(const Gains &Inner) {
   if (std::optional<Refusal> Why = findWidest())
     return Why;
+  HasInnerPlans = any_of(loopsInside(Facts.L), [&](const Loop *Some) {
+    return Inner.contains(Some);
+  });
   Rival = priceBaseline(Facts, Inner, With, Machine, Opts, AM);
   // A mask on records is taken apart for each piece of them. With many, that is
   // slower than LLVM's narrower loop.
@@ -448,7 +464,14 @@ std::optional<Refusal> StepChooser::run(const Gains &Inner) {
     return A.Is == Access::Kind::Exact &&
            std::abs(constantStride(A.Form).value_or(0)) > CacheLine;
   });
-  if ((Rival.IsIdeal || (Rival.IsVectorized && WalksDown)) && !Opts.IgnoreCosts)
+  // Where only a pragma lets it reorder a sum, LLVM adds up its lanes one by
+  // one.
+  bool EndsSlowly = any_of(Facts.Carried.Carried, [](const Recurrence &R) {
+    return R.Is == Kind::Reduction &&
+           R.Current->getType()->isFloatingPointTy() && !R.Flags.allowReassoc();
+  });
+  if (((Rival.IsIdeal && !EndsSlowly) || (Rival.IsVectorized && WalksDown)) &&
+      !Opts.IgnoreCosts)
     return Refusal{Reason::LLVMDoesAsWell};
   unsigned Width = chooseWidth();
   // Valgrind allows no smaller load to lie partly outside an array.

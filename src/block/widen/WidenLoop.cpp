@@ -159,7 +159,16 @@ Block Widener::hold(pssa::Output Out, ArrayRef<Arm> Arms, pssa::Loop &New) {
   Block Mus =
       createMus(New, B.broadcast(PoisonValue::get(Out.Node->getType()), Whole));
   Block Held = Mus;
-  for (const Arm &A : Arms) {
+  // One arm that is copied in each iteration may go to all lanes, if it goes
+  // first: those that do not leave by it get another value later.
+  SmallVector<Arm, 2> Sorted(Arms);
+  auto *Unguarded = find_if(
+      Sorted, [&](const Arm &A) { return Current->of(A.Gate).Guard == True; });
+  if (Unguarded != Sorted.end()) {
+    Unguarded->Gate = True;
+    std::rotate(Sorted.begin(), Unguarded, Unguarded + 1);
+  }
+  for (const Arm &A : Sorted) {
     auto [Guard, Active] = Current->of(A.Gate);
     Block Updated;
     {
