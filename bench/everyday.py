@@ -7,10 +7,11 @@ from rivals import Suite, chosen, report, work_directory
 
 DIRECTORY = BENCH / "everyday"
 WORKLOADS = DIRECTORY / "workloads.cpp"
-SOURCES = {"library.cpp": ["-std=c++20"],
-           "numbers.c": [],
-           "openmp.c": ["-fopenmp-simd", "-w"],
-           "samples.c": ["-fno-math-errno"]}
+SOURCES: dict[str, list[str]] = {
+    "library.cpp": ["-std=c++20"],
+    "numbers.c": [],
+    "openmp.c": ["-fopenmp-simd", "-w"],
+    "samples.c": ["-fno-math-errno"]}
 
 print(__doc__, flush=True)
 report(Suite(work_directory("everyday"),

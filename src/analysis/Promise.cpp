@@ -1,8 +1,8 @@
 #include "analysis/Promise.h"
 
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/Constants.h"
-#include "llvm/ADT/SetVector.h"
 
 using namespace llvm;
 
@@ -73,9 +73,9 @@ bool Promise::covers(const Instruction &Access) const {
   if (!Own)
     return Forgotten.contains(&Access);
   return (AccessGroups.contains(Own) ||
-                 any_of(Own->operands(), [&](const Metadata *Group) {
-                   return AccessGroups.contains(Group);
-                 }));
+          any_of(Own->operands(), [&](const Metadata *Group) {
+            return AccessGroups.contains(Group);
+          }));
 }
 
 void Promise::extendTo(const Loop &L) {

@@ -27,8 +27,8 @@ struct Promise {
   /// is earlier in the source too.
   bool covers(const llvm::Instruction &Access) const;
 
-  /// LLVM forgets the promise of an access that it moves out of an inner loop or
-  /// merges with another. This makes up for that, within \p L.
+  /// LLVM forgets the promise of an access that it moves out of an inner loop
+  /// or merges with another. This makes up for that, within \p L.
   void extendTo(const llvm::Loop &L);
 
   enum class Source : uint8_t {

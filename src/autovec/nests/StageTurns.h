@@ -2,9 +2,9 @@
 /// The serial part of a loop in a stage. It becomes one marker, whose operands
 /// are computed in vectors, and then a copy of that part for each lane:
 ///
-///     x = sqrt(a[i]) * w[i]        x = sqrt(a[i..i+3]) * w[i..i+3]
-///     y = fma(y, k, x)       =>    y0 = fma(y, k, x[0]) ... y = fma(y2, k,
-///     x[3]) out[i] = y * g               out[i..i+3] = <y0, y1, y2, y> * g
+///     x = sqrt(a[i]) * w[i]       x = sqrt(a[i..i+3]) * w[i..i+3]
+///     y = fma(y, k, x)       =>   y0 = fma(y, k, x[0]); y1 = fma(y0, k, x[1])
+///     ... out[i] = y * g              out[i..i+3] = <y0, y1, y2, y3> * g
 
 #ifndef LANEWISE_AUTOVEC_NESTS_STAGETURNS_H
 #define LANEWISE_AUTOVEC_NESTS_STAGETURNS_H

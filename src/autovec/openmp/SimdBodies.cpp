@@ -1,11 +1,11 @@
 #include "autovec/openmp/SimdBodies.h"
 
 #include "analysis/Promise.h"
+#include "autovec/nests/QuickCalls.h"
 #include "autovec/openmp/DefineVariant.h"
 #include "block/ir/Math.h"
 #include "support/Marks.h"
 #include "target/Target.h"
-#include "autovec/nests/QuickCalls.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringSwitch.h"
@@ -81,8 +81,9 @@ bool BodyPreparer::mayInline(const CallBase &Call, Function &Callee) const {
 /// Iterations that may run side by side cannot count on `errno`.
 void BodyPreparer::freeOfErrno(CallInst &Call) const {
   Intrinsic::ID Same = Intrinsic::not_intrinsic;
-  if (LibFunc Known{}; !Call.isStrictFP() && !isa<IntrinsicInst>(Call) &&
-                       (Library.getLibFunc(Call, Known) || roundsToInteger(Call)))
+  if (LibFunc Known{};
+      !Call.isStrictFP() && !isa<IntrinsicInst>(Call) &&
+      (Library.getLibFunc(Call, Known) || roundsToInteger(Call)))
     Same = StringSwitch<Intrinsic::ID>(Call.getCalledFunction()->getName())
                .Cases({"sqrt", "sqrtf"}, Intrinsic::sqrt)
                .Cases({"fma", "fmaf"}, Intrinsic::fma)

@@ -2,10 +2,9 @@
 /// Tests ahead of a nest that its inner loops will run, as LLVM does only at
 /// -O3:
 ///
-///     for (k...)                           if (n > 0)
-///       if (n > 0)                    =>     for (k...) for (j = 0; j < n;
-///       ++j)
-///         for (j = 0; j < n; ++j)          else the nest as it was
+///     for (k...)                    if (n > 0)
+///       if (n > 0)            =>      for (k...) for (j...)
+///         for (j...)                else the nest as it was
 
 #include "autovec/LoopID.h"
 #include "autovec/rewrites/Steps.h"

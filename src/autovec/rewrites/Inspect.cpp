@@ -2,11 +2,9 @@
 /// Checks the addresses that a loop takes from a table, by going through that
 /// table first:
 ///
-///     for (j...)                           for (k...) ok &= b[k] is apart from
-///     c
-///       for (k...)                    =>   if (ok) the nest, known not to
-///       overlap
-///         c[j] += a[k] * b[k][j];          else the nest as it was
+///     for (j...)                       for (k...) ok &= apart(b[k], c)
+///       for (k...)                =>   if (ok) the nest, known not to overlap
+///         c[j] += a[k] * b[k][j];      else the nest as it was
 ///
 /// For `out[i] = in[index[i]]` it finds the least and the greatest index.
 

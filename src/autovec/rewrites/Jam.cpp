@@ -3,13 +3,14 @@
 /// loops together, and share what they all load. Once the middle loop is lanes,
 /// a tile of the result is in registers:
 ///
-///     for (i...) for (j...)                for (i...; i += 4) for (j...)
-///       for (k...)                    =>     for (k...)
-///         s += a[i][k] * b[k][j];              s0 += a[i][k] * b[k][j] ... s3
-///         += ...
+///     for (i...) for (j...)              for (i...; i += 4) for (j...)
+///       for (k...)                  =>     for (k...)
+///         s += a[i][k] * b[k][j];            s0 += a[i][k] * b[k][j]; s1 +=
+///         ...
 ///
-/// It is a stage whose lanes are scalars. So is the unrolling of `a[i] = b[i /
-/// 2]`, after which `b` is read element by element and `a` is written in pairs.
+/// It is a stage whose lanes are scalars. So is the unrolling of
+/// `a[i] = b[i / 2]`, after which `b` is read element by element and `a` is
+/// written in pairs.
 
 #include "analysis/Profile.h"
 #include "autovec/LoopID.h"

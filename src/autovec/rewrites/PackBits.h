@@ -1,8 +1,8 @@
 /// \file
 /// Makes one vector comparison of flags that are packed into a word:
 ///
-///     bits = (x[0] > t) | (x[1] > t) << 1 | ...   =>   bits = mask of x[0..7]
-///     > t
+///     bits = (x[0] > t) | (x[1] > t) << 1 | ...   =>   bits = mask(x[0..7] >
+///     t)
 ///
 /// So it does of a loop that packs a fixed number of them.
 

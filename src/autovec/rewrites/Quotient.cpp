@@ -1,10 +1,11 @@
 /// \file
 /// Undoes `collapse`, whether OpenMP or a person has done it:
 ///
-///     for (i = 0; i < n; ++i)              for (row = 0; some are left; ++row)
-///       a[i] += b[i % w] * c[i / w]   =>     for (x = 0; x < min(w, left);
-///       ++x, ++i)
-///                                              a[i] += b[x] * c[row]
+///     for (i = 0; i < n; ++i)               for (row = 0; some are left;
+///     ++row)
+///       a[i] += b[i % w] * c[i / w]   =>      for (x = 0; x < min(w, left);
+///       ++x)
+///                                               a[i++] += b[x] * c[row]
 
 #include "analysis/Profile.h"
 #include "autovec/LoopID.h"

@@ -2,11 +2,10 @@
 /// A store of bytes may change any member, so LLVM loads the loop's own pointer
 /// and bound anew in each iteration, and keeps its accumulators in memory:
 ///
-///     for (i = 0; i < this->n; ++i)        p = this->p;  n = this->n
-///       this->p[i] += k;             =>    if (p[0..n) is apart from both)
-///                                            for (i = 0; i < n; ++i) p[i] +=
-///                                            k;
-///                                          else the loop as it was
+///     for (i = 0; i < this->n; ++i)       p = this->p;  n = this->n
+///       this->p[i] += k;             =>   if (p[0..n) is apart from both)
+///                                           for (i = 0; i < n; ++i) p[i] += k;
+///                                         else the loop as it was
 
 #include "analysis/Instructions.h"
 #include "autovec/nests/Calls.h"
@@ -100,7 +99,8 @@ PHINode *SteadyValues::mirrorOf(const Place &Own) const {
   BasicBlock *Before = L.getLoopPredecessor();
   for (PHINode &Phi : L.getHeader()->phis()) {
     auto *First = dyn_cast<LoadInst>(Phi.getIncomingValueForBlock(Before));
-    auto *Merge = dyn_cast<PHINode>(Phi.getIncomingValueForBlock(L.getLoopLatch()));
+    auto *Merge =
+        dyn_cast<PHINode>(Phi.getIncomingValueForBlock(L.getLoopLatch()));
     if (!Store || Own.Accesses.size() != 1 || !First || !Merge ||
         First->getPointerOperand() != Store->getPointerOperand() ||
         Store->getParent()->getSingleSuccessor() != Merge->getParent() ||
@@ -174,8 +174,9 @@ SteadyValues::SteadyValues(Loop &L, const Analyses &With) : L(L), With(With) {
                  [&](Instruction *I) {
                    return isLaneAccess(*I) && getLoadStoreType(I) == Ty;
                  }) &&
-          (Loads.empty() ||
-           any_of(Own.Accesses, [&](Instruction *I) { return mayLoadAhead(*I); })))
+          (Loads.empty() || any_of(Own.Accesses, [&](Instruction *I) {
+             return mayLoadAhead(*I);
+           })))
         Updated.emplace_back(Own).Mirror = mirrorOf(Own);
     }
     for (PHINode &Phi : L.getHeader()->phis())
@@ -282,11 +283,13 @@ void RegisterKeeper::carry(const Place &Own) {
   AllocaInst *Variable = CreateVariable(First);
   Loop &L = Here.loop();
   if (Own.Mirror) {
-    Holds = B.CreateAnd(
-        Holds, haveSameBits(B, First,
-                            Own.Mirror->getIncomingValueForBlock(L.getLoopPreheader())));
+    Holds =
+        B.CreateAnd(Holds, haveSameBits(B, First,
+                                        Own.Mirror->getIncomingValueForBlock(
+                                            L.getLoopPreheader())));
     IRBuilder<>(L.getLoopLatch()->getTerminator())
-        .CreateStore(Own.Mirror->getIncomingValueForBlock(L.getLoopLatch()), Variable);
+        .CreateStore(Own.Mirror->getIncomingValueForBlock(L.getLoopLatch()),
+                     Variable);
   }
   AllocaInst *IsStored =
       Own.Mirror || (isa<LoadInst>(Own.Accesses.front()) &&
@@ -298,10 +301,11 @@ void RegisterKeeper::carry(const Place &Own) {
   for (BasicBlock *After : Exits) {
     IRBuilder<> At(After, After->getFirstInsertionPt());
     Value *Final = At.CreateLoad(Ty, Variable);
-    Value *Stores = IsStored
-                        ? At.CreateIsNotNull(At.CreateLoad(B.getInt32Ty(), IsStored))
-                        : At.CreateNot(haveSameBits(At, Final, First));
-    At.SetInsertPoint(SplitBlockAndInsertIfThen(Stores, At.GetInsertPoint(), false));
+    Value *Stores =
+        IsStored ? At.CreateIsNotNull(At.CreateLoad(B.getInt32Ty(), IsStored))
+                 : At.CreateNot(haveSameBits(At, Final, First));
+    At.SetInsertPoint(
+        SplitBlockAndInsertIfThen(Stores, At.GetInsertPoint(), false));
     Last = At.CreateAlignedStore(Final, Address, Alignment);
     Last->setMetadata(LLVMContext::MD_tbaa, Tags.TBAA);
   }

@@ -1,11 +1,10 @@
 /// \file
 /// libstdc++ unrolls `std::find` and its kin by hand:
 ///
-///     for (n = (last - p) / 4; n > 0; --n, p += 4) {
-///       if (p[0] == x) return p;                     for (i = 0; i < 4 * n;
-///       ++i)
-///       ...                                    =>      if (p[i] == x)
-///       if (p[3] == x) return p + 3;                     return p + i;
+///     for (; n > 0; --n, p += 4) {
+///       if (p[0] == x) return p;             for (i = 0; i < 4 * n; ++i)
+///       ...                             =>     if (p[i] == x)
+///       if (p[3] == x) return p + 3;             return p + i;
 ///     }
 
 #include "analysis/Instructions.h"

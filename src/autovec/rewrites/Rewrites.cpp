@@ -191,8 +191,9 @@ bool mayRewrite(const Loop &L, const Analyses &With) {
   size_t Size = 0;
   for (const BasicBlock *Block : L.blocks())
     Size += Block->size();
-  return Size <= (Promise::of(L) ? 4 : 1) * MaxInstructions && L.isSafeToClone() && L.getLoopLatch() &&
-         L.getLoopPredecessor() && !isUnused(L, With) &&
+  return Size <= (Promise::of(L) ? 4 : 1) * MaxInstructions &&
+         L.isSafeToClone() && L.getLoopLatch() && L.getLoopPredecessor() &&
+         !isUnused(L, With) &&
          none_of(L.getLoopsInPreorder(), [](const Loop *Some) {
            return isSpokenFor(Some->getLoopID()) && !Promise::of(*Some);
          });

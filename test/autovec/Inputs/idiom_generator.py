@@ -1,7 +1,8 @@
 """Writes a random loop nest with what numerical and everyday code has in it.
 
 That is checksums, serial parts, bounds and offsets in memory, divided and
-looked-up indices, products of matrices, and loops under `omp simd`.
+looked-up indices, complex numbers, halves, products of matrices, and loops
+under `omp simd`.
 """
 
 import nest_generator
@@ -128,6 +129,25 @@ class Generator(nest_generator.Generator):
             Value(f"({x} >= 90 ? 90 : {x} <= -7 ? -7 : {x} == {x} ? "
                   f"(int16_t){rounded} : 0)", SHORT)))
 
+    def complex_numbers(self):
+        type, i = self.pick(FLOAT, DOUBLE), self.loops[-1].counter
+
+        def number(access, index):
+            return (f"{access}(((_Complex {type.name} *)"
+                    f"{self.table(type)})[{index}])")
+
+        x, y = number("R", i), number("R", self.pick(i, i, "0"))
+        # An infinity takes the product to the run-time library.
+        scale = self.pick("", "", f" * ({type.name})1e38")
+        self.emit(f"{self.guarded(0.2)}{number('W', i)} "
+                  f"{self.pick('=', '=', '+=')} "
+                  f"{x}{scale} {self.pick(*'***/-')} {y};")
+
+    def halves(self):
+        x, y = (f"(_Float16)({self.expression(FLOAT, 1)})" for _ in "xy")
+        self.store(Value(f"(float)(_Float16)({x} {self.pick(*'+*/')} {y})",
+                         FLOAT))
+
     def private_array(self):
         type, name, k = self.any_type(), self.fresh("L"), self.fresh("J")
         self.emit(f"{type.name} {name}[8]{self.pick(' = {0}', ' = {1, 2}')};")
@@ -146,7 +166,8 @@ class Generator(nest_generator.Generator):
             self.pick(self.checksum, self.sum_of_sums, self.saturating_sum,
                       self.count, self.filter, self.histogram, self.divide,
                       self.extreme_in_memory, self.call_library,
-                      self.private_array, self.store, self.store)()
+                      self.complex_numbers, self.halves, self.private_array,
+                      self.store, self.store)()
 
     # OpenMP
 
