@@ -77,7 +77,8 @@ def simd_tests() -> list[Path]:
     """Those in C and C++ that have a `simd` directive, and use no device."""
     def has_simd(test: Path) -> bool:
         text = test.read_text(errors="replace")
-        return bool(re.search(r"omp .*simd", text)) and "omp target" not in text
+        return ("omp target" not in text
+                and bool(re.search(r"omp .*simd", text)))
 
     return list(filter(has_simd, [
         *sorted(unpack(LIBGOMP).glob("libgomp.c*/**/*.[cC]")),

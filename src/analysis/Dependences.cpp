@@ -76,7 +76,8 @@ public:
                    const Exemptions &Known, const Analyses &With,
                    Dependences &Found)
       : L(L), Where(Where), Known(Known), Hoisted(Known.Hoisted), With(With),
-        SE(With.Evolution), Aliases(With.Aliases), Found(Found) {
+        SE(With.Evolution), Escapes(With.Dominators, &With.Loops),
+        Aliases(With.Aliases, &Escapes), Found(Found) {
     Aliases.enableCrossIterationMode();
   }
 
@@ -109,6 +110,8 @@ private:
   const SmallPtrSetImpl<const Instruction *> &Hoisted;
   const Analyses &With;
   ScalarEvolution &SE;
+  /// No pointer leads to a local whose address is first taken after the loop.
+  EarliestEscapeAnalysis Escapes;
   BatchAAResults Aliases;
   Dependences &Found;
   SmallVector<bool> GroupMerges;
@@ -468,8 +471,8 @@ bool mayAlias(const Access &A, const Access &B, const Loop &L,
 }
 
 bool isApartInEachLane(const Access &A) {
-  if (A.Is == Access::Kind::Exact)
-    return !A.Form.Stride->isZero();
+  if (A.Is == Access::Kind::Exact && A.Form.Stride->isZero())
+    return false;
   SmallVector<const Value *, 2> Objects;
   getUnderlyingObjects(getLoadStorePointerOperand(A.Inst), Objects, nullptr,
                        /*MaxLookup=*/0);

@@ -129,9 +129,9 @@ bool testsNarrowElements(const Value &Test) {
 
 class Classifier {
 public:
-  Classifier(const Loop &L, bool Reorders, const Analyses &With,
+  Classifier(const Loop &L, const Promise &Asked, const Analyses &With,
              Recurrences &Found)
-      : L(L), Reorders(Reorders), With(With), Found(Found) {}
+      : L(L), Asked(Asked), With(With), Found(Found) {}
 
   void findInMemory(const Privates &Own);
   void findChain(Recurrence &R) const;
@@ -150,7 +150,7 @@ private:
   bool follows(Recurrence &R, const Recurrence &Key) const;
 
   const Loop &L;
-  bool Reorders;
+  const Promise &Asked;
   const Analyses &With;
   Recurrences &Found;
 };
@@ -268,6 +268,9 @@ bool Classifier::classify(Recurrence &R) const {
   }
   bool Picks = R.Operator == Intrinsic::vector_reduce_fmin ||
                R.Operator == Intrinsic::vector_reduce_fmax;
+  // Under a hint, Clang reorders only what is not used until after the loop.
+  bool Reorders =
+      Asked.Reorders && !(Read && Asked.From == Promise::Source::Hint);
   if (Reorders || (Picks ? R.Flags.noSignedZeros() : R.Flags.allowReassoc())) {
     R.Is = Read ? Kind::Scan : Kind::Reduction;
     return !Read || !InInnerLoop;
@@ -442,7 +445,7 @@ Recurrence::Ties Classifier::tiesOf(const Recurrence &Best,
         return Other.Is == Kind::Follower && Other.Test == Best.Test;
       }))
     return Stamped;
-  if (!Best.Current->getType()->isFloatingPointTy() || Reorders)
+  if (!Best.Current->getType()->isFloatingPointTy() || Asked.Reorders)
     return Alike;
   bool IgnoresNaN = CmpInst::isOrdered(Best.Relation);
   if (IgnoresNaN && (Best.Update->hasNoSignedZeros() ||
@@ -459,8 +462,9 @@ Recurrence::Ties Classifier::tiesOf(const Recurrence &Best,
 
 } // namespace
 
-Recurrences findRecurrences(const Loop &L, bool RunsThrough, bool Reorders,
-                            const Privates &Own, const Analyses &With) {
+Recurrences findRecurrences(const Loop &L, bool RunsThrough,
+                            const Promise &Asked, const Privates &Own,
+                            const Analyses &With) {
   Recurrences Found;
   ScalarEvolution &Evolution = With.Evolution;
   for (PHINode &Phi : L.getHeader()->phis()) {
@@ -475,7 +479,7 @@ Recurrences findRecurrences(const Loop &L, bool RunsThrough, bool Reorders,
           {.Current = &Phi,
            .Next = Phi.getIncomingValueForBlock(L.getLoopLatch())});
   }
-  Classifier Sorter(L, Reorders, With, Found);
+  Classifier Sorter(L, Asked, With, Found);
   if (RunsThrough)
     Sorter.findInMemory(Own);
 

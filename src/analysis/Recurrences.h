@@ -7,6 +7,7 @@
 
 #include "analysis/Analyses.h"
 #include "analysis/Privates.h"
+#include "analysis/Promise.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/Intrinsics.h"
 
@@ -105,10 +106,9 @@ struct Recurrences {
   std::optional<Refusal> Obstacle;
 };
 
-/// \p RunsThrough tells that the loop is left only at its latch, and
-/// \p Reorders that a pragma lets it accumulate reals in any order.
+/// \p RunsThrough tells that the loop is left only at its latch.
 Recurrences findRecurrences(const llvm::Loop &L, bool RunsThrough,
-                            bool Reorders, const Privates &Own,
+                            const Promise &Asked, const Privates &Own,
                             const Analyses &With);
 
 } // namespace lanewise

@@ -241,19 +241,29 @@ Remedies FaultFinder::run() {
 } // namespace
 
 bool sharesLocal(const Loop &L, ScalarEvolution &Evolution) {
+  struct Uses {
+    bool IsStored = false;
+    SmallPtrSet<const SCEV *, 2> Addresses;
+  };
+  DenseMap<const Value *, Uses> Locals;
   for (BasicBlock *Block : L.blocks())
-    for (Instruction &I : *Block) {
-      if (!isa<StoreInst>(I))
-        continue;
-      Value *Address = I.getOperand(1);
-      const auto *Moving = dyn_cast<SCEVAddRecExpr>(Evolution.getSCEV(Address));
+    for (Instruction &I :
+         make_filter_range(*Block, IsaPred<LoadInst, StoreInst>)) {
+      Value *Address = getLoadStorePointerOperand(&I);
       SmallVector<const Value *, 2> Objects;
       getUnderlyingObjects(Address, Objects, nullptr, /*MaxLookup=*/0);
-      if (any_of(Objects, IsaPred<AllocaInst>) &&
-          !(Moving && Moving->getLoop() == &L))
-        return true;
+      for (const Value *Local :
+           make_filter_range(Objects, IsaPred<AllocaInst>)) {
+        Locals[Local].IsStored |= isa<StoreInst>(I);
+        Locals[Local].Addresses.insert(Evolution.getSCEV(Address));
+      }
     }
-  return false;
+  return any_of(make_second_range(Locals), [&](const Uses &Own) {
+    const auto *Moving = dyn_cast<SCEVAddRecExpr>(*Own.Addresses.begin());
+    return Own.IsStored &&
+           !(Own.Addresses.size() == 1 && Moving && Moving->getLoop() == &L &&
+             Evolution.isKnownNonZero(Moving->getStepRecurrence(Evolution)));
+  });
 }
 
 bool startsFarBelowBase(const SCEV *Address) {

@@ -5,6 +5,7 @@
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
+#include "clang/AST/ExprCXX.h"
 #include "clang/AST/StmtOpenMP.h"
 
 using namespace clang;
@@ -42,6 +43,9 @@ public:
 
   bool VisitOMPLoopDirective(OMPLoopDirective *Directive) override;
   bool VisitFunctionDecl(FunctionDecl *F) override;
+  bool VisitLambdaExpr(LambdaExpr *Lambda) override {
+    return VisitFunctionDecl(Lambda->getCallOperator());
+  }
 
 private:
   void consume(Decl *D) {
@@ -58,6 +62,8 @@ private:
   bool ownsMemory(const Expr *Variable) const {
     return Context->getBaseElementType(Variable->getType()).isDestructedType();
   }
+
+  void repeatDeclareSimd(FunctionDecl *F) const;
 
   ASTContext *Context = nullptr;
 };
@@ -85,6 +91,11 @@ bool Tagger::VisitOMPLoopDirective(OMPLoopDirective *Directive) {
         AnyOwnsMemory(dyn_cast<OMPPrivateClause>(Clause)) ||
         AnyOwnsMemory(dyn_cast<OMPLastprivateClause>(Clause)) ||
         AnyOwnsMemory(dyn_cast<OMPReductionClause>(Clause));
+    // A task keeps its copies on the heap.
+    Given.SharesObject |=
+        isOpenMPTaskLoopDirective(Directive->getDirectiveKind()) &&
+        isa<OMPPrivateClause, OMPLastprivateClause, OMPReductionClause,
+            OMPInReductionClause>(Clause);
     if (auto *Private = dyn_cast<OMPPrivateClause>(Clause))
       for (Expr *Copy : Private->private_copies())
         if (Copy && Copy->getType().isTrivialType(*Context))
@@ -96,9 +107,7 @@ bool Tagger::VisitOMPLoopDirective(OMPLoopDirective *Directive) {
 
 /// Clang names a function's variants only if its last declaration has a
 /// `declare simd` itself. That is mostly in a header, so this repeats one.
-bool Tagger::VisitFunctionDecl(FunctionDecl *F) {
-  if (F->hasAttr<OMPDeclareSimdDeclAttr>() || F->isDependentContext())
-    return true;
+void Tagger::repeatDeclareSimd(FunctionDecl *F) const {
   for (const FunctionDecl *Earlier : F->redecls()) {
     const auto *Given = Earlier->getAttr<OMPDeclareSimdDeclAttr>();
     if (!Given || Earlier->getNumParams() != F->getNumParams())
@@ -118,6 +127,16 @@ bool Tagger::VisitFunctionDecl(FunctionDecl *F) {
     F->addAttr(Own);
     break;
   }
+}
+
+bool Tagger::VisitFunctionDecl(FunctionDecl *F) {
+  if (F->isDependentContext())
+    return true;
+  if (!F->hasAttr<OMPDeclareSimdDeclAttr>())
+    repeatDeclareSimd(F);
+  if (F->doesThisDeclarationHaveABody() && hasOrderedRegion(F->getBody()))
+    F->addAttr(
+        OMPAssumeAttr::CreateImplicit(*Context, autovec::OrderedAssumption));
   return true;
 }
 

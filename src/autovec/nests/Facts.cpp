@@ -100,12 +100,18 @@ std::optional<Refusal> Analyzer::checkInstruction(Instruction &I) {
       Facts.Calls.insert(Call);
       break;
     case CallEffect::Unknown:
+      if (Call->getIntrinsicID() == Intrinsic::stacksave)
+        return Refuse(Reason::VariableArray);
       return Refuse(block::callsMath(I) ? Reason::MathCall : Reason::Call);
     }
   } else if (isa<AtomicRMWInst>(I) && Facts.Asked.covers(I)) {
     Facts.Calls.insert(&I);
   } else if (isPartOfComplexResult(I)) {
     return std::nullopt;
+  } else if (isa<SIToFPInst, UIToFPInst>(I) && I.getType()->isBFloatTy() &&
+             I.getOperand(0)->getType()->getScalarSizeInBits() > 16) {
+    // Some back ends round such a scalar twice, and vector code does not.
+    return Refuse(Reason::Operation);
   } else if (I.isVolatile() || I.isAtomic()) {
     return Refuse(Reason::Volatile);
   } else if (!isa<LoadInst, StoreInst, UnaryOperator, BinaryOperator, CastInst,
@@ -284,7 +290,8 @@ void Analyzer::findForwarded() {
 }
 
 /// Finds the loads of one place in an object that the loop does not store to.
-/// Stores to others are checked against all iterations.
+/// Stores to others are checked against all iterations, unless a promise spares
+/// that. An earlier statement may then still store there.
 void Analyzer::findUnchanging() {
   if (!Facts.RunsThrough || Facts.mayStop() || !L.isInnermost())
     return;
@@ -295,7 +302,10 @@ void Analyzer::findUnchanging() {
         !Facts.Own.holds(getLoadStorePointerOperand(A.Inst)) &&
         !Facts.Hoisted.contains(A.Inst) && Facts.Where.Assumptions.empty() &&
         none_of(Facts.Where.Accesses, [&](const Access &Other) {
-          return Other.writes() && Other.Object == A.Object;
+          return Other.writes() &&
+                 (Other.Object == A.Object ||
+                  (Facts.Asked.covers(*Other.Inst) && &Other < &A &&
+                   mayAlias(Other, A, L, With)));
         }))
       Facts.Unchanging.push_back(&A);
 }
@@ -383,8 +393,8 @@ std::optional<Refusal> Analyzer::checkInvariants() const {
 }
 
 std::optional<Refusal> Analyzer::findCarried() {
-  Facts.Carried = findRecurrences(L, Facts.RunsThrough, Facts.Asked.Reorders,
-                                  Facts.Own, With);
+  Facts.Carried =
+      findRecurrences(L, Facts.RunsThrough, Facts.Asked, Facts.Own, With);
   Facts.Hoisted.insert_range(Facts.Carried.Overwritten);
   for (const Recurrence &R : Facts.Carried.Carried) {
     if (R.isInMemory())
@@ -437,8 +447,8 @@ std::optional<Refusal> Analyzer::describe() {
     return Why;
   if (!SetErrno.empty() || !Facts.Calls.empty())
     return Refusal{Reason::Call};
-  Facts.Carried = findRecurrences(L, /*RunsThrough=*/false, /*Reorders=*/false,
-                                  Facts.Own, With);
+  Facts.Carried =
+      findRecurrences(L, /*RunsThrough=*/false, /*Asked=*/{}, Facts.Own, With);
   Facts.Where = findAddresses(L, Facts.Order, Facts.Carried, With);
   return checkInvariants();
 }
@@ -506,7 +516,8 @@ bool isComputableAhead(const SCEV *S, const Loop &L,
     const auto *Chain = dyn_cast<SCEVAddRecExpr>(Part);
     return Chain && !Chain->isAffine() && !Chain->getLoop()->contains(&L);
   };
-  return SCEVExpander(Evolution, "").isSafeToExpand(S) &&
+  return Evolution.getTypeSizeInBits(S->getType()) <= 64 &&
+         SCEVExpander(Evolution, "").isSafeToExpand(S) &&
          Evolution.properlyDominates(S, L.getHeader()) &&
          !SCEVExprContains(S, IsForeignPolynomial);
 }

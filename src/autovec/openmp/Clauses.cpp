@@ -4,6 +4,7 @@
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/Assumptions.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
@@ -51,7 +52,33 @@ SetVector<Loop *> loopsCountedBy(Value &Counter, const LoopInfo &Loops) {
   return Found;
 }
 
-void promise(Loop &L, const SimdClauses &Given) {
+/// Passes the mark of an ordered region on to all that may lead there.
+void markCallersOfOrderedRegions(Module &M) {
+  SetVector<Function *> Marked;
+  for (Function &F : M)
+    if (reachesOrderedRegion(F))
+      Marked.insert(&F);
+  for (unsigned Index = 0; Index < Marked.size(); ++Index)
+    for (User *U : Marked[Index]->users())
+      if (auto *I = dyn_cast<Instruction>(U))
+        Marked.insert(I->getFunction());
+  for (Function *F : Marked)
+    addAssumptions(*F, {OrderedAssumption});
+}
+
+bool callsOrderedRegion(const Loop &L) {
+  const Function &Own = *L.getHeader()->getParent();
+  return any_of(L.blocks(), [&](const BasicBlock *Block) {
+    return any_of(*Block, [&](const Instruction &I) {
+      const auto *Call = dyn_cast<CallBase>(&I);
+      const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
+      return Call && reachesOrderedRegion(Callee ? *Callee : Own);
+    });
+  });
+}
+
+void promise(Loop &L, SimdClauses Given) {
+  Given.IsOrdered |= callsOrderedRegion(L);
   Promise{.From = Promise::Source::Directive,
           .Reorders = Given.HasReduction && !Given.IsOrdered,
           .Lanes = Given.SimdLength,
@@ -133,7 +160,12 @@ std::string SimdClauses::annotation() const {
                  SafeLength, HasReduction, IsOrdered, SharesObject);
 }
 
+bool reachesOrderedRegion(const Function &F) {
+  return getAssumptions(F).contains(OrderedAssumption);
+}
+
 PreservedAnalyses ReadClausesPass::run(Module &M, ModuleAnalysisManager &) {
+  markCallersOfOrderedRegions(M);
   SetVector<Function *> Annotated;
   for (Function &Marker : M)
     if (Marker.getIntrinsicID() == Intrinsic::var_annotation)

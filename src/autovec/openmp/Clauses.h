@@ -23,13 +23,20 @@ struct SimdClauses {
   bool HasReduction = false;
   /// Whether a part of the body is `ordered`.
   bool IsOrdered = false;
-  /// Whether a clause makes an object that owns memory, of which Clang has one
-  /// for all lanes.
+  /// Whether a clause makes an object on the heap, or one that owns memory
+  /// there. Clang has one for all lanes.
   bool SharesObject = false;
 };
 
 /// The annotation for a copy that a `private` clause makes.
 inline constexpr llvm::StringLiteral PrivateAnnotation = "lanewise.private";
+
+/// The assumption that marks a function with an `ordered` region.
+inline constexpr llvm::StringLiteral OrderedAssumption = "lanewise.ordered";
+
+/// Whether \p F has an `ordered` region, or may call a function that has.
+/// Requires: the clauses have been read.
+bool reachesOrderedRegion(const llvm::Function &F);
 
 /// Runs on Clang's IR as it is emitted.
 struct ReadClausesPass : llvm::PassInfoMixin<ReadClausesPass> {

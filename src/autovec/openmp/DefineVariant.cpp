@@ -1,6 +1,7 @@
 #include "autovec/openmp/DefineVariant.h"
 
 #include "analysis/Promise.h"
+#include "autovec/openmp/Clauses.h"
 
 #include "llvm/IR/DIBuilder.h"
 #include "llvm/IR/Dominators.h"
@@ -81,8 +82,13 @@ void VariantDefiner::copyProperties() {
 }
 
 AllocaInst *VariantDefiner::createArray(Type *Element) {
-  return IRBuilder<>(&F.front(), F.front().begin())
-      .CreateAlloca(VectorType::get(Element, Own.Info.Shape.VF));
+  AllocaInst *Array =
+      IRBuilder<>(&F.front(), F.front().begin())
+          .CreateAlloca(VectorType::get(Element, Own.Info.Shape.VF));
+  // SVE's part of the stack has no greater alignment.
+  if (Own.Info.Shape.VF.isScalable())
+    Array->setAlignment(std::min(Array->getAlign(), Align(16)));
+  return Array;
 }
 
 Value *VariantDefiner::partOf(Value *Array, VectorType *Lanes, unsigned Index) {
@@ -117,7 +123,9 @@ Value *VariantDefiner::argumentInLane(const VFParameter &Param) {
     return First;
   Value *Moved = B.CreateMul(
       Lane, Param.ParamKind == VFParamKind::OMP_LinearPos
-                ? B.CreateSExt(Given[Param.LinearStepOrPos], B.getInt64Ty())
+                ? B.CreateIntCast(
+                      Given[Param.LinearStepOrPos], B.getInt64Ty(),
+                      !Scalar.getArg(Param.LinearStepOrPos)->hasZExtAttr())
                 : B.getInt64(Param.LinearStepOrPos));
   auto Advance = [&](Value *Start) {
     return Start->getType()->isPointerTy()
@@ -197,7 +205,7 @@ Function *VariantDefiner::run() {
   L.getLoopLatch()->getTerminator()->setDebugLoc(B.getCurrentDebugLocation());
   Promise{.From = Promise::Source::Variant,
           .Lanes = Lanes.isScalable() ? 0 : Lanes.getFixedValue()}
-      .attachTo(L, /*Independent=*/true);
+      .attachTo(L, /*Independent=*/!reachesOrderedRegion(Scalar));
   // It has to be a loop still when the vectorizer comes to it.
   L.setLoopAlreadyUnrolled();
   return &F;

@@ -98,9 +98,10 @@ bool isSupported(const VFParameter &Param, const Function &Scalar) {
     return Own.getType()->isIntegerTy() &&
            static_cast<unsigned>(Param.LinearStepOrPos) < Scalar.arg_size() &&
            Scalar.getArg(Param.LinearStepOrPos)->getType()->isIntegerTy();
+  // Nor does it tell a reference to a pointer from one to an integer as wide.
   case VFParamKind::OMP_LinearUVal:
     return has_single_bit(Own.getDereferenceableBytes()) &&
-           Own.getDereferenceableBytes() <= 8;
+           Own.getDereferenceableBytes() < 8;
   default:
     return false;
   }

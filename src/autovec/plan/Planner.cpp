@@ -7,6 +7,7 @@
 #include "support/Marks.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
@@ -100,9 +101,14 @@ bool isVectorLoop(const Loop &L) {
 }
 
 /// What is computed lane by lane is why a loop gains too little.
-Refusal causeOf(const Refusal &Why, const LoopFacts &Facts) {
-  if (Facts.WhySerial)
-    return *Facts.WhySerial;
+Refusal causeOf(Refusal Why, const LoopFacts &Facts) {
+  Why = Facts.WhySerial.value_or(Why);
+  if (Why.Why == Reason::MayOverlap &&
+      Facts.Asked.From == Promise::Source::Directive)
+    Why.Why = Reason::NotPromised;
+  if (Why.isOfCost() && !Facts.Calls.empty() &&
+      !isa<IntrinsicInst, AtomicRMWInst>(Facts.Calls.front()))
+    return {.Why = Reason::CallPerLane, .At = Facts.Calls.front()};
   for (const Recurrence &R : Facts.Carried.Carried)
     if (R.Is == Recurrence::Kind::Ordered && Why.isOfCost() &&
         Facts.L.isInnermost())
@@ -201,7 +207,9 @@ void Planner::settleRequests(ArrayRef<LoopPlan> Plans) {
         (Why.isOfCost() && any_of(loopsInside(*L), [&](const Loop *Inner) {
            return InVectors.contains(Inner);
          }));
-    if (HasVectors || Why.Why == Reason::Unused || Why.Why == Reason::Pragma ||
+    // A linker has no lines to point at.
+    if (HasVectors || Opts.OnlyDeferred || Why.Why == Reason::Unused ||
+        Why.Why == Reason::Pragma ||
         Promise::of(*L).From == Promise::Source::Variant)
       continue;
     DiagnosticInfoOptimizationFailure Warning(PassName, "RequestNotMet",

@@ -10,6 +10,7 @@
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
 
@@ -19,6 +20,19 @@ namespace {
 
 constexpr StringLiteral ForecastName = "lanewise.forecast";
 
+/// About how many lanes \p L goes through, one by one.
+double lanesOf(const pssa::Loop &L) {
+  using namespace PatternMatch;
+  constexpr double Usual = 16;
+  uint64_t Bound = 0;
+  return L.Continue->kind() == pssa::Predicate::Kind::And &&
+                 match(L.Continue->literal().Condition,
+                       m_ICmp(m_Value(), m_ConstantInt(Bound))) &&
+                 Bound != 0 && Bound <= 4 * Usual
+             ? static_cast<double>(Bound)
+             : Usual;
+}
+
 class SketchEstimator final : public block::Estimator {
 public:
   using Estimator::Estimator;
@@ -26,8 +40,7 @@ public:
 private:
   Expectation expect(const pssa::Loop &L) const override {
     // The others go through the lanes of a block.
-    constexpr double Lanes = 16;
-    Forecast Own = Forecast::of(L.Metadata).value_or(Forecast{{Lanes}});
+    Forecast Own = Forecast::of(L.Metadata).value_or(Forecast{{lanesOf(L)}});
     return {.Run = Own.Step == 0 ? Own.Run : Trips{0}, .Gain = Own.Gain};
   }
 };

@@ -228,7 +228,12 @@ const std::optional<Timing> &StepChooser::price(unsigned Width) {
 Cycles StepChooser::entryOf(const Timing &Own) const {
   constexpr double Branches = 4;
   constexpr double PerCheck = 2;
-  return Own.Entry + Branches +
+  // Finding the best lane and then its position is one long chain.
+  constexpr double PerPosition = 40;
+  double Positions = count_if(Facts.Carried.Carried, [](const Recurrence &R) {
+    return R.Is == Kind::Follower;
+  });
+  return Own.Entry + Branches + PerPosition * Positions +
          PerCheck * static_cast<double>(Facts.Memory.Checks.size() +
                                         Facts.Where.Assumptions.size());
 }
@@ -363,7 +368,7 @@ void StepChooser::addTail() {
     Cycles Vector =
         (MasksTail ? Width : Count * std::max(1U, FewestLanes / Narrow / 2)) *
         TailFactor * Own.pace();
-    return isClearGain(Count * Rival.Time.lastPace(Run) /
+    return isClearGain(Count * Rival.Time.overlappedPace(Run) /
                        (Vector + entryOf(Own)));
   };
   while (!Opts.IgnoreCosts && Min < Width && !Pays(Min))
@@ -419,6 +424,9 @@ std::optional<Refusal> StepChooser::objection(unsigned Width) {
   // What a pragma asks for only has to be no slower. Where it is about as fast
   // as lanes in its inner loops, the programmer knows which is longer.
   double NoSlower = HasInnerPlans ? 0.8 : 1.0;
+  // The lanes of a variant come and go in registers, which that price ignores.
+  if (Facts.Asked.From == Promise::Source::Variant && Facts.Serial.empty())
+    NoSlower = 0;
   if (Facts.Asked && !Facts.crossesRows() &&
       (Before / After).mean() >= NoSlower)
     return std::nullopt;
@@ -497,16 +505,26 @@ std::optional<Refusal> StepChooser::run(const Gains &Inner) {
   double Pays = Opts.IgnoreCosts || Run.When == Trips::Known::Always
                     ? 0
                     : (entryOf(Own) / Saved).most();
+  // The scalar iterations of a short run do not wait for each other for long.
+  constexpr double ShortRun = 32;
+  if (Pays != 0 && Pays < ShortRun && !Rival.IsVectorized)
+    Pays = std::min(
+        ShortRun,
+        (entryOf(Own) /
+         longer(Rival.Time.overlappedPace(Run) - Own.pace(), Saved / ShortRun))
+            .most());
   Plan.Steps.push_back(
       {.Code = std::move(Main),
        .MinIterations =
            std::max(Width, static_cast<unsigned>(std::min(Pays, Run.Count)))});
   Plan.IsRow &= Plan.Steps.front().MinIterations <= std::max(Width, LongestRow);
-  if (std::unique_ptr<Stage> Half;
-      Plan.IsRow && Width > LongestRow && price(LongestRow) &&
-      !tryStage(LongestRow, Stage::Form::Loop, Half))
-    Plan.Steps.push_back(
-        {.Code = std::move(Half), .MinIterations = LongestRow});
+  // A short run should not pay for the registers of a whole block.
+  unsigned Narrow = Plan.IsRow ? LongestRow : Width;
+  if (Facts.Asked && Facts.Asked.Lanes == 0 && MasksTail)
+    Narrow = std::min(Narrow, std::max(2U, FewestLanes));
+  if (std::unique_ptr<Stage> Next; Width > Narrow && price(Narrow) &&
+                                   !tryStage(Narrow, Stage::Form::Loop, Next))
+    Plan.Steps.push_back({.Code = std::move(Next), .MinIterations = Narrow});
   addTail();
   if (Rival.IsVectorized)
     replaceLLVM();

@@ -36,6 +36,11 @@ struct Timing {
     return Parts.empty() ? pace(Run) : Parts.back().Each / Parts.back().Step;
   }
 
+  /// Likewise in a run so short that the next starts before it has ended.
+  Cycles overlappedPace(const Trips &Run) const {
+    return Parts.empty() ? pace(Run) : Parts.back().Work / Parts.back().Step;
+  }
+
   /// What is done once.
   Cycles Entry;
   double EntryOperations = 0;

@@ -17,7 +17,8 @@ bool Alike::operator()(Value *First, Value *Later, unsigned Depth) {
   auto *Left = dyn_cast<Instruction>(First);
   auto *Right = dyn_cast<Instruction>(Later);
   if (!Left || !Right || Depth > MaxDepth || isa<PHINode>(Left) ||
-      !Left->isSameOperationAs(Right, Instruction::CompareIgnoringAlignment))
+      !Left->isSameOperationAs(Right, Instruction::CompareIgnoringAlignment) ||
+      !Left->hasSameSubclassOptionalData(Right))
     return false;
   if (Instruction *Known = Matched.lookup(Left))
     return Known == Right;

@@ -319,7 +319,7 @@ void Inspector::emit(Site &Here) {
   // All that is needed of the analyses is computed before any block is split.
   SmallVector<Prepared, 2> All;
   IRBuilder<> B(Here.checkpoint());
-  Value *Holds = Here.check(Facts, [&](CheckEmitter &Checks, Value *Count) {
+  Value *AsPlanned = Here.check(Facts, [&](CheckEmitter &Checks, Value *Count) {
     for (auto [Own, Duty] : zip_equal(Lookups, Checked)) {
       const Linear &Form = Own.Table->Form;
       Value *BackEdges = Here.expand(SE.getBackedgeTakenCount(Own.Through));
@@ -336,6 +336,10 @@ void Inspector::emit(Site &Here) {
     return B.getTrue();
   });
   recordSeparation();
+  // An index into a table that wraps round would lead these loops astray.
+  BasicBlock &First = *Here.checkpoint()->getParent();
+  First.splitBasicBlock(Here.checkpoint());
+  Value *Holds = B.getTrue();
   SmallVector<Extent, 2> Spans;
   for (auto [Own, Duty, Known] : zip_equal(Lookups, Checked, All)) {
     Spans.push_back(inspect(Own, Duty, Known, Here, Holds));
@@ -345,6 +349,7 @@ void Inspector::emit(Site &Here) {
           Holds, B.CreateFreeze(emitDisjoint(B, Spans.back(), Spans[Other])));
   }
   Here.require(Holds);
+  Here.requireAfter(First, AsPlanned);
 }
 
 } // namespace

@@ -5,8 +5,7 @@
 ///
 ///     for (i...) for (j...)              for (i...; i += 4) for (j...)
 ///       for (k...)                  =>     for (k...)
-///         s += a[i][k] * b[k][j];            s0 += a[i][k] * b[k][j]; s1 +=
-///         ...
+///         s += a[i][k] * b[k][j];            s0 += a[i][k] * b[k][j] ...
 ///
 /// It is a stage whose lanes are scalars. So is the unrolling of
 /// `a[i] = b[i / 2]`, after which `b` is read element by element and `a` is
@@ -98,6 +97,7 @@ void repeatForEachLane(Stage &Copy, ArrayRef<Instruction *> Varying) {
 /// Whether so many \p Lanes of \p Facts have nothing to do with each other.
 bool areIndependent(const LoopFacts &Facts, unsigned Lanes) {
   return Facts.RunsThrough && (!Facts.Asked || Facts.L.isInnermost()) &&
+         (Facts.Asked.SafeLanes == 0 || Lanes <= Facts.Asked.SafeLanes) &&
          !Facts.alternates() && Facts.Carried.Carried.empty() &&
          Facts.Hoisted.empty() && Facts.Serial.empty() && Facts.Calls.empty() &&
          Facts.QuickCalls.empty() && Facts.Own.Locals.empty() &&

@@ -98,7 +98,9 @@ void addPlainLoop(Function &F, const Search &Own) {
       Own.Element,
       B.CreateBitOrPointerCast(F.getArg(Own.Position + 1), B.getPtrTy()),
       First);
-  B.CreateCondBr(B.CreateICmpSGT(Count, B.getInt64(0)), Before, Library);
+  // With fewer, vectors do not make up for the comparisons that pairs save.
+  constexpr unsigned Fewest = 96;
+  B.CreateCondBr(B.CreateICmpSGE(Count, B.getInt64(Fewest)), Before, Library);
   B.SetInsertPoint(Before);
   Value *Start = B.CreateLoad(Own.Element, First);
   B.CreateBr(Body);

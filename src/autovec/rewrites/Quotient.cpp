@@ -1,15 +1,14 @@
 /// \file
 /// Undoes `collapse`, whether OpenMP or a person has done it:
 ///
-///     for (i = 0; i < n; ++i)               for (row = 0; some are left;
-///     ++row)
-///       a[i] += b[i % w] * c[i / w]   =>      for (x = 0; x < min(w, left);
-///       ++x)
-///                                               a[i++] += b[x] * c[row]
+///     for (i = 0; i < n; ++i)            for (row = 0; left > 0; ++row)
+///       a[i] += b[i % w] * c[i / w]  =>    for (x = 0; x < min(w, left); ++x)
+///                                            a[i++] += b[x] * c[row]
 
 #include "analysis/Profile.h"
 #include "autovec/LoopID.h"
 #include "autovec/rewrites/Steps.h"
+#include "support/Opaque.h"
 
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -35,8 +34,7 @@ struct Division {
   bool IsSigned;
 };
 
-/// If \p I is the quotient or the remainder of a counter that goes up by 1, is
-/// never negative and does not wrap round.
+/// If \p I is the quotient or the remainder of a counter that goes up by 1.
 std::optional<Division> divisionIn(Instruction &I, const Loop &L,
                                    ScalarEvolution &SE) {
   Value *Divisor = I.isIntDivRem() ? I.getOperand(1) : nullptr;
@@ -56,10 +54,7 @@ std::optional<Division> divisionIn(Instruction &I, const Loop &L,
   bool IsSigned = is_contained<unsigned>({Instruction::SDiv, Instruction::SRem},
                                          I.getOpcode());
   if (!Counter || Counter->getLoop() != &L ||
-      !Counter->getStepRecurrence(SE)->isOne() ||
-      (IsSigned && !SE.isKnownNonNegative(Counter)) ||
-      !isa<SCEVAddRecExpr>(
-          SE.getZeroExtendExpr(Counter, Type::getInt128Ty(I.getContext()))))
+      !Counter->getStepRecurrence(SE)->isOne())
     return std::nullopt;
   return Division{.Counter = Counter, .Divisor = Divisor, .IsSigned = IsSigned};
 }
@@ -82,6 +77,29 @@ std::optional<Division> firstDivision(Loop &L, const Analyses &With) {
   return std::nullopt;
 }
 
+/// Makes sure that the counter is never negative and does not wrap round.
+void requireRising(Site &Here) {
+  ScalarEvolution &SE = Here.with().Evolution;
+  Division Own = firstDivision(Here.loop(), Here.with()).value();
+  if ((!Own.IsSigned || SE.isKnownNonNegative(Own.Counter)) &&
+      isa<SCEVAddRecExpr>(SE.getZeroExtendExpr(
+          Own.Counter, Type::getInt128Ty(SE.getContext()))))
+    return;
+  Here.makeFallback();
+  Own = firstDivision(Here.loop(), Here.with()).value();
+  IRBuilder<> B(Here.checkpoint());
+  auto Ahead = [&](const SCEV *S) {
+    return B.CreateZExt(B.CreateFreeze(Here.expand(S)), B.getInt64Ty());
+  };
+  Value *First = Ahead(Own.Counter->getStart());
+  Value *Last = B.CreateBinaryIntrinsic(
+      Intrinsic::uadd_sat, First,
+      Ahead(Here.with().Evolution.getBackedgeTakenCount(&Here.loop())));
+  unsigned Bits = Own.Divisor->getType()->getIntegerBitWidth() - Own.IsSigned;
+  Here.require(B.CreateICmpULT(Last, B.getInt64(maxUIntN(Bits))));
+  Here.refresh();
+}
+
 } // namespace
 
 bool dividesCounter(Loop &L, const Analyses &With) {
@@ -89,6 +107,7 @@ bool dividesCounter(Loop &L, const Analyses &With) {
 }
 
 bool splitAtQuotient(Site &Here) {
+  requireRising(Here);
   Loop &L = Here.loop();
   ScalarEvolution &SE = Here.with().Evolution;
   Division Own = firstDivision(L, Here.with()).value();
@@ -118,8 +137,11 @@ bool splitAtQuotient(Site &Here) {
       Own.IsSigned
           ? B.CreateBinaryIntrinsic(Intrinsic::abs, Own.Divisor, B.getFalse())
           : Own.Divisor;
+  // ScalarEvolution would not let a check repeat a division that might be by 0.
   Value *FirstRow = B.CreateUDiv(Start, Length);
-  Value *FirstColumn = B.CreateURem(Start, Length);
+  if (!isa<Constant>(Length) && !match(Start, m_Zero()))
+    FirstRow = opaqueCopy(B, FirstRow);
+  Value *FirstColumn = B.CreateSub(Start, B.CreateMul(FirstRow, Length));
 
   BasicBlock *RowStart = Before->splitBasicBlock(Before->getTerminator());
   BasicBlock *RowEnd =

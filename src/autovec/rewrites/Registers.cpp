@@ -14,6 +14,7 @@
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/Loads.h"
 #include "llvm/Analysis/LoopIterator.h"
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -34,10 +35,66 @@ struct Place {
   PHINode *Mirror = nullptr;
 };
 
+/// The loads that see memory as it is on entry to a loop.
+class EntryLoads {
+public:
+  /// Finds those just ahead of \p L.
+  EntryLoads(const Loop &L, ScalarEvolution &SE);
+
+  /// Adds one that the first iteration makes before any store.
+  void add(LoadInst &Load);
+  /// Whether one of them has read what \p Access would, if it were made on
+  /// entry. Then its address is good.
+  bool cover(Instruction &Access);
+  void rename(Value *From, Value *To) { Names[From] = nameOf(To); }
+
+private:
+  const SCEV *nameOf(Value *V) {
+    return SCEVParameterRewriter::rewrite(SE.getSCEV(V), SE, Names);
+  }
+
+  ScalarEvolution &SE;
+  DenseMap<std::pair<const SCEV *, Type *>, LoadInst *> ByAddress;
+  /// All the loads of one place go by the name of the first.
+  ValueToSCEVMapTy Names;
+};
+
+EntryLoads::EntryLoads(const Loop &L, ScalarEvolution &SE) : SE(SE) {
+  constexpr unsigned MaxBlocks = 4;
+  SmallVector<LoadInst *> Ahead;
+  BasicBlock *Block = L.getLoopPredecessor();
+  for (unsigned Count = 0; Block && Count < MaxBlocks; ++Count) {
+    auto Write = find_if(reverse(*Block), [](const Instruction &I) {
+      return I.mayWriteToMemory() && !isHint(I);
+    });
+    for (Instruction &I : make_range(Block->rbegin(), Write))
+      if (auto *Load = dyn_cast<LoadInst>(&I))
+        Ahead.push_back(Load);
+    Block = Write == Block->rend() ? Block->getSinglePredecessor() : nullptr;
+  }
+  for (LoadInst *Load : reverse(Ahead))
+    add(*Load);
+}
+
+void EntryLoads::add(LoadInst &Load) {
+  if (!cover(Load))
+    ByAddress[{nameOf(Load.getPointerOperand()), Load.getType()}] = &Load;
+}
+
+bool EntryLoads::cover(Instruction &Access) {
+  LoadInst *First = ByAddress.lookup(
+      {nameOf(getLoadStorePointerOperand(&Access)), getLoadStoreType(&Access)});
+  if (First && SE.isSCEVable(Access.getType()))
+    rename(&Access, First);
+  return First != nullptr;
+}
+
 /// What would be the same in each iteration if no store reached it.
 class SteadyValues {
 public:
-  SteadyValues(Loop &L, const Analyses &With);
+  /// A sketch lacks the loads ahead of its loop, so a trial takes addresses on
+  /// trust.
+  SteadyValues(Loop &L, const Analyses &With, bool IsTrial);
 
   /// Whether one stands in the planner's way.
   bool isInTheWay() const;
@@ -58,10 +115,13 @@ private:
 
   Loop &L;
   const Analyses &With;
+  bool IsTrial;
   SmallVector<Instruction *> All;
   /// Phis that are assumed to start with what they go on with.
   SmallPtrSet<const Value *, 4> Assumed;
   SmallPtrSet<const Instruction *, 4> Excluded;
+  /// The accesses whose address may be bad until the loop has made a store.
+  SmallPtrSet<const Instruction *, 4> Unfounded;
 };
 
 /// Whether the first iteration makes \p Access, or its address is known to be
@@ -117,32 +177,33 @@ PHINode *SteadyValues::mirrorOf(const Place &Own) const {
 
 void SteadyValues::find() {
   Steady.clear();
-  // What is first loaded after a store may have been no pointer before it.
+  Unfounded.clear();
+  // What is loaded after a store may have been no pointer before it.
   SmallPtrSet<const Value *, 8> Late;
-  SmallPtrSet<const SCEV *, 8> LoadedEarly;
+  EntryLoads Early(L, With.Evolution);
   bool HasStored = false;
   for (Instruction *I : All) {
-    HasStored |= isa<StoreInst>(I);
     bool UsesLate =
         !isa<PHINode>(I) &&
         any_of(I->operand_values(), [&](Value *V) { return Late.contains(V); });
-    if (!staysSteady(*I) || (UsesLate && isa<LoadInst>(I)))
+    if (Value *Address = getLoadStorePointerOperand(I);
+        Address && !IsTrial && !Early.cover(*I) && Late.contains(Address))
+      Unfounded.insert(I);
+    HasStored |= isa<StoreInst>(I);
+    if (!staysSteady(*I) || Unfounded.contains(I))
       continue;
     Steady.insert(I);
-    if (isa<LoadInst>(I)) {
-      const SCEV *Address = With.Evolution.getSCEV(I->getOperand(0));
-      if (!HasStored)
-        LoadedEarly.insert(Address);
-      UsesLate =
-          !LoadedEarly.contains(Address) &&
-          none_of(I->users(), [&](User *U) { return Assumed.contains(U); });
-    }
-    if (UsesLate)
+    if (auto *Phi = dyn_cast<PHINode>(I))
+      Early.rename(Phi, Phi->getIncomingValueForBlock(L.getLoopPredecessor()));
+    else if (isa<LoadInst>(I) && !HasStored)
+      Early.add(cast<LoadInst>(*I));
+    else if (UsesLate || isa<LoadInst>(I))
       Late.insert(I);
   }
 }
 
-SteadyValues::SteadyValues(Loop &L, const Analyses &With) : L(L), With(With) {
+SteadyValues::SteadyValues(Loop &L, const Analyses &With, bool IsTrial)
+    : L(L), With(With), IsTrial(IsTrial) {
   LoopBlocksRPO Order(&L);
   Order.perform(&With.Loops);
   for (BasicBlock *Block : Order)
@@ -175,7 +236,7 @@ SteadyValues::SteadyValues(Loop &L, const Analyses &With) : L(L), With(With) {
                    return isLaneAccess(*I) && getLoadStoreType(I) == Ty;
                  }) &&
           (Loads.empty() || any_of(Own.Accesses, [&](Instruction *I) {
-             return mayLoadAhead(*I);
+             return mayLoadAhead(*I) && !Unfounded.contains(I);
            })))
         Updated.emplace_back(Own).Mirror = mirrorOf(Own);
     }
@@ -185,6 +246,8 @@ SteadyValues::SteadyValues(Loop &L, const Analyses &With) : L(L), With(With) {
 }
 
 bool SteadyValues::isInTheWay() const {
+  if (any_of(Unfounded, IsaPred<LoadInst>))
+    return false;
   // The planner carries a value that is loaded and stored in each iteration.
   if (any_of(Updated, [&](const Place &Own) {
         return Own.Accesses.size() > 2 ||
@@ -319,7 +382,7 @@ void RegisterKeeper::carry(const Place &Own) {
 }
 
 bool RegisterKeeper::run() {
-  SteadyValues Found(Here.loop(), Here.with());
+  SteadyValues Found(Here.loop(), Here.with(), Here.IsTrial);
   Here.loop().getUniqueExitBlocks(Exits);
   hoist(Found.Steady);
   for (const Place &Own : Found.Updated)
@@ -360,9 +423,7 @@ bool RegisterKeeper::run() {
   return true;
 }
 
-} // namespace
-
-bool reloadsSteadyValues(Loop &L, const Analyses &With) {
+bool hasValuesToKeep(Loop &L, const Analyses &With, bool IsTrial) {
   bool Stores = false;
   for (const BasicBlock *Block : L.blocks())
     for (const Instruction &I : *Block) {
@@ -373,10 +434,18 @@ bool reloadsSteadyValues(Loop &L, const Analyses &With) {
       Stores |= isa<StoreInst>(I);
     }
   return Stores && L.isInnermost() && !L.hasNoExitBlocks() &&
-         SteadyValues(L, With).isInTheWay();
+         SteadyValues(L, With, IsTrial).isInTheWay();
+}
+
+} // namespace
+
+bool reloadsSteadyValues(Loop &L, const Analyses &With) {
+  return hasValuesToKeep(L, With, /*IsTrial=*/false);
 }
 
 bool keepInRegisters(Site &Here) {
+  if (!hasValuesToKeep(Here.loop(), Here.with(), Here.IsTrial))
+    return false;
   Here.makeFallback();
   return RegisterKeeper(Here).run();
 }

@@ -6,6 +6,7 @@
 #include "autovec/plan/Planner.h"
 #include "autovec/rewrites/Steps.h"
 #include "block/cost/Estimator.h"
+#include "support/Sanitizers.h"
 
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -53,7 +54,7 @@ template <auto... Tests> bool allOf(Loop &L, const Analyses &With) {
 }
 
 constexpr Step Unpack{hasPairs, unpackPairs};
-constexpr Step Keep{reloadsSteadyValues, keepInRegisters};
+constexpr Step Keep{nullptr, keepInRegisters};
 constexpr Step Split{dividesCounter, splitAtQuotient};
 constexpr Step Enter{guardsInnerLoops, hoistGuards};
 constexpr Step Separate{nullptr, separateArrays};
@@ -66,6 +67,7 @@ constexpr Step Keeping[] = {Keep};
 constexpr Step Rerolling[] = {{nullptr, rerollSearch}};
 constexpr Step Splitting[] = {Keep, Split};
 constexpr Step SplittingTwice[] = {Keep, Split, Split};
+constexpr Step SplittingAndKeeping[] = {Split, Keep};
 constexpr Step Unrolling[] = {{sharesElements, unrollByDivisor}};
 constexpr Step Closing[] = {{countsThroughInnerLoop, closeCounters}};
 constexpr Step Inspecting[] = {Enter, {looksUpAddresses, inspectTables}};
@@ -78,6 +80,9 @@ constexpr Recipe Recipes[] = {
     {"took pairs of floats apart", hasPairs, Unpacking},
     {"took pairs of floats apart, and kept members in registers", hasPairs,
      UnpackingAndKeeping},
+    {"made a nest of a loop that divides its counter, and kept members in "
+     "registers",
+     allOf<dividesCounter, reloadsSteadyValues>, SplittingAndKeeping},
     {"made a nest of a loop that divides its counter", dividesCounter,
      Splitting},
     {"made a nest of a loop that divides its counter twice", dividesCounter,
@@ -266,7 +271,8 @@ bool Rewriter::run() {
 
 bool rewriteLoops(Function &F, FunctionAnalysisManager &AM,
                   const Target &Machine, const Options &Opts) {
-  return Rewriter(F, AM, Machine, Opts).run();
+  // A sanitizer would add a check for each lane of all that larger code.
+  return !checksAccesses(F) && Rewriter(F, AM, Machine, Opts).run();
 }
 
 } // namespace lanewise::autovec

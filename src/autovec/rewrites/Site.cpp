@@ -70,10 +70,14 @@ Value *Site::check(const LoopFacts &Facts,
 
 void Site::require(Value *Holds) {
   BasicBlock *Fork = Choice->getParent();
-  BasicBlock *Otherwise = checkpoint()->getSuccessor(1);
+  Otherwise = checkpoint()->getSuccessor(1);
   ReplaceInstWithInst(checkpoint(),
                       BranchInst::Create(checkpoint()->getSuccessor(0)));
-  branchOnEach(*Fork, Holds, *Otherwise);
+  requireAfter(*Fork, Holds);
+}
+
+void Site::requireAfter(BasicBlock &Earlier, Value *Holds) const {
+  branchOnEach(Earlier, Holds, *Otherwise);
 }
 
 unsigned recipeOf(const Loop &L) {

@@ -36,6 +36,9 @@ public:
         llvm::function_ref<llvm::Value *(CheckEmitter &, llvm::Value *)> More =
             {}) const;
   void require(llvm::Value *Holds);
+  /// Then adds a test at the end of \p Earlier, a block that has been split off
+  /// ahead of the checkpoint. The later checks run only if it passes.
+  void requireAfter(llvm::BasicBlock &Earlier, llvm::Value *Holds) const;
 
   const Target &Machine;
   /// Whether the loop is in a sketch, which has nothing of what follows it.
@@ -47,6 +50,7 @@ private:
   std::optional<Analyses> With;
   /// The branch between the two versions.
   llvm::Instruction *Choice = nullptr;
+  llvm::BasicBlock *Otherwise = nullptr;
 };
 
 /// The number of the recipe that \p L is being rewritten by, or 0.

@@ -240,13 +240,16 @@ class Generator(nest_generator.Generator):
             f"W({c}[{out}]) += {product}; }}",
             f"{i} {j} {{ {type.name} S = 0; {p} S += {product}; "
             f"W({c}[{out}]) = S; }}",
-            f"{p} for (int J = 0; J < D; ++J) W({c}[J]) += R({b}[{rows} + J]);",
+            f"{p} for (int J = 0; J < D; ++J) "
+            f"W({c}[J]) += R({b}[{rows} + J]);",
             f"for (int J = 0; J < D; ++J) {p} "
             f"W({c}[{rows} + J]) += R({a}[P]) * R({b}[J]);",
             f"{i} {j} {{ W({d}[J]) += {across} * R({b}[I]); {total} }}",
             f"{i} {{ W({c}[I]) = 0; {j} {total} "
-            f"{j} W({d}[J]) += {across} * R({c}[I{self.pick('', ' + 1')}]); }}",
-            f"int Q = K; {i} {{ {j} W({c}[J * 21 + I]) += R({a}[Q++]); ++Q; }}"))
+            f"{j} W({d}[J]) += {across} * "
+            f"R({c}[I{self.pick('', ' + 1')}]); }}",
+            f"int Q = K; {i} {{ {j} W({c}[J * 21 + I]) += R({a}[Q++]); "
+            "++Q; }"))
 
     def packed_bits(self):
         type = self.pick(FLOAT, INT, BYTE, SHORT)
