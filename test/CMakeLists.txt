@@ -11,6 +11,8 @@ target_link_libraries(lanewise-unit PRIVATE lanewise-ripple lanewise-roundtrip L
   GTest::gtest_main)
 # The precompiled header is for -fPIC, where CMake would choose -fPIE.
 target_compile_options(lanewise-unit PRIVATE -fPIC)
+# libc++abi puts its cxxabi.h among LLVM's headers, where it hides that of libstdc++.
+target_compile_definitions(lanewise-unit PRIVATE GTEST_HAS_CXXABI_H_=0)
 target_precompile_headers(lanewise-unit REUSE_FROM lanewise-pch)
 set_target_properties(lanewise-unit PROPERTIES
   EXCLUDE_FROM_ALL ON
