@@ -19,6 +19,7 @@
 extern "C++" {
 #endif
 
+#include "ripple/internal/bits.h"
 #include "ripple/internal/blocks.h"
 #include "ripple/internal/lanes.h"
 #include "ripple/internal/reductions.h"

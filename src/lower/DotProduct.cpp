@@ -37,7 +37,7 @@ void chooseSigns(const Target &Machine, Bytes &Left, Bytes &Right) {
   for (Bytes *Factor : {&Left, &Right})
     if (!Factor->Signed && Factor->Bits < 8 &&
         (Left.Signed == Right.Signed) == Machine.prefersMixedSigns()) {
-      Factor->Signed = true;
+      Factor->Signed = Factor->IsSymmetric = true;
       ++Factor->Bits;
     }
   if (Left.Signed && !Right.Signed)
@@ -73,6 +73,18 @@ Value *addByteProducts(IRBuilderBase &B, const Target &Machine, Value *Sum,
                          Right.Lanes = Second;
                          return addInRegister(B, Machine, Part, Left, Right,
                                               Loose);
+                       });
+}
+
+Value *addByteTiles(IRBuilderBase &B, const Target &Machine, Value *Sum,
+                    Bytes Rows, Bytes Columns) {
+  // The columns are then small enough to be read as signed.
+  Columns.Signed |= Rows.Signed;
+  return addByRegister(B, Machine, Sum, Rows.Lanes, Columns.Lanes,
+                       [&](Value *Part, Value *First, Value *Second) {
+                         Rows.Lanes = First;
+                         Columns.Lanes = Second;
+                         return Machine.addByteTiles(B, Part, Rows, Columns);
                        });
 }
 

@@ -16,6 +16,10 @@ llvm::Value *addByteProducts(llvm::IRBuilderBase &B, const Target &Machine,
                              llvm::Value *Sum, Bytes Left, Bytes Right,
                              bool Loose = false);
 
+/// Likewise by Target::addByteTiles.
+llvm::Value *addByteTiles(llvm::IRBuilderBase &B, const Target &Machine,
+                          llvm::Value *Sum, Bytes Rows, Bytes Columns);
+
 using AddFn = llvm::function_ref<llvm::Value *(
     llvm::Value *Sum, llvm::Value *Left, llvm::Value *Right)>;
 

@@ -1,6 +1,7 @@
 #include "lower/Operations.h"
 
 #include "block/ir/Values.h"
+#include "block/transforms/MaskBits.h"
 #include "lower/DotProduct.h"
 #include "lower/lanes/Permute.h"
 #include "lower/lanes/Reduce.h"
@@ -29,24 +30,50 @@ static constexpr unsigned MaxColdLanes = 16;
 /// The operands are words, of which the narrow integers are to be seen.
 static Value *contract(Emitter &E, const Op &Own, ArrayRef<Value *> In) {
   const Target &Machine = E.target();
+  if (In[0]->getType()->isFPOrFPVectorTy()) {
+    Type *Short = Own.Function == "halves" ? E.getHalfTy() : E.getBFloatTy();
+    auto AsReals = [&](Value *Words) {
+      return E.CreateBitCast(Words,
+                             FixedVectorType::get(Short, 2 * widthOf(Words)));
+    };
+    Value *Left = AsReals(In[1]);
+    return addByRegister(E, Machine, In[0], Left, AsReals(In[2]),
+                         [&](Value *Sum, Value *First, Value *Second) {
+                           return Machine.addRealPairs(E, Sum, First, Second);
+                         });
+  }
   unsigned Bits = Own.Function == "shorts" ? 16 : 8;
-  Value *Left = asIntegers(E, In[1], Bits);
-  Value *Right = asIntegers(E, In[2], Bits);
+  auto Factor = [&](unsigned Side, unsigned Needed) {
+    return Bytes{.Lanes = asIntegers(E, In[1 + Side], Bits),
+                 .Signed = block::contains(Own.Signed, Side),
+                 .Bits = Needed,
+                 .IsSymmetric = block::contains(Own.Signed, 2 + Side)};
+  };
+  Bytes Left = Factor(0, Own.LeftBits);
+  Bytes Right = Factor(1, Own.RightBits);
   if (Own.Function == "bytes")
-    return addByteProducts(
-        E, Machine, In[0],
-        {.Lanes = Left, .Signed = (Own.Signed & 1) != 0, .Bits = Own.LeftBits},
-        {.Lanes = Right,
-         .Signed = (Own.Signed & 2) != 0,
-         .Bits = Own.RightBits},
-        Own.Loose != 0);
-  return addByRegister(E, Machine, In[0], Left, Right,
+    return addByteProducts(E, Machine, In[0], Left, Right, Own.Loose != 0);
+  if (Own.Function == "byte_tiles")
+    return addByteTiles(E, Machine, In[0], Left, Right);
+  return addByRegister(E, Machine, In[0], Left.Lanes, Right.Lanes,
                        [&](Value *Sum, Value *First, Value *Second) {
                          return Own.Function == "distances"
                                     ? Machine.addDistances(E, Sum, First,
                                                            Second)
                                     : Machine.addPairs(E, Sum, First, Second);
                        });
+}
+
+static Grid lookUpNibbles(Emitter &E, const Grid &Packed, Constant *Table) {
+  unsigned Lanes = E.target().lanesOf(E.getInt8Ty());
+  unsigned Count = Packed.shape().size();
+  Grid Result(Layout(Shape(2 * Count), Lanes), Packed.Element);
+  for (Value *Register :
+       E.reshape(Packed, Layout(Shape(Count), Lanes)).Registers) {
+    auto [Low, High] = E.target().lookUpNibbles(E, Register, Table);
+    Result.Registers.append({Low, High});
+  }
+  return Result;
 }
 
 static Grid multiplyHigh(Emitter &E, const Grid &Left, const Grid &Right) {
@@ -243,6 +270,9 @@ Grid OperationLowering::lower(Emitter &E, CallInst &Call, const Op &Own) {
   case Opcode::Expand:
     return expand(E, In[0], In[1]);
   case Opcode::Reduce:
+    if (Value *Chosen = block::maskBehindBits(Call))
+      return E.CreateZExtOrTrunc(bitsOf(E, Grids.get(E, Chosen, Own.Whole)),
+                                 Element);
     if (auto [Chosen, Each] = asCount(Call, Own);
         Chosen && E.target().extractsMaskBits())
       return E.CreateMul(
@@ -260,6 +290,8 @@ Grid OperationLowering::lower(Emitter &E, CallInst &Call, const Op &Own) {
     return E.map(In, Element, [&](ArrayRef<Value *> Registers) {
       return contract(E, Own, Registers);
     });
+  case Opcode::Nibbles:
+    return lookUpNibbles(E, In[0], llvm::cast<Constant>(Call.getArgOperand(1)));
   case Opcode::MultiplyHigh:
     return multiplyHigh(E, In[0], In[1]);
   case Opcode::Pack:

@@ -49,6 +49,8 @@ static void setUp(CompilerInstance &CI, Options Opts) {
 
   setRippleWarningLevel(warningLevel(CI.getDiagnostics(), Opts));
   Opts.Ripple.Sink = sinkInto(CI.getDiagnostics());
+  Opts.Ripple.Contracts =
+      CI.getLangOpts().getDefaultFPContractMode() != LangOptions::FPM_Off;
   Opts.OpenOutput = [&CI] { return CI.createDefaultOutputFile(false); };
 
   CodeGenOptions &CodeGen = CI.getCodeGenOpts();

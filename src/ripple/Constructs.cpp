@@ -44,6 +44,8 @@ constexpr std::array Signatures = std::to_array<Signature>({
     {Reinterpret, "reinterp", nullptr, 0},
     {FromVector, "from_vec", "vec_to_ripple", 0, 2, 2},
     {ToVector, "to_vec", nullptr, NoBlock, 1, 2},
+    {Position, "position", nullptr, NoBlock, 0, 1},
+    {Carryless, "clmul"},
     {AddSat, "add_sat"},
     {SubSat, "sub_sat"},
     {ShlSat, "shl_sat"},
@@ -196,7 +198,7 @@ bool needsOtherLanes(const Instruction &I) {
   // A path that aborts picks the first lane, which is the one that gets there.
   std::optional<Construct> Kind = constructOf(&I);
   return Kind && Kind != Construct::Arguments && Kind != Construct::Pick &&
-         Kind != Construct::Collides;
+         Kind != Construct::Collides && Kind != Construct::Carryless;
 }
 
 } // namespace lanewise::ripple

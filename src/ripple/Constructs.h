@@ -36,6 +36,8 @@ enum class Construct : uint8_t {
   Reinterpret, ///< U reinterp(block, T)
   FromVector,  ///< T from_vec(block, ptr elements, count, i1 exact)
   ToVector,    ///< void to_vec(ptr elements, count, i1 exact, T)
+  Position,    ///< i64 position(most, T): each lane's index in flat order
+  Carryless,   ///< i64 clmul(i64, i64)
   AddSat,      ///< T add_sat(T, T)
   SubSat,      ///< T sub_sat(T, T)
   ShlSat,      ///< T shl_sat(T, T)

@@ -74,12 +74,14 @@ bool ModuleVectorizer::vectorize(
                            .Written = Written,
                            .Specialise = Specialise};
   Diagnostics Diags;
-  bool Done =
-      Vectorizer{.Calls = Calls, .Context = Context, .Stages = Opts.Stages}.run(
-          F, Diags, [&](const Inferred &Facts) {
-            if (Inspect)
-              Inspect(Facts, Diags);
-          });
+  bool Done = Vectorizer{.Calls = Calls,
+                         .Context = Context,
+                         .Stages = Opts.Stages,
+                         .Contracts = Opts.Contracts}
+                  .run(F, Diags, [&](const Inferred &Facts) {
+                    if (Inspect)
+                      Inspect(Facts, Diags);
+                  });
   Results[&F] = std::move(Diags);
   return Done;
 }

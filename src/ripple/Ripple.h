@@ -14,6 +14,9 @@ struct Options {
   /// Bitcode files of vector candidates.
   std::vector<std::string> Libraries;
   bool LinkLibraries = true;
+  /// Whether products may be fused into sums. Those round a reduction may then
+  /// be regrouped too.
+  bool Contracts = false;
   /// Run the verifiers of LLVM and of Predicated SSA after every stage.
   block::StageWatcher Stages;
   DiagnosticSink Sink;

@@ -20,6 +20,8 @@ struct Vectorizer {
   const InferenceContext &Context;
   /// Whether to run the verifiers after every stage.
   block::StageWatcher Stages;
+  /// As in the options.
+  bool Contracts;
 };
 
 } // namespace lanewise::ripple

@@ -77,6 +77,10 @@ Value *Target::hasLane(Builder &B, Value *Mask) const {
   return B.CreateIsNotNull(maskBits(B, Mask).Integer);
 }
 
+Value *Target::maskToBits(Builder &B, Value *Mask) const {
+  return B.CreateBitCast(Mask, B.getIntNTy(widthOf(Mask)));
+}
+
 SmallVector<Value *, 4> Target::loadRecords(Builder &B, const Records &From,
                                             Align Alignment, bool) const {
   unsigned Lanes = From.Field->getNumElements();
@@ -172,6 +176,30 @@ Value *Target::addDistances(Builder &B, Value *Sum, Value *Left,
   return addAdjacent(B, Sum, B.CreateSub(Larger, Smaller), /*Signed=*/false);
 }
 
+/// With every fourth bit alone, no carry reaches the next bit that counts.
+Value *Target::multiplyCarryless(Builder &B, Value *Left, Value *Right) const {
+  constexpr uint64_t EveryFourth = 0x1111111111111111;
+  if (isa<Constant>(Left))
+    std::swap(Left, Right);
+  if (auto *Known = dyn_cast<Constant>(Right);
+      Known && Known->isAllOnesValue()) {
+    for (unsigned Distance = 1; Distance < 64; Distance *= 2)
+      Left = B.CreateXor(Left, B.CreateShl(Left, Distance));
+    return Left;
+  }
+  Value *Result = Constant::getNullValue(Left->getType());
+  for (unsigned Phase : seq(4U)) {
+    Value *Part = Constant::getNullValue(Left->getType());
+    for (unsigned Own : seq(4U)) {
+      Value *First = B.CreateAnd(Left, EveryFourth << Own);
+      Value *Second = B.CreateAnd(Right, EveryFourth << (Phase - Own) % 4);
+      Part = B.CreateXor(B.CreateMul(First, Second), Part);
+    }
+    Result = B.CreateOr(B.CreateAnd(Part, EveryFourth << Phase), Result);
+  }
+  return Result;
+}
+
 Value *Target::multiplyAsShorts(Builder &B, Bytes Left, Bytes Right) {
   Type *Shorts = Left.Lanes->getType()->getWithNewBitWidth(16);
   Value *First = B.CreateIntCast(Left.Lanes, Shorts, Left.Signed);
@@ -199,6 +227,19 @@ Value *Target::rotate(Builder &, Value *, Value *) const {
 
 std::pair<Value *, Value *> Target::compress(Builder &, Value *,
                                              Value *) const {
+  llvm_unreachable("the target has no such instruction");
+}
+
+Value *Target::addByteTiles(Builder &, Value *, Bytes, Bytes) const {
+  llvm_unreachable("the target has no such instruction");
+}
+
+std::pair<Value *, Value *> Target::lookUpNibbles(Builder &, Value *,
+                                                  Constant *) const {
+  llvm_unreachable("the target has no such instruction");
+}
+
+Value *Target::addRealPairs(Builder &, Value *, Value *, Value *) const {
   llvm_unreachable("the target has no such instruction");
 }
 

@@ -25,6 +25,8 @@ struct Bytes {
   bool Signed;
   /// How many bits hold every value, with the sign if there is one.
   unsigned Bits = 8;
+  /// Whether it is never -128, and so can be negated.
+  bool IsSymmetric = false;
 };
 
 /// An instruction that picks cells of a table by run-time indices.
@@ -114,6 +116,9 @@ public:
   /// These two use only instructions through which Valgrind follows each bit.
   virtual MaskBits maskBits(Builder &B, Value *Mask) const;
   virtual Value *hasLane(Builder &B, Value *Mask) const;
+  /// An integer with one bit for each lane of \p Mask. Requires: their number
+  /// is a power of two, up to 64.
+  virtual Value *maskToBits(Builder &B, Value *Mask) const;
 
   // Memory.
 
@@ -224,6 +229,12 @@ public:
   /// Requires: if only one factor is signed, it is the right one.
   virtual Value *addByteProducts(Builder &B, Value *Sum, Bytes Left,
                                  Bytes Right, bool Loose) const;
+  /// Whether one instruction multiplies two rows of eight bytes by two columns.
+  virtual bool addsByteTiles() const { return false; }
+  /// If so: in each 128 bits, lane `2 * r + c` gets the products of row r and
+  /// column c. Requires: if only one factor is signed, it is the columns.
+  virtual Value *addByteTiles(Builder &B, Value *Sum, Bytes Rows,
+                              Bytes Columns) const;
   /// Whether addPairs is an instruction, for factors of \p Bits.
   virtual bool addsPairsOf(unsigned /*Bits*/) const { return false; }
   /// Two adjacent products to a lane: of signed shorts, or of an unsigned byte
@@ -235,10 +246,24 @@ public:
   /// The distances between unsigned bytes, loosely.
   virtual Value *addDistances(Builder &B, Value *Sum, Value *Left,
                               Value *Right) const;
+  /// Whether one instruction turns each half of a byte into an entry of a
+  /// table.
+  virtual bool looksUpNibbles() const { return false; }
+  /// If so: two registers of bytes from one, the low half of each first.
+  virtual std::pair<Value *, Value *>
+  lookUpNibbles(Builder &B, Value *Packed, llvm::Constant *Table) const;
+  /// The low half of the product of two polynomials over GF(2).
+  virtual Value *multiplyCarryless(Builder &B, Value *Left, Value *Right) const;
 
   // Reals.
 
   virtual bool hasFMA() const { return false; }
+  /// Whether it adds products of \p Short reals to floats as they are. For
+  /// `bfloat`, that may round in any way and flush denormals.
+  virtual bool addsRealPairs(llvm::Type * /*Short*/) const { return false; }
+  /// If so: two products to a lane, loosely.
+  virtual Value *addRealPairs(Builder &B, Value *Sum, Value *Left,
+                              Value *Right) const;
   /// Whether `floor` and its kin are instructions.
   virtual bool roundsVectors() const { return false; }
   /// Whether the minimum that is one instruction is the one that keeps a NaN.

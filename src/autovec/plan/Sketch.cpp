@@ -18,6 +18,8 @@ namespace lanewise::autovec {
 
 namespace {
 
+constexpr StringLiteral SketchName = "lanewise_sketch";
+
 constexpr StringLiteral ForecastName = "lanewise.forecast";
 
 /// About how many lanes \p L goes through, one by one.
@@ -78,7 +80,7 @@ MDNode *Forecast::addTo(MDNode *LoopID, LLVMContext &Context) const {
 static Function *createLike(Function &Real, ArrayRef<Type *> Params) {
   Function *F = Function::Create(
       FunctionType::get(Type::getVoidTy(Real.getContext()), Params, false),
-      Function::PrivateLinkage, "lanewise_sketch", Real.getParent());
+      Function::PrivateLinkage, SketchName, Real.getParent());
   copyTarget(Real, *F);
   F->removeFnAttr(Attribute::NoReturn);
   return F;
@@ -97,6 +99,10 @@ Sketch::Sketch(const Analyses &With, FunctionAnalysisManager &AM)
   if (!Context.isDiagnosticsHotnessThresholdSetFromPSI())
     RemarkThreshold = Context.getDiagnosticsHotnessThreshold();
   Context.setDiagnosticsHotnessThreshold(UINT64_MAX);
+}
+
+bool Sketch::isSketch(const Function &F) {
+  return F.getName().starts_with(SketchName);
 }
 
 Sketch::~Sketch() {

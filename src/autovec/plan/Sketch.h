@@ -38,6 +38,7 @@ public:
   /// Leaves the module as it was.
   ~Sketch();
 
+  static bool isSketch(const llvm::Function &F);
   llvm::Function &function() const { return *F; }
 
   llvm::Value *unknown(llvm::Type *Ty);

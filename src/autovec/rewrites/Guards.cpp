@@ -7,6 +7,7 @@
 ///         for (j...)                else the nest as it was
 
 #include "autovec/LoopID.h"
+#include "autovec/plan/Sketch.h"
 #include "autovec/rewrites/Steps.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 
@@ -28,6 +29,9 @@ struct Guard {
 bool testsCount(Value *Test, const Loop &Inner, ScalarEvolution &SE) {
   if (auto *Frozen = dyn_cast<FreezeInst>(Test))
     Test = Frozen->getOperand(0);
+  // A sketch has lost the test, which has passed in the real function.
+  if (isa<Argument>(Test) && Sketch::isSketch(*Inner.getHeader()->getParent()))
+    return true;
   const SCEV *Count = SE.getSymbolicMaxBackedgeTakenCount(&Inner);
   auto IsInCount = [&](const SCEV *Leaf) {
     return isa<SCEVUnknown, SCEVAddRecExpr>(Leaf) &&

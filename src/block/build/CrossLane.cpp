@@ -5,7 +5,7 @@ using namespace llvm;
 namespace lanewise::block {
 
 static Block combine(Builder &B, Opcode Is, const Block &Value, DimSet Dims,
-                     Combiner By) {
+                     Combiner By, bool Loose = false) {
   const Shape &Whole = Value.shape();
   Dims &= Whole.dims();
   if (Dims == 0)
@@ -15,9 +15,12 @@ static Block combine(Builder &B, Opcode Is, const Block &Value, DimSet Dims,
   if (Result.isScalar() && isa<Constant>(Value.value()) &&
       Value.Element->isIntegerTy())
     return B.CreateUnaryIntrinsic(By.Reduction, Value.value());
-  CallInst *Call =
-      Op{.Is = Is, .Whole = Whole, .Along = Dims, .Function = By.name()}.create(
-          B, typeOf(Result, Value.Element), Value.value());
+  CallInst *Call = Op{.Is = Is,
+                      .Whole = Whole,
+                      .Along = Dims,
+                      .Loose = Loose,
+                      .Function = By.name()}
+                       .create(B, typeOf(Result, Value.Element), Value.value());
   if (isa<FPMathOperator>(Call))
     Call->setFastMathFlags(By.Flags);
   return {Result, Call};
@@ -30,8 +33,9 @@ static Block move(Builder &B, Opcode Is, const Block &Value, llvm::Value *How) {
               B, Value.value()->getType(), {Value.value(), How})};
 }
 
-Block reduce(Builder &B, const Block &Value, DimSet Dims, Combiner By) {
-  return combine(B, Opcode::Reduce, Value, Dims, By);
+Block reduce(Builder &B, const Block &Value, DimSet Dims, Combiner By,
+             bool Loose) {
+  return combine(B, Opcode::Reduce, Value, Dims, By, Loose);
 }
 
 Block scan(Builder &B, const Block &Value, DimSet Dims, Combiner By) {

@@ -10,7 +10,8 @@
 
 namespace lanewise::block {
 
-Block reduce(Builder &B, const Block &Value, DimSet Dims, Combiner By);
+Block reduce(Builder &B, const Block &Value, DimSet Dims, Combiner By,
+             bool Loose = false);
 Block scan(Builder &B, const Block &Value, DimSet Dims, Combiner By);
 
 Block permute(Builder &B, const Block &Value, const Block &Indices);

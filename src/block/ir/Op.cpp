@@ -45,6 +45,7 @@ constexpr Traits AllTraits[] = {
     {.Name = "has_lane"},
     {.Name = "first_lane"},
     {.Name = "contract", .Speculatable = true},
+    {.Name = "nibbles", .Speculatable = true},
     {.Name = "multiply_high", .Speculatable = true},
     {.Name = "pack", .Speculatable = true},
     {.Name = "math"},

@@ -62,8 +62,13 @@ enum class Opcode : uint8_t {
   /// that lane of x and y make. They are products of "bytes" or of signed
   /// "shorts", or the "distances" between unsigned bytes. With "byte_pairs" the
   /// lanes are shorts, the bytes of x are unsigned and those of y signed, and
-  /// the two products together must fit a signed short.
+  /// the two products together must fit a signed short. With "byte_tiles", four
+  /// lanes take the products of two rows of 8 bytes in x and two columns in y.
+  /// With "halves" and "bfloats" the sum is of floats.
   Contract,
+  /// (x, table): lane k is the entry that the kth half of a byte of x picks
+  /// from 16 constant bytes.
+  Nibbles,
   /// (x, y): the high half of a product of unsigned shorts.
   MultiplyHigh,
   /// (x, y): signed shorts or ints, clamped to half their size. Each 128 bits
@@ -114,10 +119,11 @@ struct Op {
   /// For a group of fields, bit k says that one lies k elements into a record.
   unsigned Fields = 0;
   /// For products of bytes: the bits that hold every value of each factor, and
-  /// with bits 0 and 1, which of the factors are signed. For a pack, bit 0 says
-  /// that the result is.
+  /// with bits 0 and 1, which of the factors are signed. Bits 2 and 3 say that
+  /// they are never -128. For a pack, bit 0 says that the result is signed.
   unsigned LeftBits = 0, RightBits = 0, Signed = 0;
-  /// 1 if a contraction may add a term to any of an aligned four lanes.
+  /// 1 if a contraction may add a term to any of an aligned four lanes. For a
+  /// reduction, 1 if the floating-point sums round it may be regrouped.
   unsigned Loose = 0;
   /// An operator such as "add", or a function such as "exp".
   llvm::StringRef Function = {};

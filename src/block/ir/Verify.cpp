@@ -180,16 +180,21 @@ void Checker::checkOperands() {
     operand(Whole, Boolean);
     result({}, integer(Own.Is == HasLane ? 1 : 64));
     break;
-  case Contract:
-    require(is_contained({"bytes", "byte_pairs", "shorts", "distances"},
-                         Own.Function),
+  case Contract: {
+    bool OfReals = is_contained({"halves", "bfloats"}, Own.Function);
+    require(OfReals || is_contained({"bytes", "byte_pairs", "byte_tiles",
+                                     "shorts", "distances"},
+                                    Own.Function),
             "unknown operator");
-    operand(Whole,
-            operand(Whole,
-                    operand(Whole,
-                            result(Whole, integer(Own.Function == "byte_pairs"
-                                                      ? 16
-                                                      : 32)))));
+    Type *Packed = integer(Own.Function == "byte_pairs" ? 16 : 32);
+    operand(Whole, result(Whole, OfReals ? Type::getFloatTy(Call.getContext())
+                                         : Packed));
+    operand(Whole, operand(Whole, Packed));
+    break;
+  }
+  case Nibbles:
+    operand(Shape(Whole.size() / 2), result(Whole, integer(8)));
+    operand(Shape(16), integer(8));
     break;
   case MultiplyHigh:
     operand(Whole, operand(Whole, result(Whole, integer(16))));

@@ -11,6 +11,7 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/MDBuilder.h"
+#include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/PromoteMemToReg.h"
 
@@ -123,6 +124,27 @@ void cache(const LookUp &Own, SmallVectorImpl<AllocaInst *> &Ends) {
   pointAt(*Own.Gather, Copy, Own.Entries);
 }
 
+/// What \p Index can be where \p Mask, which may be null, holds.
+ConstantRange rangeUnder(Value *Mask, Value *Index, unsigned Depth = 0) {
+  using namespace PatternMatch;
+  constexpr unsigned MaxDepth = 4;
+  unsigned Bits = elementBits(Index);
+  Value *Left = nullptr;
+  Value *Right = nullptr;
+  CmpPredicate Test;
+  const APInt *Limit = nullptr;
+  if (Mask && Depth < MaxDepth &&
+      match(Mask, m_LogicalAnd(m_Value(Left), m_Value(Right))))
+    return rangeUnder(Left, Index, Depth + 1)
+        .intersectWith(rangeUnder(Right, Index, Depth + 1));
+  if (!Mask || !match(Mask, m_ICmp(Test, m_Value(Left), m_APInt(Limit))) ||
+      !match(Index, m_ZExtOrSExtOrSelf(m_Specific(Left))))
+    return ConstantRange::getFull(Bits);
+  ConstantRange Passes = ConstantRange::makeExactICmpRegion(Test, *Limit);
+  return isa<SExtInst>(Index) ? Passes.sextOrTrunc(Bits)
+                              : Passes.zextOrTrunc(Bits);
+}
+
 } // namespace
 
 bool cacheTables(Function &F, FunctionAnalysisManager &AM,
@@ -134,9 +156,10 @@ bool cacheTables(Function &F, FunctionAnalysisManager &AM,
   for (Instruction &I : make_filter_range(instructions(F), isOpenGather)) {
     Access Where = Access::of(I).value();
     Indexed Place = Where.Scattered.value();
-    uint64_t Last = Known[Place.Index].getUnsignedMax().getLimitedValue();
-    if (Last >= MaxEntries || Last == 0 ||
-        !Known[Place.Index].isAllNonNegative())
+    ConstantRange Indices = Known[Place.Index].intersectWith(
+        rangeUnder(Where.Bits, Place.Index), ConstantRange::Unsigned);
+    uint64_t Last = Indices.getUnsignedMax().getLimitedValue();
+    if (Last >= MaxEntries || Last == 0 || !Indices.isAllNonNegative())
       continue;
     auto Entries = static_cast<unsigned>(Last + 1);
     const Loop *L = AM.getResult<LoopAnalysis>(F).getLoopFor(I.getParent());

@@ -1,15 +1,19 @@
 #include "block/transforms/Transforms.h"
 
 #include "block/transforms/CacheTables.h"
+#include "block/transforms/Constants.h"
+#include "block/transforms/FixedIndices.h"
 #include "block/transforms/Gathers.h"
 #include "block/transforms/Groups.h"
+#include "block/transforms/MaskBits.h"
 #include "block/transforms/MergeLoads.h"
-#include "block/transforms/narrow/DeferTotals.h"
+#include "block/transforms/contract/DeferTotals.h"
+#include "block/transforms/contract/Depth.h"
+#include "block/transforms/contract/Sums.h"
 #include "block/transforms/narrow/Idioms.h"
 #include "block/transforms/narrow/Narrow.h"
 #include "block/transforms/narrow/SmallInvariants.h"
 #include "block/transforms/narrow/SplitLanes.h"
-#include "block/transforms/narrow/Sums.h"
 #include "block/transforms/narrow/Taps.h"
 #include "llvm/Transforms/InstCombine/InstCombine.h"
 #include "llvm/Transforms/Scalar/ADCE.h"
@@ -36,18 +40,24 @@ bool splitLanesOf(Function &F, FunctionAnalysisManager &AM,
 }
 
 constexpr Transform Transforms[] = {
+    {.Name = "fold-constants",
+     .Run = [](Function &F, FunctionAnalysisManager &,
+               const Target &) { return foldConstants(F); }},
+    {.Name = "shuffle-indices", .Run = shuffleFixedIndices},
     {.Name = "merge-loads",
      .Run = [](Function &F, FunctionAnalysisManager &,
                const Target &) { return mergeLoads(F); }},
+    {.Name = "find-depth", .Run = findDepth},
     {.Name = "group-fields", .Run = groupFields, .IsAlwaysRun = true},
     {.Name = "cache-tables", .Run = cacheTables},
     {.Name = "fit-gathers", .Run = withoutAnalyses<fitGathers>},
     {.Name = "restate-idioms",
      .Run = [](Function &F, FunctionAnalysisManager &,
                const Target &) { return restateIdioms(F); }},
+    {.Name = "restate-mask-bits", .Run = withoutAnalyses<restateMaskBits>},
     {.Name = "defer-totals", .Run = deferTotals},
     // Narrowing would hide the products of a sum.
-    {.Name = "condense-sums", .Run = withoutAnalyses<condenseSums>},
+    {.Name = "condense-sums", .Run = condenseSums},
     {.Name = "test-taps", .Run = withoutAnalyses<testTaps>},
     {.Name = "test-invariants", .Run = withoutAnalyses<testSmallInvariants>},
     {.Name = "narrow", .Run = withoutAnalyses<narrowArithmetic>},

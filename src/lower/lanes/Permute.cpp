@@ -3,6 +3,7 @@
 #include "lower/lanes/Compress.h"
 #include "lower/lanes/Reduce.h"
 #include "lower/memory/Memory.h"
+#include "lower/memory/Table.h"
 #include "support/Vectors.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/Analysis/VectorUtils.h"
@@ -146,6 +147,9 @@ Grid permute(Emitter &E, const Grid &Value, const Grid &Indices) {
         return wrap(E, E.CreateFreeze(In[0]), Whole.size());
       });
   Grid Sources = flatten(E, Value, Value.Element);
+  if (Sources.Registers.size() > 1 || Value.Element->getScalarSizeInBits() < 32)
+    if (std::optional<Grid> Found = lookUp(E, Value, Wrapped))
+      return *Found;
   if (Sources.Registers.size() > MaxPermutedRegisters) {
     AllocaInst *Table = spill(E, Value);
     Access Where = denseAccess(E, Table, Whole, Value.Element);

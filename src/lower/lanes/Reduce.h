@@ -30,6 +30,9 @@ Grid scan(Emitter &E, Grid Value, DimSet Dims, Combiner Op);
 /// How many of the Booleans \p Chosen hold, as an integer of type \p Ty.
 llvm::Value *countLanes(Emitter &E, const Grid &Chosen, llvm::Type *Ty);
 
+/// An integer with a bit for each lane, of at most 64, in flat order.
+llvm::Value *bitsOf(Emitter &E, const Grid &Chosen);
+
 } // namespace lanewise::lower
 
 #endif

@@ -117,4 +117,26 @@ Grid lookUp(Emitter &E, const block::Access &Load, const block::TablePlan &Plan,
   return E.cast(Instruction::BitCast, Found, Load.Element);
 }
 
+std::optional<Grid> lookUp(Emitter &E, const Grid &Table, const Grid &Indices) {
+  constexpr unsigned MostPermutes = 8;
+  unsigned Bits = Table.Element->getScalarSizeInBits();
+  unsigned Count = Table.shape().size();
+  if (!is_contained({8U, 16U, 32U}, Bits) || E.dataLayout().isBigEndian())
+    return std::nullopt;
+  for (unsigned CellBits : {Bits, 32U}) {
+    std::optional<Permuter> Using = E.target().permuterFor(CellBits);
+    if (!Using || Count * Bits > MostPermutes * Using->Reach * CellBits ||
+        !isUIntN(CellBits, Count - 1))
+      continue;
+    Grid Entries = E.reshape(
+        E.cast(Instruction::BitCast, E.freeze(Table), E.getIntNTy(Bits)),
+        Shape(Count));
+    Grid Found = Lookup(E, *Using, Entries).run(Indices);
+    return E.cast(Instruction::BitCast,
+                  E.cast(Instruction::Trunc, Found, Entries.Element),
+                  Table.Element);
+  }
+  return std::nullopt;
+}
+
 } // namespace lanewise::lower

@@ -14,6 +14,10 @@ namespace lanewise::lower {
 Grid lookUp(Emitter &E, const block::Access &Load, const block::TablePlan &Plan,
             const Grid &Indices);
 
+/// Likewise among the lanes of \p Table, in flat order. Fails unless the target
+/// has a permute for lanes so narrow.
+std::optional<Grid> lookUp(Emitter &E, const Grid &Table, const Grid &Indices);
+
 } // namespace lanewise::lower
 
 #endif

@@ -142,26 +142,29 @@ std::optional<Block> CallEmitter::callOnce(const Candidate &Vector,
 std::optional<Block> CallEmitter::callInPieces(const Candidate &Vector,
                                                ArrayRef<Block> Args) {
   SmallVector<Candidate::Operand, 4> Params = parametersOf(Vector);
-  unsigned Width =
-      find_if(Params, [](auto &Param) { return Param.IsVector; })->Lanes.size();
-  const Shape &Whole = Plan.Run;
   SmallVector<Block> Results;
-  for (unsigned Start = 0; Start < Whole.size(); Start += Width) {
+  for (unsigned Number : seq(divideCeil(Plan.Run.size(), Vector.width()))) {
     SmallVector<Block> Pieces(Args);
-    for (auto [Declared, Arg, Piece] : zip(Params, Args, Pieces))
-      if (Declared.IsVector)
-        Piece = B.rearrange(Shape(Width), Arg.Element, [&](const Coord &At) {
-          return Start + At[0] < Whole.size()
-                     ? Arg.at(Whole.coordOf(Start + At[0]))
-                     : LaneRef{.Source = Constant::getNullValue(Arg.Element)};
-        });
+    for (auto [Declared, Arg, Piece] : zip(Params, Args, Pieces)) {
+      if (!Declared.IsVector)
+        continue;
+      Shape Whole = Vector.shapeIn(Plan.Run, Declared);
+      unsigned Width = Declared.Lanes.size();
+      Piece = B.rearrange(Shape(Width), Arg.Element, [&](const Coord &At) {
+        unsigned Flat = Number * Width + At[0];
+        return Flat < Whole.size()
+                   ? Arg.at(Whole.coordOf(Flat))
+                   : LaneRef{.Source = Constant::getNullValue(Arg.Element)};
+      });
+    }
     if (std::optional<Block> Result = callOnce(Vector, Pieces))
       Results.push_back(*Result);
   }
   if (Results.empty())
     return std::nullopt;
-  Type *Element = Original.getType();
-  return B.rearrange(Whole, Element, [&](const Coord &At) {
+  Shape Whole = Vector.shapeIn(Plan.Run, Vector.Result.value());
+  unsigned Width = Results.front().shape().size();
+  return B.rearrange(Whole, Original.getType(), [&](const Coord &At) {
     const Block &Piece = Results[Whole.flatIndex(At) / Width];
     return Piece.at(Piece.shape().coordOf(Whole.flatIndex(At) % Width));
   });

@@ -164,7 +164,11 @@ static Error fitLanes(const CandidateName &Name, Signature &Types) {
   block::Shape All;
   for (const Tensor &Operand : make_filter_range(Operands, isVector)) {
     std::optional<block::Shape> Both = broadcast(All, Operand.Lanes);
-    if (Name.ElementWise ? !All.isScalar() && All.size() != Operand.Lanes.size()
+    // Without a mask, several lanes of one may go with one lane of another.
+    auto [Fewer, More] = std::minmax({All.size(), Operand.Lanes.size()});
+    bool Correspond = Fewer == More || (!Name.Masked && More % Fewer == 0 &&
+                                        has_single_bit(More / Fewer));
+    if (Name.ElementWise ? !All.isScalar() && !Correspond
                          : Name.Masked && !Both)
       return createStringError("its operands have the shapes " + All.str() +
                                " and " + Operand.Lanes.str() +

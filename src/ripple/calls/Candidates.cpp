@@ -38,6 +38,38 @@ static Candidate::Operand operandOf(const Tensor &T, LLVMContext &Context) {
       .Element = Element, .Lanes = T.Lanes, .IsVector = !T.Lanes.isScalar()};
 }
 
+unsigned Candidate::width() const {
+  unsigned Most = Result ? Result->Lanes.size() : 1;
+  for (const Operand &Param : Params)
+    Most = std::max(Most, Param.Lanes.size());
+  return Most;
+}
+
+bool Candidate::resizes() const {
+  auto IsShorter = [&](const Operand &Own) {
+    return Own.IsVector && ratioOf(Own) != 1;
+  };
+  return ElementWise &&
+         (any_of(Params, IsShorter) || (Result && IsShorter(*Result)));
+}
+
+std::optional<block::Shape>
+Candidate::runFor(ArrayRef<block::Shape> Args) const {
+  std::optional<block::Shape> All = block::Shape();
+  for (auto [Param, Given] : zip_equal(Params, Args)) {
+    block::Shape Widest = Given;
+    if (Param.IsVector && !Given.isScalar())
+      Widest[0] *= ratioOf(Param);
+    All = All && Param.IsVector ? broadcast(*All, Widest) : All;
+  }
+  auto Divides = [&](const Operand &Own) {
+    return !Own.IsVector || (*All)[0] % ratioOf(Own) == 0;
+  };
+  return All && all_of(Params, Divides) && (!Result || Divides(*Result))
+             ? All
+             : std::nullopt;
+}
+
 /// Whether each of \p Types is one value of \p Fn, and each scalar is itself.
 static bool fitsABI(const Function &Fn, const Signature &Types) {
   auto Fits = [&](const Tensor &T, Type *Passed) {
@@ -144,19 +176,19 @@ static bool fits(const Candidate &C, const CandidateQuery &Query) {
   if (C.Result && C.Result->Lanes.rank() > Query.Rank)
     return false;
 
-  std::optional<block::Shape> All = block::Shape();
   for (auto [Param, Arg, Given] : zip(C.Params, Query.Args, Query.ArgShapes)) {
     if (Param.Element != Arg->getType() || Param.Lanes.rank() > Query.Rank)
       return false;
-    if (C.ElementWise && Param.IsVector ? !(All = broadcast(*All, Given))
-                                        : Given != Param.Lanes)
+    if (!(C.ElementWise && Param.IsVector) && Given != Param.Lanes)
       return false;
   }
   bool AllScalar =
       all_of(Query.ArgShapes, std::mem_fn(&block::Shape::isScalar));
   // Pieces can be put together only if each lane has a result of its own.
   if (C.ElementWise)
-    return !AllScalar && (!C.Result || C.Result->IsVector);
+    return !AllScalar && C.runFor(Query.ArgShapes) &&
+           (!C.Result || C.Result->IsVector) &&
+           (isa<CallBase>(Query.Call) || !C.resizes());
   if (Query.Block)
     return !C.Result || broadcast(C.Result->Lanes, *Query.Block);
   return !AllScalar;

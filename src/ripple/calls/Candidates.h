@@ -23,6 +23,22 @@ struct Candidate {
     bool IsVector;
   };
 
+  /// The most lanes of any operand.
+  unsigned width() const;
+  /// How many of those go with one lane of \p Own.
+  unsigned ratioOf(const Operand &Own) const {
+    return width() / Own.Lanes.size();
+  }
+  /// Whether it is element-wise, with operands of unequal numbers of lanes.
+  bool resizes() const;
+  /// If it is element-wise, the shape of the widest lanes for such arguments.
+  std::optional<block::Shape> runFor(llvm::ArrayRef<block::Shape> Args) const;
+  /// The shape that \p Own has in such a \p Run.
+  block::Shape shapeIn(block::Shape Run, const Operand &Own) const {
+    Run[0] /= ratioOf(Own);
+    return Run;
+  }
+
   llvm::Function *Fn;
   /// Of the scalar function, with its namespace.
   std::string ScalarName;

@@ -100,7 +100,8 @@ bool ShapeChecker::checkAgreement(const Instruction &I) {
   // A specialised function or a candidate takes each argument as it is.
   if (auto Plan = Facts.Calls.find(&I);
       (Plan != Facts.Calls.end() &&
-       !(Plan->second.Vector && Plan->second.Vector->ElementWise)) ||
+       !(Plan->second.Vector && Plan->second.Vector->ElementWise &&
+         !Plan->second.Vector->resizes())) ||
       constructOf(&I) == Construct::Arguments)
     return true;
   SmallVector<const Value *> Inputs(I.operand_values());
@@ -314,6 +315,13 @@ void ShapeChecker::checkConstruct(const CallBase &Call, Construct Kind) {
              "the amount of 'ripple_rotate' must be a scalar, but has shape " +
                  shapeOf(Arg(1)).str() +
                  "; 'ripple_permute' takes an index per lane",
+             Arg(1));
+    break;
+  case Construct::Position:
+    if (uint64_t Most = constantAt(Call, 0).value_or(0); Whole.size() > Most)
+      refuse(Call,
+             "a block of shape " + Whole.str() + " has more lanes than the " +
+                 Twine(Most) + " bits of an integer",
              Arg(1));
     break;
   case Construct::Stack:

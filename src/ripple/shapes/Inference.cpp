@@ -122,9 +122,12 @@ std::optional<CallPlan> Inference::planCandidate(Instruction &I,
                   (Plan.Run | Block.value_or(Shape())).dims()) != 0});
   if (!Plan.Vector)
     return std::nullopt;
+  if (Plan.Vector->resizes())
+    Plan.Run = Plan.Vector->runFor(Shapes).value();
   if (const std::optional<Candidate::Operand> &Returned = Plan.Vector->Result)
-    Plan.Result =
-        Plan.Vector->ElementWise && !Block ? Plan.Run : Returned->Lanes;
+    Plan.Result = Plan.Vector->ElementWise && !Block
+                      ? Plan.Vector->shapeIn(Plan.Run, *Returned)
+                      : Returned->Lanes;
   Plan.Run = Plan.Run | Plan.Result;
   return Plan;
 }

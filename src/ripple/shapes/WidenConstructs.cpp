@@ -23,9 +23,9 @@ constexpr Combiner Lowest{.Reduction = Intrinsic::vector_reduce_umin};
 class ConstructWidener final : public Widener {
 public:
   ConstructWidener(pssa::Function &Body, const Inferred &Facts,
-                   const Target &Machine)
+                   const Target &Machine, bool Contracts)
       : Widener(Body, Facts.Lanes, Machine, {Body.source(), "ripple"}),
-        Facts(Facts) {
+        Facts(Facts), Contracts(Contracts) {
     B.PromotesLocals = true;
     Matrix = Machine.matrixUnitFor(*this);
     remarkOnShapes(Remarks, Body, Facts, Machine);
@@ -59,6 +59,7 @@ private:
   void leave(const CallInst &Call, const Mask &Active);
 
   const Inferred &Facts;
+  bool Contracts;
   /// For each `exits`, the lowest lane that has left.
   DenseMap<const Value *, AllocaInst *> ExitRecords;
 };
@@ -89,8 +90,10 @@ Block ConstructWidener::combine(const CallInst &Call, Construct Kind,
   if (isa<FPMathOperator>(Call))
     Op.Flags = Call.getFastMathFlags();
   Block Blended = Active.blend(B, Terms, Op.neutral(Terms.Element));
-  return Kind == Construct::Reduce ? reduce(B, Blended, Dims, Op)
-                                   : scan(B, Blended, Dims, Op);
+  return Kind == Construct::Reduce
+             ? reduce(B, Blended, Dims, Op,
+                      /*Loose=*/Contracts && Op.name().ends_with("add"))
+             : scan(B, Blended, Dims, Op);
 }
 
 Block ConstructWidener::slice(const CallInst &Call) {
@@ -258,6 +261,15 @@ std::optional<Widened> ConstructWidener::widenConstruct(CallInst &Call,
   case Construct::Compress:
   case Construct::Expand:
     return Widened{pack(Call, Kind, Active)};
+  case Construct::Position:
+    return Widened{
+        toBlock(B, Affine::dense(B.getInt64(0), Whole, B.getInt64(1), B), Whole,
+                Call.getType())};
+  case Construct::Carryless:
+    return Widened{B.map({arg(Call, 0), arg(Call, 1)}, Call.getType(),
+                         [&](ArrayRef<Value *> In) {
+                           return B.target().multiplyCarryless(B, In[0], In[1]);
+                         })};
   case Construct::Stack:
     return Widened{stack(Call)};
   case Construct::Reshape:
@@ -357,9 +369,10 @@ void remarkVectorized(Function &F, const Shapes &Lanes, const Target &Machine) {
 
 } // namespace
 
-void widen(pssa::Function &Body, const Inferred &Facts, const Target &Machine) {
+void widen(pssa::Function &Body, const Inferred &Facts, const Target &Machine,
+           bool Contracts) {
   remarkVectorized(Body.source(), Facts.Lanes, Machine);
-  ConstructWidener(Body, Facts, Machine).run();
+  ConstructWidener(Body, Facts, Machine, Contracts).run();
 }
 
 } // namespace lanewise::ripple

@@ -11,7 +11,8 @@
 namespace lanewise::ripple {
 
 /// Requires: checkShapes found no error.
-void widen(pssa::Function &Body, const Inferred &Facts, const Target &Machine);
+void widen(pssa::Function &Body, const Inferred &Facts, const Target &Machine,
+           bool Contracts);
 
 } // namespace lanewise::ripple
 

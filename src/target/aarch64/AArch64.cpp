@@ -29,7 +29,8 @@ bool hasScalableVectors(const Function &F) {
 
 AArch64Target::AArch64Target(const Function &F, const TargetTransformInfo &TTI)
     : Target(F, TTI), Streams(isStreaming(F)), MayStream(mayBeStreaming(F)),
-      NEON(has("+neon") && !MayStream), SVE(hasScalableVectors(F)) {
+      NEON(has("+neon") && !MayStream), SVE(hasScalableVectors(F)),
+      OwnsTable(false) {
   if (Attribute Range = F.getFnAttribute(Attribute::VScaleRange);
       SVE && Range.isValid())
     RegisterBits = SVEGranuleBits * Range.getVScaleRangeMin();
@@ -67,6 +68,30 @@ MaskBits AArch64Target::maskBits(Builder &B, Value *Mask) const {
 
 Value *AArch64Target::hasLane(Builder &B, Value *Mask) const {
   return isWide() ? B.CreateOrReduce(Mask) : Target::hasLane(B, Mask);
+}
+
+/// Each lane keeps its own bit of a byte, and neighbours are then added.
+Value *AArch64Target::maskToBits(Builder &B, Value *Mask) const {
+  constexpr unsigned Lanes = NEONBits / 8;
+  if (!NEON || widthOf(Mask) < 2 * Lanes || DL.isBigEndian())
+    return Target::maskToBits(B, Mask);
+  Constant *Weights = ConstantVector::get(
+      map_to_vector(seq(Lanes), [&](unsigned Lane) -> Constant * {
+        return B.getInt8(1 << Lane % 8);
+      }));
+  SmallVector<Value *, 4> Parts;
+  for (unsigned First = 0; First < widthOf(Mask); First += Lanes)
+    Parts.push_back(B.CreateAnd(
+        B.CreateSExt(sliceOf(B, Mask, First, Lanes), Weights->getType()),
+        Weights));
+  auto AddPairs = [&](Value *Low, Value *High) {
+    return B.CreateBinaryIntrinsic(aarch64_neon_addp, Low, High);
+  };
+  Value *Low = AddPairs(Parts[0], Parts[1]);
+  Value *All =
+      AddPairs(Low, Parts.size() == 2 ? Low : AddPairs(Parts[2], Parts[3]));
+  return B.CreateExtractElement(
+      asIntegers(B, AddPairs(All, All), widthOf(Mask)), uint64_t{0});
 }
 
 /// The back end finds NEON's forms itself, but they have no mask.

@@ -40,6 +40,7 @@ public:
                     Value *Count) const override;
   MaskBits maskBits(Builder &B, Value *Mask) const override;
   Value *hasLane(Builder &B, Value *Mask) const override;
+  Value *maskToBits(Builder &B, Value *Mask) const override;
 
   bool prefersGathers() const override { return isWide() && !Streams; }
   /// NEON multiplies by a lane of a register directly.
@@ -71,8 +72,20 @@ public:
   bool addsByteProducts(unsigned Bits, bool Mixed) const override;
   Value *addByteProducts(Builder &B, Value *Sum, Bytes Left, Bytes Right,
                          bool Loose) const override;
+  bool addsByteTiles() const override { return NEON && has("+i8mm"); }
+  Value *addByteTiles(Builder &B, Value *Sum, Bytes Rows,
+                      Bytes Columns) const override;
+  bool looksUpNibbles() const override { return OwnsTable; }
+  std::pair<Value *, Value *>
+  lookUpNibbles(Builder &B, Value *Packed,
+                llvm::Constant *Table) const override;
+  Value *multiplyCarryless(Builder &B, Value *Left,
+                           Value *Right) const override;
 
   bool hasFMA() const override { return true; }
+  bool addsRealPairs(llvm::Type *Short) const override;
+  Value *addRealPairs(Builder &B, Value *Sum, Value *Left,
+                      Value *Right) const override;
   bool roundsVectors() const override { return true; }
   bool minimumKeepsNaN() const override { return true; }
   /// They use NEON.
@@ -98,6 +111,8 @@ private:
   /// Whether NEON's instructions may be used, as they may not when streaming.
   bool NEON;
   bool SVE;
+  /// Whether it may put what it likes in ZT0, SME2's register for a table.
+  bool OwnsTable;
 };
 
 } // namespace lanewise::aarch64

@@ -1,6 +1,7 @@
 #include "target/aarch64/AArch64.h"
 
 #include "target/aarch64/Registers.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/IR/IntrinsicsAArch64.h"
 #include "llvm/IR/PatternMatch.h"
 
@@ -9,6 +10,15 @@ using namespace llvm;
 namespace lanewise::aarch64 {
 
 using namespace Intrinsic;
+
+/// An instruction of SVE whose result is like its first operand.
+static Value *inSVE(IRBuilderBase &B, ID Which, ArrayRef<Value *> Operands) {
+  auto Scalable = map_to_vector<3>(
+      Operands, [&](Value *Operand) { return toScalable(B, Operand); });
+  return fromScalable(
+      B, B.CreateIntrinsic(Scalable.front()->getType(), Which, Scalable),
+      widthOf(Operands.front()));
+}
 
 Value *AArch64Target::multiplyHigh(Builder &B, Value *Left,
                                    Value *Right) const {
@@ -40,13 +50,10 @@ Value *AArch64Target::addByteProducts(Builder &B, Value *Sum, Bytes Left,
                                std::array{aarch64_neon_udot, aarch64_neon_usdot,
                                           aarch64_neon_sdot}[Signs],
                                {Sum, Left.Lanes, Right.Lanes});
-    Value *Whole =
-        B.CreateIntrinsic(scalableOf(B.getInt32Ty()),
-                          std::array{aarch64_sve_udot, aarch64_sve_usdot,
-                                     aarch64_sve_sdot}[Signs],
-                          {toScalable(B, Sum), toScalable(B, Left.Lanes),
-                           toScalable(B, Right.Lanes)});
-    return fromScalable(B, Whole, Lanes);
+    return inSVE(B,
+                 std::array{aarch64_sve_udot, aarch64_sve_usdot,
+                            aarch64_sve_sdot}[Signs],
+                 {Sum, Left.Lanes, Right.Lanes});
   }
   if (!NEON || 32 * Lanes != NEONBits)
     return Target::addByteProducts(B, Sum, Left, Right, Loose);
@@ -70,6 +77,56 @@ Value *AArch64Target::addByteProducts(Builder &B, Value *Sum, Bytes Left,
   return Loose ? B.CreateAdd(B.CreateAdd(Sum, Low), High)
                : B.CreateAdd(Sum, B.CreateIntrinsic(Ty, aarch64_neon_addp,
                                                     {Low, High}));
+}
+
+Value *AArch64Target::addByteTiles(Builder &B, Value *Sum, Bytes Rows,
+                                   Bytes Columns) const {
+  unsigned Signs = Rows.Signed + Columns.Signed;
+  if (!isWide())
+    return B.CreateIntrinsic(Sum->getType(),
+                             std::array{aarch64_neon_ummla, aarch64_neon_usmmla,
+                                        aarch64_neon_smmla}[Signs],
+                             {Sum, Rows.Lanes, Columns.Lanes});
+  return inSVE(B,
+               std::array{aarch64_sve_ummla, aarch64_sve_usmmla,
+                          aarch64_sve_smmla}[Signs],
+               {Sum, Rows.Lanes, Columns.Lanes});
+}
+
+std::pair<Value *, Value *>
+AArch64Target::lookUpNibbles(Builder &B, Value *Packed, Constant *Table) const {
+  return Target::lookUpNibbles(B, Packed, Table);
+}
+
+Value *AArch64Target::multiplyCarryless(Builder &B, Value *Left,
+                                        Value *Right) const {
+  if (!NEON || !has("+aes") || Left->getType()->isVectorTy() ||
+      DL.isBigEndian())
+    return Target::multiplyCarryless(B, Left, Right);
+  Value *Product = B.CreateIntrinsic(aarch64_neon_pmull64, {Left, Right});
+  return B.CreateExtractElement(asIntegers(B, Product, 64), uint64_t{0});
+}
+
+bool AArch64Target::addsRealPairs(Type *Short) const {
+  if (Short->isBFloatTy())
+    return has("+bf16") && (NEON || SVE);
+  return NEON && !isWide() ? has("+fp16fml") : Streams || has("+sve2");
+}
+
+Value *AArch64Target::addRealPairs(Builder &B, Value *Sum, Value *Left,
+                                   Value *Right) const {
+  auto Add = [&](ID InNEON, ID Scalable) {
+    Sum = NEON && !isWide()
+              ? B.CreateIntrinsic(Sum->getType(), InNEON, {Sum, Left, Right})
+              : inSVE(B, Scalable, {Sum, Left, Right});
+  };
+  if (Left->getType()->getScalarType()->isBFloatTy()) {
+    Add(aarch64_neon_bfdot, aarch64_sve_bfdot);
+  } else {
+    Add(aarch64_neon_fmlal, aarch64_sve_fmlalb);
+    Add(aarch64_neon_fmlal2, aarch64_sve_fmlalt);
+  }
+  return Sum;
 }
 
 Value *AArch64Target::scale(Builder &B, Value *X, Value *Power) const {

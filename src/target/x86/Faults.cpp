@@ -5,6 +5,7 @@
 #include "support/Vectors.h"
 #include "target/Target.h"
 #include "target/generic/StackRestores.h"
+#include "target/x86/HalfLoads.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/InstructionSimplify.h"
@@ -236,6 +237,9 @@ PreservedAnalyses AvoidFaultsPass::run(Function &F,
     Changed |= storeSingleLanes(F);
     Changed |= avoidSSE4A(F);
     Changed |= keepMasksOutOfLoops(F, AM);
+    if (hasFeature(F, "+avx2") && hasFeature(F, "+f16c") &&
+        !hasFeature(F, "+avx512fp16"))
+      Changed |= broadcastHalfLoads(F);
   }
   return Changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
 }

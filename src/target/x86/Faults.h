@@ -13,6 +13,7 @@
 ///   become an IFMA instruction that cannot be.
 /// - Shuffles become `insertq` and `extrq`, which have no AVX encoding. Among
 ///   instructions that do, each costs as much as a hundred others.
+/// - The load of a half waits for an unrelated register: see HalfLoads.h.
 
 #ifndef LANEWISE_TARGET_X86_FAULTS_H
 #define LANEWISE_TARGET_X86_FAULTS_H

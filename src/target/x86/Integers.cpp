@@ -21,6 +21,7 @@ constexpr Family PMADDWD{x86_sse2_pmadd_wd, x86_avx2_pmadd_wd,
                          x86_avx512_pmaddw_d_512};
 constexpr Family PMADDUBSW{x86_ssse3_pmadd_ub_sw_128, x86_avx2_pmadd_ub_sw,
                            x86_avx512_pmaddubs_w_512};
+constexpr Family PSIGNB{x86_ssse3_psign_b_128, x86_avx2_psign_b, not_intrinsic};
 constexpr Family PSADBW{x86_sse2_psad_bw, x86_avx2_psad_bw,
                         x86_avx512_psad_bw_512};
 constexpr Family PMULHUW{x86_sse2_pmulhu_w, x86_avx2_pmulhu_w,
@@ -121,6 +122,27 @@ bool X86Target::useOwnInstructions(Function &F) const {
   return Changed;
 }
 
+/// Four products of signed bytes in each lane, by the instruction for mixed
+/// signs.
+static Value *signedProducts(IRBuilderBase &B, Bytes Left, Bytes Right) {
+  auto Widen = [&](Value *Pairs, int Factor) {
+    return call(B, PMADDWD,
+                {Pairs, ConstantInt::getSigned(Pairs->getType(), Factor)});
+  };
+  if (!Right.IsSymmetric)
+    std::swap(Left, Right);
+  if (Right.IsSymmetric && widthOf(Left.Lanes) <= 32) {
+    Value *Size =
+        B.CreateBinaryIntrinsic(Intrinsic::abs, Left.Lanes, B.getFalse());
+    Value *Turned = call(B, PSIGNB, {Right.Lanes, Left.Lanes});
+    return Widen(call(B, PMADDUBSW, {Size, Turned}), 1);
+  }
+  // The top bit counts negatively. Two products fit a short once negated.
+  Value *Low = call(B, PMADDUBSW, {B.CreateAnd(Left.Lanes, 0x7F), Right.Lanes});
+  Value *Top = call(B, PMADDUBSW, {B.CreateAnd(Left.Lanes, 0x80), Right.Lanes});
+  return Widen(B.CreateSub(Top, Low), -1);
+}
+
 bool X86Target::addsByteProducts(unsigned Bits, bool Mixed) const {
   return Mixed && ((has("+avx512vnni") && has("+avx512vl")) ||
                    (has("+avxvnni") && Bits < 512));
@@ -145,6 +167,8 @@ Value *X86Target::addByteProducts(Builder &B, Value *Sum, Bytes Left,
     Value *Even = Only(0x00FF);
     return B.CreateAdd(Sum, B.CreateAdd(Even, Only(0xFF00)));
   }
+  if (Left.Signed && has("+ssse3"))
+    return B.CreateAdd(Sum, signedProducts(B, Left, Right));
   auto Extend = [&](Bytes Of, bool Odd) {
     Value *Pairs = asIntegers(B, Of.Lanes, 16);
     Value *OnTop = Odd ? Pairs : B.CreateShl(Pairs, 8);
@@ -167,6 +191,17 @@ Value *X86Target::addPairs(Builder &B, Value *Sum, Value *Left,
 Value *X86Target::addDistances(Builder &B, Value *Sum, Value *Left,
                                Value *Right) const {
   return B.CreateAdd(Sum, asIntegers(B, call(B, PSADBW, {Left, Right}), 32));
+}
+
+Value *X86Target::multiplyCarryless(Builder &B, Value *Left,
+                                    Value *Right) const {
+  if (!has("+pclmul") || Left->getType()->isVectorTy())
+    return Target::multiplyCarryless(B, Left, Right);
+  Value *First = B.CreateVectorSplat(2, Left);
+  Value *Second = B.CreateVectorSplat(2, Right);
+  return B.CreateExtractElement(
+      B.CreateIntrinsic(x86_pclmulqdq, {First, Second, B.getInt8(0)}),
+      uint64_t{0});
 }
 
 } // namespace lanewise::x86

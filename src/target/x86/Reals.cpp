@@ -1,3 +1,4 @@
+#include "support/Vectors.h"
 #include "target/x86/X86.h"
 
 #include "llvm/ADT/Sequence.h"
@@ -70,6 +71,15 @@ Value *X86Target::floatTrapsAreOff(Builder &B) const {
   B.CreateIntrinsic(x86_sse_stmxcsr, Slot);
   return B.CreateIsNull(
       B.CreateAnd(B.CreateNot(B.CreateLoad(B.getInt32Ty(), Slot)), Masked));
+}
+
+Value *X86Target::addRealPairs(Builder &B, Value *Sum, Value *Left,
+                               Value *Right) const {
+  constexpr std::array Forms{Intrinsic::x86_avx512bf16_dpbf16ps_128,
+                             Intrinsic::x86_avx512bf16_dpbf16ps_256,
+                             Intrinsic::x86_avx512bf16_dpbf16ps_512};
+  return B.CreateIntrinsic(Forms[Log2_32(widthOf(Sum) / 4)],
+                           {Sum, Left, Right});
 }
 
 } // namespace lanewise::x86

@@ -62,8 +62,15 @@ public:
   bool addsDistances() const override { return true; }
   Value *addDistances(Builder &B, Value *Sum, Value *Left,
                       Value *Right) const override;
+  Value *multiplyCarryless(Builder &B, Value *Left,
+                           Value *Right) const override;
 
   bool hasFMA() const override { return has("+fma"); }
+  bool addsRealPairs(llvm::Type *Short) const override {
+    return Short->isBFloatTy() && has("+avx512bf16") && has("+avx512vl");
+  }
+  Value *addRealPairs(Builder &B, Value *Sum, Value *Left,
+                      Value *Right) const override;
   bool roundsVectors() const override { return has("+sse4.1"); }
   bool convertsHalves() const override { return has("+f16c"); }
   bool flushesBFloats() const override {

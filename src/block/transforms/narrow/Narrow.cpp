@@ -3,6 +3,7 @@
 #include "block/ir/Op.h"
 #include "support/Vectors.h"
 #include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/IR/CFG.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -55,6 +56,16 @@ unsigned opcodeFor(const Instruction &I, bool Signed) {
   }
 }
 
+/// Whether bytes that are shifted by \p Amounts can be so a word at a time.
+bool isEvenInWords(const Value *Amounts) {
+  const auto *Known = dyn_cast<Constant>(Amounts);
+  return getSplatValue(Amounts) ||
+         (Known && all_of(seq(widthOf(Amounts)), [&](unsigned Lane) {
+            return Known->getAggregateElement(Lane) ==
+                   Known->getAggregateElement(Lane & ~3U);
+          }));
+}
+
 class Narrower {
 public:
   Narrower(Function &F, const Target &Machine, const Ranges &Known)
@@ -103,7 +114,7 @@ private:
 unsigned Narrower::laneBits(const Instruction &I, unsigned AtLeast) const {
   // Division by a constant multiplies too, as do unequal shifts.
   bool Multiplies = I.getOpcode() == Instruction::Mul || I.isIntDivRem() ||
-                    (I.isShift() && !getSplatValue(I.getOperand(1)));
+                    (I.isShift() && !isEvenInWords(I.getOperand(1)));
   return std::max({bit_ceil(AtLeast),
                    Known.sourceOf(&I) ? Known.sourceOf(&I) : 16,
                    Multiplies && !Machine.multipliesBytes() ? 16U : 8U});

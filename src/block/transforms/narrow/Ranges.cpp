@@ -1,10 +1,12 @@
 #include "block/transforms/narrow/Ranges.h"
 
+#include "block/ir/Access.h"
 #include "block/ir/Op.h"
 #include "support/Vectors.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/Analysis/ConstantFolding.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/CFG.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -146,6 +148,26 @@ ConstantRange sumOf(const ConstantRange &Each, uint64_t Count) {
       .truncate(Each.getBitWidth());
 }
 
+/// If every lane of \p I is an entry of a table of constants.
+std::optional<ConstantRange> rangeOfTable(const Instruction &I) {
+  std::optional<Access> Load = Access::of(I);
+  auto *Table = Load && Load->Scattered && !Load->isMasked()
+                    ? dyn_cast_if_present<Constant>(Load->Scattered->Table)
+                    : nullptr;
+  if (!Table)
+    return std::nullopt;
+  ConstantRange All = ConstantRange::getEmpty(elementBits(&I));
+  for (uint64_t Index : seq(Load->Scattered->Entries)) {
+    auto *Entry = dyn_cast_or_null<ConstantInt>(ConstantFoldLoadFromConstPtr(
+        Table, Load->Element, APInt(64, Index * elementBits(&I) / 8),
+        I.getDataLayout()));
+    if (!Entry)
+      return std::nullopt;
+    All = All.unionWith(Entry->getValue(), ConstantRange::Signed);
+  }
+  return All;
+}
+
 } // namespace
 
 Fit::Fit(const ConstantRange &Range) : Signed(!Range.isAllNonNegative()) {
@@ -182,12 +204,17 @@ ConstantRange Ranges::operator[](const Value *V) const {
 ConstantRange Ranges::rangeOf(const Instruction &I) const {
   auto In = [&](unsigned Index) { return (*this)[I.getOperand(Index)]; };
   if (const auto *Binary = dyn_cast<BinaryOperator>(&I))
-    return In(0).binaryOp(Binary->getOpcode(), In(1));
+    return match(&I, m_DisjointOr(m_Value(), m_Value()))
+               ? In(0).add(In(1)).intersectWith(In(0).binaryOr(In(1)),
+                                                ConstantRange::Signed)
+               : In(0).binaryOp(Binary->getOpcode(), In(1));
   if (isa<ZExtInst, SExtInst, TruncInst>(I))
     return In(0).castOp(cast<CastInst>(I).getOpcode(), elementBits(&I));
   if (const auto *Call = dyn_cast<CallInst>(&I);
       Call && Call->getRange() && !isa<IntrinsicInst>(I))
     return Call->getRange().value();
+  if (std::optional<ConstantRange> Entries = rangeOfTable(I))
+    return *Entries;
   if (isBroadcast(&I) || isa<ExtractElementInst>(I))
     return In(0);
   if (std::optional<Op> Own = Op::of(&I);

@@ -6,15 +6,17 @@
 ///       s = s + zext(a) * sext(b)         =>      s = contract s, a, b
 ///     reduce.add s    ; 64 lanes                reduce.add s    ; 16 lanes
 
-#ifndef LANEWISE_BLOCK_TRANSFORMS_NARROW_SUMS_H
-#define LANEWISE_BLOCK_TRANSFORMS_NARROW_SUMS_H
+#ifndef LANEWISE_BLOCK_TRANSFORMS_CONTRACT_SUMS_H
+#define LANEWISE_BLOCK_TRANSFORMS_CONTRACT_SUMS_H
 
 #include "target/Target.h"
+
+#include "llvm/IR/PassManager.h"
 
 namespace lanewise::block {
 
 /// Returns whether \p F changed.
-bool condenseSums(llvm::Function &F, const Target &Machine);
+bool condenseSums(llvm::Function &F, llvm::FunctionAnalysisManager &AM, const Target &Machine);
 
 } // namespace lanewise::block
 
