@@ -12,6 +12,10 @@ namespace lanewise::block {
 /// Returns whether \p F changed.
 bool mergeLoads(llvm::Function &F);
 
+/// Loads of a few bytes each, which lie side by side, become parts of one. Each
+/// would otherwise go through a scalar register.
+bool joinShortLoads(llvm::Function &F);
+
 } // namespace lanewise::block
 
 #endif

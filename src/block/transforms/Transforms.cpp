@@ -58,6 +58,10 @@ constexpr Transform Transforms[] = {
     {.Name = "defer-totals", .Run = deferTotals},
     // Narrowing would hide the products of a sum.
     {.Name = "condense-sums", .Run = condenseSums},
+    {.Name = "alternate-sums", .Run = alternateSums},
+    {.Name = "join-loads",
+     .Run = [](Function &F, FunctionAnalysisManager &,
+               const Target &) { return joinShortLoads(F); }},
     {.Name = "test-taps", .Run = withoutAnalyses<testTaps>},
     {.Name = "test-invariants", .Run = withoutAnalyses<testSmallInvariants>},
     {.Name = "narrow", .Run = withoutAnalyses<narrowArithmetic>},

@@ -78,15 +78,19 @@ Value *Lookup::resize(Value *Register, unsigned Lanes) {
 }
 
 Grid Lookup::run(const Grid &Indices) {
-  // The index of an inactive lane may be poison, which must not spread.
-  Grid Result =
-      E.spread(E.freeze(E.map(Indices, E.getIntNTy(Using.CellBits),
-                              [&](ArrayRef<Value *> In) {
-                                return E.CreateZExtOrTrunc(
-                                    In[0], In[0]->getType()->getWithNewBitWidth(
-                                               Using.CellBits));
-                              })),
-               Layout(Indices.shape(), Width));
+  // Every byte shuffle has a quick form for so few, in registers of any size.
+  constexpr unsigned FewBytes = 16;
+  if (Using.CellBits == 8 && Entries.shape().size() <= FewBytes) {
+    Using.Reach = FewBytes;
+    Width = std::clamp(bit_ceil(Indices.shape().size()), FewBytes, Width);
+  }
+  Grid Result = E.spread(
+      E.map(Indices, E.getIntNTy(Using.CellBits),
+            [&](ArrayRef<Value *> In) {
+              return E.CreateZExtOrTrunc(
+                  In[0], In[0]->getType()->getWithNewBitWidth(Using.CellBits));
+            }),
+      Layout(Indices.shape(), Width));
   for (Value *&Register : Result.Registers) {
     Value *Index = resize(Register, Width);
     Value *Cell = search(0, divideCeil(Entries.shape().size(), PerCell),
@@ -111,7 +115,9 @@ Grid lookUp(Emitter &E, const block::Access &Load, const block::TablePlan &Plan,
       Instruction::Trunc,
       E.freeze(load(E, denseAccess(E, From.Table, Shape(From.Entries), Bits))),
       Entry);
-  Grid Found = Lookup(E, Plan.Using, Entries).run(Indices);
+  // The index of an inactive lane may be poison, which must not spread.
+  Grid Found = Lookup(E, Plan.Using, Entries)
+                   .run(Load.isMasked() ? E.freeze(Indices) : Indices);
   Found =
       E.cast(Instruction::ZExt, E.cast(Instruction::Trunc, Found, Entry), Bits);
   return E.cast(Instruction::BitCast, Found, Load.Element);
@@ -131,7 +137,7 @@ std::optional<Grid> lookUp(Emitter &E, const Grid &Table, const Grid &Indices) {
     Grid Entries = E.reshape(
         E.cast(Instruction::BitCast, E.freeze(Table), E.getIntNTy(Bits)),
         Shape(Count));
-    Grid Found = Lookup(E, *Using, Entries).run(Indices);
+    Grid Found = Lookup(E, *Using, Entries).run(E.freeze(Indices));
     return E.cast(Instruction::BitCast,
                   E.cast(Instruction::Trunc, Found, Entries.Element),
                   Table.Element);

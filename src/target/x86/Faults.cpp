@@ -5,7 +5,6 @@
 #include "support/Vectors.h"
 #include "target/Target.h"
 #include "target/generic/StackRestores.h"
-#include "target/x86/HalfLoads.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/InstructionSimplify.h"
@@ -43,6 +42,29 @@ void hideStoreMasks(Function &F) {
     ElementCount Lanes = cast<VectorType>(Mask->getType())->getElementCount();
     Mask.set(B.CreateAnd(Mask, B.CreateVectorSplat(Lanes, True)));
   }
+}
+
+/// By repeating each across a register, which waits for nothing.
+bool broadcastHalves(Function &F) {
+  constexpr unsigned Loaded = 8, Converted = 4;
+  bool Changed = false;
+  for (Instruction &I : make_early_inc_range(instructions(F))) {
+    Value *Half = nullptr;
+    if (!I.getType()->isFloatTy() || !match(&I, m_FPExt(m_Value(Half))) ||
+        !isa<LoadInst>(Half) || !Half->getType()->isHalfTy())
+      continue;
+    IRBuilder<> B(&I);
+    Value *Bits = B.CreateBitCast(Half, B.getInt16Ty());
+    Value *Halves =
+        B.CreateBitCast(fenced(B, B.CreateVectorSplat(Loaded, Bits)),
+                        FixedVectorType::get(B.getHalfTy(), Loaded));
+    Value *Floats = B.CreateFPExt(sliceOf(B, Halves, 0, Converted),
+                                  FixedVectorType::get(I.getType(), Converted));
+    I.replaceAllUsesWith(B.CreateExtractElement(Floats, uint64_t{0}));
+    I.eraseFromParent();
+    Changed = true;
+  }
+  return Changed;
 }
 
 bool storeSingleLanes(Function &F) {
@@ -239,7 +261,7 @@ PreservedAnalyses AvoidFaultsPass::run(Function &F,
     Changed |= keepMasksOutOfLoops(F, AM);
     if (hasFeature(F, "+avx2") && hasFeature(F, "+f16c") &&
         !hasFeature(F, "+avx512fp16"))
-      Changed |= broadcastHalfLoads(F);
+      Changed |= broadcastHalves(F);
   }
   return Changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
 }

@@ -13,7 +13,8 @@
 ///   become an IFMA instruction that cannot be.
 /// - Shuffles become `insertq` and `extrq`, which have no AVX encoding. Among
 ///   instructions that do, each costs as much as a hundred others.
-/// - The load of a half waits for an unrelated register: see HalfLoads.h.
+/// - A half is loaded into a part of `xmm0`, and so waits for whatever is
+///   computed there, which in a loop is often the running sum.
 
 #ifndef LANEWISE_TARGET_X86_FAULTS_H
 #define LANEWISE_TARGET_X86_FAULTS_H

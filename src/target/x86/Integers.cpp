@@ -1,6 +1,7 @@
 #include "target/x86/X86.h"
 
 #include "support/Vectors.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicsX86.h"
@@ -22,6 +23,8 @@ constexpr Family PMADDWD{x86_sse2_pmadd_wd, x86_avx2_pmadd_wd,
 constexpr Family PMADDUBSW{x86_ssse3_pmadd_ub_sw_128, x86_avx2_pmadd_ub_sw,
                            x86_avx512_pmaddubs_w_512};
 constexpr Family PSIGNB{x86_ssse3_psign_b_128, x86_avx2_psign_b, not_intrinsic};
+constexpr Family PSHUFB{x86_ssse3_pshuf_b_128, x86_avx2_pshuf_b,
+                        x86_avx512_pshuf_b_512};
 constexpr Family PSADBW{x86_sse2_psad_bw, x86_avx2_psad_bw,
                         x86_avx512_psad_bw_512};
 constexpr Family PMULHUW{x86_sse2_pmulhu_w, x86_avx2_pmulhu_w,
@@ -107,12 +110,58 @@ static Value *extendedHalf(Instruction &I) {
                          I.getType(), Signed);
 }
 
+/// With AVX-512 it would widen the bytes, though each word has one amount.
+static Value *shiftedInWords(Instruction &I) {
+  Constant *Amounts = nullptr;
+  if (elementBits(&I) != 8 || widthOf(&I) % 4 != 0 ||
+      !match(&I, m_LogicalShift(m_Value(), m_ImmConstant(Amounts))) ||
+      Amounts->getSplatValue())
+    return nullptr;
+  SmallVector<Constant *> OfWords;
+  for (unsigned Lane : seq(widthOf(&I))) {
+    auto *Own = dyn_cast<ConstantInt>(Amounts->getAggregateElement(Lane));
+    if (!Own || Own != Amounts->getAggregateElement(Lane & ~3U) || Own->uge(8))
+      return nullptr;
+    if (Lane % 4 == 0)
+      OfWords.push_back(
+          ConstantInt::get(I.getContext(), Own->getValue().zext(32)));
+  }
+  IRBuilder<> B(&I);
+  auto Shift = cast<BinaryOperator>(I).getOpcode();
+  Value *Words =
+      B.CreateBinOp(Shift, asIntegers(B, B.CreateFreeze(I.getOperand(0)), 32),
+                    ConstantVector::get(OfWords));
+  return B.CreateAnd(
+      asIntegers(B, Words, 8),
+      B.CreateBinOp(Shift, Constant::getAllOnesValue(I.getType()), Amounts));
+}
+
+/// What is added to each entry that is looked up can be added to the table.
+static Value *offsetTable(Instruction &I) {
+  Instruction *Found = nullptr;
+  Constant *Offset = nullptr;
+  if (!match(&I,
+             m_Add(m_OneUse(m_Instruction(Found)), m_ImmConstant(Offset))) ||
+      !isa<CallInst>(Found) || !Offset->getSplatValue() ||
+      !is_contained(PSHUFB, cast<CallInst>(Found)->getIntrinsicID()))
+    return nullptr;
+  Value *Table = Found->getOperand(0);
+  Value *Indices = Found->getOperand(1);
+  if (!isa<Constant>(Table) || !isKnownNonNegative(Indices, I.getDataLayout()))
+    return nullptr;
+  IRBuilder<> B(&I);
+  return B.CreateCall(cast<CallInst>(I.getOperand(0))->getCalledFunction(),
+                      {B.CreateAdd(Table, Offset), Indices});
+}
+
 bool X86Target::useOwnInstructions(Function &F) const {
   bool Changed = false;
   for (Instruction &I : instructions(F)) {
-    if (!isa<FixedVectorType>(I.getType()) || !isa<CastInst>(I))
+    if (!isa<FixedVectorType>(I.getType()))
       continue;
-    Value *New = extendedHalf(I);
+    Value *New = isa<CastInst>(I) ? extendedHalf(I) : offsetTable(I);
+    if (!New && has("+avx512bw"))
+      New = shiftedInWords(I);
     if (!New && has("+ssse3"))
       New = roundedProduct(I, byteRegisterBits());
     if (New)

@@ -105,11 +105,15 @@ unsigned X86Target::permutedRegisters(unsigned Bits) const {
 
 Value *X86Target::lookUp(Builder &B, const Permuter &Using,
                          ArrayRef<Value *> Table, Value *Indices) const {
+  constexpr std::array PSHUFB{x86_ssse3_pshuf_b_128, x86_avx2_pshuf_b,
+                              x86_avx512_pshuf_b_512};
   if (Table.size() == 2)
     return B.CreateIntrinsic(Using.ID, {Table[0], Indices, Table[1]});
   // A byte shuffle gives 0 for an index whose top bit is set.
   if (Using.CellBits == 8)
-    Indices = B.CreateAnd(Indices, ShuffledBytes - 1);
+    return B.CreateIntrinsic(
+        PSHUFB[Log2_32(widthOf(Indices) / ShuffledBytes)],
+        {Table[0], B.CreateAnd(Indices, ShuffledBytes - 1)});
   return B.CreateIntrinsic(Using.ID, {Table[0], Indices});
 }
 

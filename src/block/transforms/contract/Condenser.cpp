@@ -6,6 +6,7 @@
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/PatternMatch.h"
+#include <numeric>
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
@@ -63,12 +64,21 @@ private:
   void survey(Value *V, bool IsRoot);
   bool chooseShape();
   bool chooseTiles();
+  void chooseStack();
 
-  View scaleOf(IRBuilderBase &B, Value *V, unsigned Each) const;
-  View factorOf(IRBuilderBase &B, Value *V, Value *Condition, Type *Narrow,
-                ArrayRef<unsigned> Picks) const;
+  View scaleOf(IRBuilderBase &B, ArrayRef<Value *> Stacked) const;
+  View factorOf(IRBuilderBase &B, ArrayRef<Value *> Stacked, Value *Condition,
+                Type *Narrow, ArrayRef<unsigned> Picks) const;
+  ConstantRange rangeOf(ArrayRef<Product> Some, Value *Product::*Side) const {
+    ConstantRange Range = ConstantRange::getEmpty(32);
+    for (const Product &P : Some)
+      Range = Range.unionWith(Known[P.*Side].sextOrTrunc(32),
+                              ConstantRange::Signed);
+    return Range;
+  }
   SmallVector<unsigned> picksOf(unsigned Each, unsigned Part) const;
-  BytePair bytesOf(IRBuilderBase &B, const Product &P, unsigned Part) const;
+  BytePair bytesOf(IRBuilderBase &B, ArrayRef<Product> Stacked,
+                   unsigned Part) const;
   Value *addPlain(IRBuilderBase &B, Value *Sum, Value *V) const;
   Value *addWords(IRBuilderBase &B, Value *Sum, StringRef Function,
                   Type *Narrow, Value *Left, Value *Right,
@@ -100,8 +110,12 @@ private:
   unsigned Ratio = 1;
   Shape Whole;
   bool InTiles = false;
+  /// So many terms lie side by side, where one alone would not fill a register.
+  unsigned Stack = 1;
 
   SmallVector<Product> Surveyed;
+  /// Divides the number of products in each sum. It is 1 unless all are alike.
+  unsigned Together = 0;
   /// The greatest magnitude of an integer that is converted to a float.
   double Converted = 0;
 };
@@ -238,12 +252,14 @@ void Condenser::survey(Value *V, bool IsRoot) {
         Span = has_single_bit(Span) ? Span / 2 : Span & -Span;
   };
   if (V->getType()->isIntOrIntVectorTy()) {
+    size_t Before = Surveyed.size();
     for (const Product &P : productsOf(V, IsRoot)) {
       Note(P.Scales);
       Ratio = std::max(Ratio, P.ratio());
-      if (!isShared(P.Left) && !isa<Constant>(P.Left))
+      if (P.Is != Kind::Plain || (!isShared(P.Left) && !isa<Constant>(P.Left)))
         Surveyed.push_back(P);
     }
+    Together = std::gcd(Together, Surveyed.size() - Before);
     return;
   }
   SmallVector<RealTerm> Terms;
@@ -252,8 +268,10 @@ void Condenser::survey(Value *V, bool IsRoot) {
     Note(T.Scales);
     if (T.Is == RealTerm::Kind::Pairs)
       Ratio = std::max(Ratio, 2U);
-    if (T.Is != RealTerm::Kind::Integers)
+    if (T.Is != RealTerm::Kind::Integers) {
+      Together = isShared(T.Core[0]) || isa<Constant>(T.Core[0]) ? Together : 1;
       continue;
+    }
     Converted = std::max(Converted, magnitudeOf(Known[T.Core[0]]));
     survey(T.Core[0], /*IsRoot=*/false);
   }
@@ -300,6 +318,7 @@ bool Condenser::chooseShape() {
   // What the terms are depends on the span, which their scales may shorten.
   for (unsigned Before = 0; std::exchange(Before, Span) != Span;) {
     Surveyed.clear();
+    Together = 0;
     Ratio = 1;
     for (Instruction *I : Members)
       if (isTotal(*I))
@@ -325,36 +344,64 @@ bool Condenser::chooseShape() {
          2 * Ratio * Converted < INT32_MAX)
     Ratio *= 2;
   Whole = Kept;
-  Whole[0] = Row / Ratio;
+  chooseStack();
+  Whole[0] = Row / Ratio * Stack;
   return true;
+}
+
+void Condenser::chooseStack() {
+  if (!Kept.isScalar() || Ratio != 4 || !has_single_bit(Row) ||
+      any_of(Surveyed,
+             [&](const Product &P) {
+               const Product &Like = Surveyed.front();
+               return P.Is != Kind::Bytes || P.Condition ||
+                      P.Times != Like.Times || P.Shift != Like.Shift ||
+                      P.Scales.size() != Like.Scales.size() ||
+                      P.Scales.size() > 1 ||
+                      (P.Scales != Like.Scales &&
+                       getSplatValue(P.Scales.front())) ||
+                      P.Dropped != Like.Dropped ||
+                      P.Left->getType() != Like.Left->getType() ||
+                      P.Right->getType() != Like.Right->getType();
+             }) ||
+      Fit(rangeOf(Surveyed, &Product::Left)).Bits > 8 ||
+      Fit(rangeOf(Surveyed, &Product::Right)).Bits > 8)
+    return;
+  // More than two would cost more to put together than they save.
+  if (Together != 0 && Together % 2 == 0 &&
+      2 * 8 * Row <= Machine.byteRegisterBits())
+    Stack = 2;
 }
 
 /// \p Each old lanes for each new one. All the parts together have every lane.
 SmallVector<unsigned> Condenser::picksOf(unsigned Each, unsigned Part) const {
   unsigned Length = Span / Ratio * Each;
-  return map_to_vector(seq(Whole.size() * Each), [&](unsigned Lane) {
+  return map_to_vector(seq(Whole.size() / Stack * Each), [&](unsigned Lane) {
     return Order[Lane / Length * Span + Part * Length + Lane % Length];
   });
 }
 
-SmallVector<LaneRef> lanesOf(Value *V, ArrayRef<unsigned> Picks) {
-  return map_to_vector(Picks, [&](unsigned Lane) {
-    return LaneRef{.Source = V, .Lane = static_cast<int>(Lane)};
-  });
+SmallVector<LaneRef> lanesOf(ArrayRef<Value *> Stacked,
+                             ArrayRef<unsigned> Picks) {
+  SmallVector<LaneRef> Lanes;
+  for (Value *V : Stacked)
+    for (unsigned Lane : Picks)
+      Lanes.push_back({.Source = V, .Lane = static_cast<int>(Lane)});
+  return Lanes;
 }
 
-View Condenser::scaleOf(IRBuilderBase &B, Value *V, unsigned Each) const {
-  Shape Fine = Whole;
-  Fine[0] *= Each;
-  return Lanes.pick(B, lanesOf(V, picksOf(Each, 0)), Fine);
+View Condenser::scaleOf(IRBuilderBase &B, ArrayRef<Value *> Stacked) const {
+  return Lanes.pick(B, lanesOf(Stacked, picksOf(1, 0)), Whole);
 }
 
-/// Those lanes of \p V as \p Narrow ones, with 0 where \p Condition fails.
-View Condenser::factorOf(IRBuilderBase &B, Value *V, Value *Condition,
-                         Type *Narrow, ArrayRef<unsigned> Picks) const {
+/// Those lanes of each of \p Stacked as \p Narrow ones, with 0 where \p
+/// Condition fails.
+View Condenser::factorOf(IRBuilderBase &B, ArrayRef<Value *> Stacked,
+                         Value *Condition, Type *Narrow,
+                         ArrayRef<unsigned> Picks) const {
   Shape Fine = Whole;
-  Fine[0] *= Picks.size() / Whole.size();
-  View Result = Lanes.pick(B, lanesOf(V, Picks), Fine);
+  Fine[0] *= Picks.size() * Stack / Whole.size();
+  View Result = Lanes.pick(B, lanesOf(Stacked, Picks), Fine);
   if (Value *Inner = nullptr;
       match(Result.Lanes, m_ZExtOrSExt(m_Value(Inner))) &&
       Inner->getType()->getScalarType() == Narrow)
@@ -371,12 +418,18 @@ View Condenser::factorOf(IRBuilderBase &B, Value *V, Value *Condition,
           .Own = Fine};
 }
 
-BytePair Condenser::bytesOf(IRBuilderBase &B, const Product &P,
+BytePair Condenser::bytesOf(IRBuilderBase &B, ArrayRef<Product> Stacked,
                             unsigned Part) const {
-  auto Factor = [&](Value *V, ArrayRef<unsigned> Picks, unsigned Dropped) {
-    Value *Condition = isa<Constant>(V) && V == P.Right ? nullptr : P.Condition;
-    View Bytes = factorOf(B, V, Condition, B.getInt8Ty(), Picks);
-    ConstantRange Range = Known[V].sextOrTrunc(32);
+  const Product &P = Stacked.front();
+  auto Factor = [&](Value *Product::*Side, ArrayRef<unsigned> Picks,
+                    unsigned Dropped) {
+    Value *Condition = Side == &Product::Right && isa<Constant>(P.Right)
+                           ? nullptr
+                           : P.Condition;
+    auto Values =
+        map_to_vector(Stacked, [&](const Product &Own) { return Own.*Side; });
+    View Bytes = factorOf(B, Values, Condition, B.getInt8Ty(), Picks);
+    ConstantRange Range = rangeOf(Stacked, Side);
     if (Dropped != 0)
       Bytes.Lanes = Range.isAllNonNegative()
                         ? B.CreateLShr(Bytes.Lanes, Dropped)
@@ -388,8 +441,8 @@ BytePair Condenser::bytesOf(IRBuilderBase &B, const Product &P,
   };
   if (!InTiles) {
     SmallVector<unsigned> Picks = picksOf(4, Part);
-    ByteFactor Left = Factor(P.Left, Picks, P.Dropped);
-    return {.Left = Left, .Right = Factor(P.Right, Picks, 0)};
+    ByteFactor Left = Factor(&Product::Left, Picks, P.Dropped);
+    return {.Left = Left, .Right = Factor(&Product::Right, Picks, 0)};
   }
   // The second row of a tile is that of its third lane.
   auto PicksOf = [&](unsigned Second) {
@@ -407,9 +460,11 @@ BytePair Condenser::bytesOf(IRBuilderBase &B, const Product &P,
                                      Order[At & ~(2 * TileDepth)]);
              }) &&
       !(Fit(Known[P.Left]).Signed && Known[P.Right].getMinSignedBits() > 8);
-  ByteFactor Rows = Factor(LeftHasRows ? P.Left : P.Right, PicksOf(2), 0);
+  ByteFactor Rows =
+      Factor(LeftHasRows ? &Product::Left : &Product::Right, PicksOf(2), 0);
   return {.Left = Rows,
-          .Right = Factor(LeftHasRows ? P.Right : P.Left, PicksOf(1), 0)};
+          .Right = Factor(LeftHasRows ? &Product::Right : &Product::Left,
+                          PicksOf(1), 0)};
 }
 
 Value *plus(IRBuilderBase &B, Value *Sum, Value *More) {
@@ -422,9 +477,11 @@ Value *plus(IRBuilderBase &B, Value *Sum, Value *More) {
 Value *Condenser::addPlain(IRBuilderBase &B, Value *Sum, Value *V) const {
   if (isShared(V))
     return plus(B, Sum, Twins.lookup(V));
+  SmallVector<Value *, 2> Padded(Stack, nothingAdded(V->getType()));
+  Padded.front() = V;
   for (unsigned Part : seq(Ratio))
     Sum = plus(B, Sum,
-               shuffleLanes(B, lanesOf(V, picksOf(1, Part)),
+               shuffleLanes(B, lanesOf(Padded, picksOf(1, Part)),
                             V->getType()->getScalarType()));
   return Sum;
 }
@@ -437,11 +494,7 @@ Value *Condenser::addWords(IRBuilderBase &B, Value *Sum, StringRef Function,
   Type *Ty =
       typeOf(Whole, Narrow->isIntegerTy() ? B.getInt32Ty() : B.getFloatTy());
   for (unsigned Part : seq(Ratio / Each)) {
-    SmallVector<Value *, 3> Operands{
-        Sum ? Sum
-            : ConstantExpr::getBinOpIdentity(
-                  Narrow->isIntegerTy() ? Instruction::Add : Instruction::FAdd,
-                  Ty)};
+    SmallVector<Value *, 3> Operands{Sum ? Sum : nothingAdded(Ty)};
     for (Value *Factor : {Left, Right})
       Operands.push_back(asWords(B, factorOf(B, Factor, Condition, Narrow,
                                              picksOf(Each, Part)))
@@ -460,17 +513,26 @@ Value *Condenser::addWords(IRBuilderBase &B, Value *Sum, StringRef Function,
 Value *Condenser::addBatch(IRBuilderBase &B, Value *Sum,
                            ArrayRef<Product> Batch, Type *Ty) const {
   Product Like = Batch.front();
+  // Two that are stacked may each have their own.
+  auto Stacked = [&](Value *Scale) {
+    SmallVector<Value *, 2> All(Stack, Scale);
+    if (!Batch.back().goesWith(Batch.front()))
+      All.back() = Batch.back().Scales.front();
+    return All;
+  };
   SmallVector<BytePair> Pairs;
   if (Like.Is == Kind::Bytes)
-    for (const Product &P : Batch)
+    for (size_t First = 0; First < Batch.size(); First += Stack)
       for (unsigned Part : seq(InTiles ? 1 : Ratio / 4))
-        Pairs.push_back(bytesOf(B, P, Part));
+        Pairs.push_back(bytesOf(B, Batch.slice(First, Stack), Part));
   ByteSum Bytes(B, Machine, Whole, /*Loose=*/Span / Ratio % 4 == 0, Pairs);
   Value *Scale = nullptr;
   if (!Pairs.empty() && Like.Scales.size() == 1 && Like.Shift == 0 &&
       Ty->isIntOrIntVectorTy(32) &&
-      Known[Like.Scales[0]].getMinSignedBits() <= 16 && Bytes.takesScale())
-    Scale = asWords(B, factorOf(B, Like.Scales.pop_back_val(), nullptr,
+      all_of(Stacked(Like.Scales[0]),
+             [&](Value *V) { return Known[V].getMinSignedBits() <= 16; }) &&
+      Bytes.takesScale())
+    Scale = asWords(B, factorOf(B, Stacked(Like.Scales.pop_back_val()), nullptr,
                                 B.getInt16Ty(), picksOf(2, 0)))
                 .in(B, Whole);
 
@@ -497,14 +559,16 @@ Value *Condenser::addBatch(IRBuilderBase &B, Value *Sum,
                      P.Condition);
   return plus(B, Sum,
               applyScales(B, B.CreateSExt(Own, Ty), Like, [&](Value *V) {
-                return scaleOf(B, V, 1).in(B, Whole);
+                return scaleOf(B, Stacked(V)).in(B, Whole);
               }));
 }
 
 Value *Condenser::addIntegers(IRBuilderBase &B, Value *V, bool IsRoot) const {
   Type *Ty = typeOf(Whole, V->getType()->getScalarType());
   SmallVector<Product> Rest = productsOf(V, IsRoot);
-  moveToFront(Rest, [&](const Product &P) { return isShared(P.Left); });
+  moveToFront(Rest, [&](const Product &P) {
+    return isShared(P.Left) || (Stack > 1 && P.Is == Kind::Plain);
+  });
   Value *Sum = nullptr;
   while (!Rest.empty()) {
     size_t Alike = moveToFront(Rest, [Like = Rest.front()](const Product &P) {
@@ -512,6 +576,8 @@ Value *Condenser::addIntegers(IRBuilderBase &B, Value *V, bool IsRoot) const {
     });
     // Each is added in 32 bits.
     size_t Count = std::min<size_t>(Alike, std::max(1U, (1U << 14) / Ratio));
+    if (Rest.front().Is == Kind::Bytes && Count % Stack != 0)
+      Count = Count == 1 ? Stack : Count - 1;
     Sum = addBatch(B, Sum, ArrayRef(Rest).take_front(Count), Ty);
     Rest.erase(Rest.begin(), Rest.begin() + Count);
   }
@@ -553,7 +619,7 @@ Value *Condenser::addReals(IRBuilderBase &B, Value *V, bool IsRoot) const {
     // Scales are multiplied with each other in the few lanes that they have.
     std::optional<View> Scale;
     for (Value *Factor : T.Scales) {
-      View Next = scaleOf(B, Factor, 1);
+      View Next = scaleOf(B, SmallVector<Value *, 2>(Stack, Factor));
       Shape Both = Scale ? Scale->Own | Next.Own : Next.Own;
       Scale = {.Lanes = Scale
                             ? B.CreateFMul(Scale->in(B, Both), Next.in(B, Both))

@@ -37,6 +37,12 @@ bool multiplies(const Instruction &I) {
              I.getOpcode());
 }
 
+double combine(const Instruction &I, double Left, double Right) {
+  if (I.getOpcode() == Instruction::Shl)
+    return Left * std::exp2(Right);
+  return multiplies(I) ? Left * Right : Left + Right;
+}
+
 /// Defers totals that are all of one shape.
 class Deferrer {
 public:
@@ -55,7 +61,7 @@ private:
   bool isLinear(const Use &Operand) const;
   bool isOpen(Value *V) const { return Open.contains(V); }
   bool findMembers();
-  double boundOf(Value *V, unsigned Depth) const;
+  double boundOf(Value *V, bool OfLane, unsigned Depth = 0) const;
   bool closeWhatFails();
   bool closeWhatGainsNothing();
   Parts partsOf(Value *V) const {
@@ -146,22 +152,23 @@ bool Deferrer::findMembers() {
   return Members.size() < MaxMembers;
 }
 
-/// Of the magnitudes of all the terms of the integer \p V, added up.
-double Deferrer::boundOf(Value *V, unsigned Depth) const {
+/// Of the magnitude of the integer \p V, or of each of the parts that it is to
+/// have, if nothing were to wrap round.
+double Deferrer::boundOf(Value *V, bool OfLane, unsigned Depth) const {
   constexpr unsigned MaxDepth = 64;
   if (!isOpen(V))
     return magnitudeOf(Known[V]);
   auto &I = *cast<Instruction>(V);
   if (Totals.contains(&I))
-    return Own.Whole.only(Own.Along).size() *
+    return (OfLane ? 1 : Own.Whole.only(Own.Along).size()) *
            magnitudeOf(Known[I.getOperand(0)]);
   if (isa<PHINode>(I) || Depth == MaxDepth || !I.hasOneUse())
     return INFINITY;
-  double Left = boundOf(I.getOperand(0), Depth + 1);
-  double Right = boundOf(I.getOperand(1), Depth + 1);
-  if (I.getOpcode() == Instruction::Shl)
-    return Left * std::exp2(Right);
-  return multiplies(I) ? Left * Right : Left + Right;
+  double Left = boundOf(I.getOperand(0), OfLane, Depth + 1);
+  double Right = boundOf(I.getOperand(1), OfLane, Depth + 1);
+  if (!OfLane && I.hasNoSignedWrap() && std::max(Left, Right) <= INT32_MAX)
+    return std::min<double>(INT32_MAX, combine(I, Left, Right));
+  return combine(I, Left, Right);
 }
 
 /// Returns whether it has closed anything.
@@ -176,7 +183,9 @@ bool Deferrer::closeWhatFails() {
         (multiplies(*I) && isOpen(I->getOperand(0)) &&
          isOpen(I->getOperand(1))) ||
         (IsHeaderPhi && !isOpen(I)) ||
-        (isa<CastInst>(I) && !(boundOf(I->getOperand(0), 0) < INT32_MAX));
+        (isa<CastInst>(I) &&
+         !(std::max(boundOf(I->getOperand(0), /*OfLane=*/false),
+                    boundOf(I->getOperand(0), /*OfLane=*/true)) <= INT32_MAX));
     // An end that only passes one value on may as well come before that.
     bool IsIdle =
         !isOpen(I) && all_equal(to_vector(Inputs)) &&
@@ -296,19 +305,15 @@ void Deferrer::rewrite() {
       for (Value *Parts::*Part : {&Parts::Rest, &Parts::Lanes}) {
         auto *New = cast<PHINode>(Split[Phi].*Part);
         Value *Given = partsOf(Incoming).*Part;
-        Type *Ty = New->getType();
-        New->addIncoming(Given ? Given
-                               : ConstantExpr::getBinOpIdentity(
-                                     Ty->isFPOrFPVectorTy() ? Instruction::FAdd
-                                                            : Instruction::Add,
-                                     Ty),
-                         From);
+        New->addIncoming(Given ? Given : nothingAdded(New->getType()), From);
       }
   for (auto [Old, New] : Ends)
     Old->replaceAllUsesWith(New);
   for (Instruction *I : Members)
-    if (isOpen(I))
+    if (Split.contains(I)) {
       I->replaceAllUsesWith(PoisonValue::get(I->getType()));
+      I->eraseFromParent();
+    }
 }
 
 bool Deferrer::run() {
@@ -334,7 +339,8 @@ bool deferTotals(Function &F, FunctionAnalysisManager &AM,
         !isa<PHINode>(I.getOperand(0)) && I.getOperand(0)->hasOneUse())
       ByShape[cast<CallInst>(I).getCalledOperand()].push_back(&I);
   bool Changed = false;
-  for (ArrayRef<Instruction *> Totals : make_second_range(ByShape)) {
+  auto Defer = [&](const auto &Entry) {
+    ArrayRef<Instruction *> Totals = Entry.second;
     LoopInfo &Loops = AM.getResult<LoopAnalysis>(F);
     for (Instruction *Total : Totals)
       if (Loop *L = Loops.getLoopFor(Total->getParent()))
@@ -342,7 +348,13 @@ bool deferTotals(Function &F, FunctionAnalysisManager &AM,
                                         AM.getResult<DominatorTreeAnalysis>(F),
                                         &Loops, nullptr);
     Ranges Known(F);
-    Changed |= Deferrer(Totals, Known, Loops, Machine).run();
+    return Deferrer(Totals, Known, Loops, Machine).run();
+  };
+  // Totals of one shape may stand in the way of those of another.
+  for (size_t Before = 0;
+       std::exchange(Before, ByShape.size()) != ByShape.size();) {
+    ByShape.remove_if(Defer);
+    Changed |= ByShape.size() != Before;
   }
   return Changed;
 }

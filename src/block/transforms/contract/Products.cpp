@@ -77,7 +77,12 @@ bool Reading::addPair(Value *Left, Value *Right, Product Around) {
   Around.Is = kindOf(Left, Right);
   if (Around.Is == Kind::Plain)
     return false;
-  if (trailingZerosOf(Right) > trailingZerosOf(Left))
+  // Alike products are to have alike factors on each side.
+  auto Rank = [&](Value *V) {
+    return std::tuple(trailingZerosOf(V), !isa<Constant>(V),
+                      -magnitudeOf(Known[V]));
+  };
+  if (Rank(Right) > Rank(Left))
     std::swap(Left, Right);
   // Small bytes spare an instruction that adds only two products in a short.
   const Target &Machine = Rules.Machine;

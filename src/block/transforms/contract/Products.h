@@ -59,6 +59,12 @@ llvm::Value *
 applyScales(llvm::IRBuilderBase &B, llvm::Value *Sum, const Product &Like,
             llvm::function_ref<llvm::Value *(llvm::Value *)> ScaleOf);
 
+/// What leaves a sum of type \p Ty as it is.
+inline llvm::Constant *nothingAdded(llvm::Type *Ty) {
+  return Ty->isFPOrFPVectorTy() ? llvm::ConstantFP::getNegativeZero(Ty)
+                                : llvm::Constant::getNullValue(Ty);
+}
+
 /// The greatest magnitude of a signed value in \p Range.
 double magnitudeOf(const llvm::ConstantRange &Range);
 

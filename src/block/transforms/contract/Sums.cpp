@@ -99,4 +99,46 @@ bool condenseSums(Function &F, FunctionAnalysisManager &AM,
   return !Totals.empty();
 }
 
+bool alternateSums(Function &F, FunctionAnalysisManager &,
+                   const Target &Machine) {
+  constexpr ptrdiff_t FewSteps = 4;
+  bool Changed = false;
+  Nodes Partial = findPartialSums(F);
+  for (Instruction *I : Partial) {
+    auto *Sum = dyn_cast<PHINode>(I);
+    BasicBlock *Body = I->getParent();
+    if (!Sum || !Sum->getType()->isFPOrFPVectorTy() || !Sum->hasOneUse() ||
+        Sum->getNumIncomingValues() != 2 ||
+        !is_contained(Sum->blocks(), Body) ||
+        Sum->getType()->getPrimitiveSizeInBits() > Machine.registerBits())
+      continue;
+    auto *Next = cast<Instruction>(Sum->user_back());
+    ptrdiff_t Steps = count_if(*Body, [](const Instruction &Own) {
+      std::optional<Op> Step = Op::of(&Own);
+      return Step && Step->Is == Opcode::Contract;
+    });
+    auto IsAfter = [&](const Use &Own) {
+      return cast<Instruction>(Own.getUser())->getParent() != Body;
+    };
+    if (Steps == 0 || Steps > FewSteps ||
+        Sum->getIncomingValueForBlock(Body) != Next || isa<PHINode>(Next) ||
+        Next->getOpcode() == Instruction::FSub ||
+        count_if(Next->uses(), std::not_fn(IsAfter)) != 1)
+      continue;
+    IRBuilder<> B(Sum);
+    PHINode *Other = B.CreatePHI(Sum->getType(), 2);
+    for (BasicBlock *From : Sum->blocks())
+      Other->addIncoming(From == Body ? cast<Value>(Next)
+                                      : nothingAdded(Sum->getType()),
+                         From);
+    Sum->setIncomingValueForBlock(Body, Other);
+    // LLVM moves this out of the loop.
+    auto *Both = BinaryOperator::CreateFAdd(
+        Next, Other, "", Body->getTerminator()->getIterator());
+    Next->replaceUsesWithIf(Both, IsAfter);
+    Changed = true;
+  }
+  return Changed;
+}
+
 } // namespace lanewise::block

@@ -16,7 +16,13 @@
 namespace lanewise::block {
 
 /// Returns whether \p F changed.
-bool condenseSums(llvm::Function &F, llvm::FunctionAnalysisManager &AM, const Target &Machine);
+bool condenseSums(llvm::Function &F, llvm::FunctionAnalysisManager &AM,
+                  const Target &Machine);
+
+/// Lets two sums take turns where a short loop scales a contraction and adds it
+/// to a float, since each addition would wait for the last.
+bool alternateSums(llvm::Function &F, llvm::FunctionAnalysisManager &AM,
+                   const Target &Machine);
 
 } // namespace lanewise::block
 
