@@ -126,18 +126,15 @@ Value *spreadBits(Instruction &I, const Target &Machine) {
   auto Shifted = m_TruncOrSelf(m_Shr(m_Value(Words), m_Value(Amounts)));
   const APInt *Weight = nullptr;
   uint64_t Up = 0;
+  auto Moved = m_TruncOrSelf(m_Shl(Shifted, m_ConstantInt(Up)));
   bool Compares =
       match(&I,
             m_ICmp(Test, m_And(m_Value(Words), m_Value(Amounts)), m_Zero())) &&
       ICmpInst::isEquality(Test);
   if (!isa<FixedVectorType>(I.getType()) ||
       !(Compares || (elementBits(&I) == 1 && match(&I, Shifted)) ||
-        (match(&I,
-               m_And(m_CombineOr(m_Shl(Shifted, m_ConstantInt(Up)), Shifted),
-                     m_Power2(Weight))))))
+        (match(&I, m_And(m_CombineOr(Moved, Shifted), m_Power2(Weight))))))
     return nullptr;
-  if (Weight && !match(I.getOperand(0), m_Shl(m_Value(), m_Value())))
-    Up = 0;
   Value *Word = getSplatValue(Words);
   Places At = placesIn(Amounts, /*AreShifts=*/!Compares);
   if (!Word || At.empty() || elementBits(Words) > 64 ||

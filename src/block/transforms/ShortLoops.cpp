@@ -47,6 +47,14 @@ unsigned tripsWantedBy(const Access &Where, bool CarriesInts,
   return std::max(Fields, CarriesInts && IsNarrow ? MaxTaps : 0);
 }
 
+/// Whether it reads a tile of bytes of which one instruction can take four for
+/// each lane.
+bool isPackedDeep(const Access &Where) {
+  return Where.Element->isIntegerTy(8) && Where.Whole.dims() > 1 &&
+         Where.Form &&
+         Where.Form->constantStride(Where.firstDim()).value_or(0) >= 4;
+}
+
 } // namespace
 
 PreservedAnalyses ShortLoopsPass::run(Loop &L, LoopAnalysisManager &,
@@ -75,12 +83,17 @@ PreservedAnalyses ShortLoopsPass::run(Loop &L, LoopAnalysisManager &,
   std::unique_ptr<Target> Machine = Target::of(F, With.TTI);
   uint64_t Size = 0;
   unsigned Wanted = 0;
+  bool Contracts = false;
   Code([&](const Instruction &I) {
     Size += sizeOf(I, *Machine);
-    if (std::optional<Access> Where = Access::of(I))
+    if (std::optional<Access> Where = Access::of(I)) {
       Wanted = std::max(Wanted,
                         tripsWantedBy(*Where, CarriesInts, F.getDataLayout()));
+      Contracts |= CarriesInts && isPackedDeep(*Where);
+    }
   });
+  if (Contracts)
+    Size = divideCeil(Size, 4);
   unsigned Trips = With.SE.getSmallConstantTripCount(&L);
   if (Trips != 0 && L.isInnermost() && !F.hasOptSize() &&
       Trips * Size <= (Trips <= Wanted ? MaxWantedSize : MaxSize)) {
