@@ -12,7 +12,7 @@
 
 // clang-format off
 #ifdef __ARM_FEATURE_SME
-__arm_locally_streaming
+__arm_new("za") __arm_locally_streaming
 #endif
 void gemv(size_t N, size_t K, const float *X, const float *Right, float *Out,
           float Min, float Max) {

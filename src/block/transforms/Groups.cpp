@@ -4,6 +4,7 @@
 #include "block/transforms/GroupPlan.h"
 #include "block/transforms/InPlace.h"
 #include "support/Vectors.h"
+#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 
@@ -30,7 +31,14 @@ public:
   explicit GroupBuilder(const Group &Together);
 
   void load();
-  void store(const Target &Machine);
+  /// What it stores, a unit at a time.
+  Interleaving units();
+  bool mayBeInPlace(const Target &Machine) const {
+    return std::cmp_greater(popcount(All.Fields),
+                            Machine.mostInterleavedFields()) &&
+           isWholeRecord(All, DL);
+  }
+  void store(const Interleaving &Units);
 
 private:
   CallInst *create(const Access &Where);
@@ -99,7 +107,7 @@ void GroupBuilder::load() {
   }
 }
 
-void GroupBuilder::store(const Target &Machine) {
+Interleaving GroupBuilder::units() {
   auto *Ty = FixedVectorType::get(All.Element, Lanes);
   SmallVector<Value *, 4> Units;
   for (const Field &Member : Together.Fields) {
@@ -114,14 +122,33 @@ void GroupBuilder::store(const Target &Machine) {
     for (unsigned Byte = 0; Byte < Bytes; Byte += Size)
       Units.push_back(B.CreateTrunc(B.CreateLShr(Bits, 8 * Byte), Ty));
   }
+  return {.Before = Together.Pivot.Call, .Fields = Units};
+}
 
-  Value *InOrder =
-      Units.size() > Machine.mostInterleavedFields() && isWholeRecord(All, DL)
-          ? computeInPlace(B, Units)
-          : nullptr;
-  Access Where = InOrder ? inMemoryOrder(B, All) : All;
-  Where.Stored = InOrder ? InOrder : join(B, Units);
+void GroupBuilder::store(const Interleaving &Units) {
+  Access Where = Units.InOrder ? inMemoryOrder(B, All) : All;
+  Where.Stored = Units.InOrder ? Units.InOrder : join(B, Units.Fields);
   create(Where);
+}
+
+void storeGroups(ArrayRef<Group> Groups, const Target &Machine) {
+  MapVector<BasicBlock *, SmallVector<Interleaving, 2>> Open;
+  DenseMap<Instruction *, const Group *> ByPivot;
+  for (const Group &Together : Groups) {
+    if (!Together.Pivot.Call->getType()->isVoidTy())
+      continue;
+    GroupBuilder Builder(Together);
+    ByPivot[Together.Pivot.Call] = &Together;
+    if (Builder.mayBeInPlace(Machine))
+      Open[Together.Pivot.Call->getParent()].push_back(Builder.units());
+    else
+      Builder.store(Builder.units());
+  }
+  for (auto &Stores : make_second_range(Open)) {
+    computeInPlace(Stores);
+    for (const Interleaving &Own : Stores)
+      GroupBuilder(*ByPivot[Own.Before]).store(Own);
+  }
 }
 
 SmallVector<Group> formGroups(Function &F, FunctionAnalysisManager &AM,
@@ -163,15 +190,10 @@ bool groupFields(Function &F, FunctionAnalysisManager &AM,
 
   SmallVector<Group> Groups = formGroups(F, AM, Runs);
   // Stores get better code once the loads that feed them are grouped.
-  for (bool Stores : {false, true})
-    for (const Group &Together : Groups) {
-      if (Together.Pivot.Call->getType()->isVoidTy() != Stores)
-        continue;
-      if (Stores)
-        GroupBuilder(Together).store(Machine);
-      else
-        GroupBuilder(Together).load();
-    }
+  for (const Group &Together : Groups)
+    if (!Together.Pivot.Call->getType()->isVoidTy())
+      GroupBuilder(Together).load();
+  storeGroups(Groups, Machine);
   for (const Group &Together : Groups)
     for (const Field &Member : Together.Fields)
       Member.Call->eraseFromParent();

@@ -5,11 +5,13 @@
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 
 #include <map>
 
 using namespace llvm;
+using namespace llvm::PatternMatch;
 
 namespace lanewise::block {
 
@@ -56,6 +58,10 @@ bool areAlike(Value *A, Value *B) {
              FreezeInst>(I);
 }
 
+Value *withoutSign(Value *V) {
+  return isa<UnaryOperator>(V) ? cast<User>(V)->getOperand(0) : V;
+}
+
 unsigned likeness(Value *A, Value *B, unsigned Depth);
 
 unsigned operandLikeness(Instruction &I, Instruction &J, bool Crossed,
@@ -65,6 +71,8 @@ unsigned operandLikeness(Instruction &I, Instruction &J, bool Crossed,
 }
 
 unsigned likeness(Value *A, Value *B, unsigned Depth) {
+  A = withoutSign(A);
+  B = withoutSign(B);
   if (isa<ShuffleVectorInst>(A) && isa<ShuffleVectorInst>(B))
     return (origin(A, 0).Source == origin(B, 0).Source) + (A == B);
   if (Depth == 0 || !areAlike(A, B))
@@ -95,27 +103,55 @@ SmallVector<Tuple, 3> operandsOf(const Tuple &Of) {
   return Operands;
 }
 
+/// If some of \p Of add reals and the others subtract, additions that give the
+/// same.
+std::optional<Tuple> asAdditions(const Tuple &Of) {
+  auto Subtracts = [](Value *V) {
+    return match(V, m_FSub(m_Value(), m_Value()));
+  };
+  if (all_of(Of, Subtracts) || none_of(Of, Subtracts) ||
+      !all_of(Of, [&](Value *V) {
+        return Subtracts(V) || match(V, m_FAdd(m_Value(), m_Value()));
+      }))
+    return std::nullopt;
+  return map_to_vector<4>(Of, [&](Value *V) {
+    auto *I = cast<Instruction>(V);
+    IRBuilder<> B(I);
+    return Subtracts(V) ? B.CreateFAddFMF(I->getOperand(0),
+                                          B.CreateFNeg(I->getOperand(1)), I)
+                        : V;
+  });
+}
+
+bool differInSign(const Tuple &Of) {
+  return any_of(Of, IsaPred<UnaryOperator>) &&
+         !all_of(Of, IsaPred<UnaryOperator>);
+}
+
 class Merger {
 public:
-  Merger(IRBuilderBase &B, const Tuple &Root) : B(B), Root(Root) {}
+  Merger(IRBuilderBase &B, ArrayRef<Tuple> Roots) : B(B), Roots(Roots) {}
 
   bool isWorthwhile();
   Value *emit(const Tuple &Of);
-  /// \p Computed, with those of \p Fields that the root has not.
-  Value *putBack(Value *Computed, ArrayRef<Value *> Fields);
+  /// \p Root, with those of \p Fields that it has not.
+  Value *putBack(const Tuple &Root, ArrayRef<Value *> Fields);
 
 private:
   bool visit(const Tuple &Of);
-  bool isCheapLeaf(const Tuple &Of) const;
+  bool isCheapLeaf(const Tuple &Of);
+  Value *flipSigns(const Tuple &Of, Value *Lanes);
   LaneRef laneOf(Value *Member, int Lane);
 
   IRBuilderBase &B;
-  const Tuple &Root;
+  ArrayRef<Tuple> Roots;
   /// The operands of each tuple; none for a leaf.
   std::map<Tuple, SmallVector<Tuple, 3>> Nodes;
   /// The operations that only one field needs.
   SmallPtrSet<Value *, 32> Own;
   unsigned Shared = 0;
+  /// Loads of whole arrays that have to be interleaved.
+  SmallPtrSet<Value *, 2> Arrays;
   bool SavesShuffles = false;
   std::map<Tuple, Value *> Built;
   /// For a group of loads, the same memory in its own order.
@@ -123,6 +159,12 @@ private:
 };
 
 bool isInvariant(Value *V) { return isa<Constant>(V) || getSplatValue(V); }
+
+bool isArray(const Value *V) {
+  const auto *I = dyn_cast<Instruction>(V);
+  std::optional<Access> Where = I ? Access::of(*I) : std::nullopt;
+  return Where && Where->Form && Where->isDense(I->getDataLayout());
+}
 
 /// The units in a record, if \p V is a group of loads that spans whole ones.
 unsigned unitsLoadedBy(const Value *V) {
@@ -161,11 +203,16 @@ LaneRef Merger::laneOf(Value *Member, int Lane) {
                                    dimsIn(Fields)[From.Lane / Records])};
 }
 
-bool Merger::isCheapLeaf(const Tuple &Of) const {
-  if (elementBits(Of.front()) != elementBits(Root.front()))
+bool Merger::isCheapLeaf(const Tuple &Of) {
+  if (elementBits(Of.front()) != elementBits(Roots.front().front()))
     return false;
   if (all_equal(Of))
     return true;
+  // Such as the sines and cosines of a rotation.
+  if (Of.size() == 2 && all_of(Of, isArray)) {
+    Arrays.insert_range(Of);
+    return Arrays.size() == 2;
+  }
   SmallPtrSet<Value *, 4> Loads;
   for (Value *Member : Of) {
     Value *Load = origin(Member, 0).Source;
@@ -185,12 +232,18 @@ bool Merger::visit(const Tuple &Of) {
     return all_equal(Of);
   if (all_of(Of, isInvariant))
     return true;
+  if (std::optional<Tuple> Alike = differInSign(Of)
+                                       ? map_to_vector<4>(Of, withoutSign)
+                                       : asAdditions(Of)) {
+    Nodes[Of] = {*Alike};
+    return visit(*Alike);
+  }
   bool IsShared = all_equal(Of);
   // Going on to the source of a shared value keeps its range in sight.
   if (Nodes.size() > MaxNodes ||
       !all_of(Of, [&](Value *V) { return areAlike(First, V); }) ||
       (IsShared && !isa<CastInst>(First) && Shared++ >= MaxShared)) {
-    SavesShuffles |= !IsShared;
+    SavesShuffles |= !IsShared && !isArray(First);
     return isCheapLeaf(Of);
   }
   if (!IsShared && !isa<CastInst>(First))
@@ -200,7 +253,8 @@ bool Merger::visit(const Tuple &Of) {
 }
 
 bool Merger::isWorthwhile() {
-  if (!visit(Root) || !SavesShuffles)
+  if (!all_of(Roots, [&](const Tuple &Root) { return visit(Root); }) ||
+      !SavesShuffles)
     return false;
   SmallPtrSet<Value *, 32> Replaced;
   for (const auto &[Of, Operands] : Nodes)
@@ -210,6 +264,18 @@ bool Merger::isWorthwhile() {
     return V->hasOneUse() ||
            all_of(V->users(), [&](User *U) { return Replaced.contains(U); });
   });
+}
+
+Value *Merger::flipSigns(const Tuple &Of, Value *Lanes) {
+  unsigned Bits = elementBits(Lanes);
+  Constant *Signs = ConstantVector::get(
+      map_to_vector(seq(widthOf(Lanes)), [&](unsigned At) -> Constant * {
+        return B.getInt(isa<UnaryOperator>(Of[At % Of.size()])
+                            ? APInt::getSignMask(Bits)
+                            : APInt::getZero(Bits));
+      }));
+  return B.CreateBitCast(B.CreateXor(asIntegers(B, Lanes, Bits), Signs),
+                         Lanes->getType());
 }
 
 Value *Merger::emit(const Tuple &Of) {
@@ -232,6 +298,11 @@ Value *Merger::emit(const Tuple &Of) {
 
   auto In = map_to_vector<3>(
       Operands, [&](const Tuple &Operand) { return emit(Operand); });
+  if (differInSign(Of))
+    return Built[Of] = flipSigns(Of, In.front());
+  // It has been restated.
+  if (!all_of(Of, [&](Value *V) { return areAlike(Of.front(), V); }))
+    return In.front();
   Type *Ty = FixedVectorType::get(Element, Lanes);
   auto *Result =
       cast<Instruction>(repeatOn(B, *cast<Instruction>(Of.front()), In, Ty));
@@ -240,7 +311,8 @@ Value *Merger::emit(const Tuple &Of) {
   return Built[Of] = Result;
 }
 
-Value *Merger::putBack(Value *Computed, ArrayRef<Value *> Fields) {
+Value *Merger::putBack(const Tuple &Root, ArrayRef<Value *> Fields) {
+  Value *Computed = emit(Root);
   if (equal(Fields, Root))
     return Computed;
   SmallVector<LaneRef> Others(widthOf(Computed));
@@ -270,6 +342,25 @@ Tuple withStandIns(ArrayRef<Value *> Fields) {
     if (IsGiven(Member))
       Member = Index == 0 ? *find_if_not(Fields, IsGiven) : Root[Index - 1];
   return Root;
+}
+
+bool computeTogether(MutableArrayRef<Interleaving> Stores) {
+  auto Roots = map_to_vector<2>(
+      Stores, [](const Interleaving &Own) { return withStandIns(Own.Fields); });
+  IRBuilder<> B(Stores.front().Before);
+  Merger Tree(B, Roots);
+  if (!all_equal(map_range(Roots,
+                           [](const Tuple &Root) {
+                             return std::pair(Root.size(),
+                                              Root.front()->getType());
+                           })) ||
+      !Tree.isWorthwhile())
+    return false;
+  for (auto [Own, Root] : zip_equal(Stores, Roots)) {
+    B.SetInsertPoint(Own.Before);
+    Own.InOrder = Tree.putBack(Root, Own.Fields);
+  }
+  return true;
 }
 
 } // namespace
@@ -307,10 +398,13 @@ Access inMemoryOrder(IRBuilderBase &B, const Access &Where) {
   return Result;
 }
 
-Value *computeInPlace(IRBuilderBase &B, ArrayRef<Value *> Fields) {
-  Tuple Root = withStandIns(Fields);
-  Merger Tree(B, Root);
-  return Tree.isWorthwhile() ? Tree.putBack(Tree.emit(Root), Fields) : nullptr;
+void computeInPlace(MutableArrayRef<Interleaving> Stores) {
+  sort(Stores, [](const Interleaving &X, const Interleaving &Y) {
+    return X.Before->comesBefore(Y.Before);
+  });
+  if (Stores.size() == 1 || !computeTogether(Stores))
+    for (Interleaving &Own : Stores)
+      computeTogether(Own);
 }
 
 } // namespace lanewise::block

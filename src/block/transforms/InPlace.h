@@ -20,9 +20,17 @@ bool isWholeRecord(const Access &Where, const llvm::DataLayout &DL);
 /// too unless it is one row with no mask.
 Access inMemoryOrder(llvm::IRBuilderBase &B, const Access &Where);
 
-/// The interleaving of \p Fields, or null if that would save no shuffles.
-llvm::Value *computeInPlace(llvm::IRBuilderBase &B,
-                            llvm::ArrayRef<llvm::Value *> Fields);
+/// Records that are to be stored.
+struct Interleaving {
+  llvm::Instruction *Before;
+  llvm::SmallVector<llvm::Value *, 4> Fields;
+  /// Null if that would save no shuffles.
+  llvm::Value *InOrder = nullptr;
+};
+
+/// Sets InOrder in each of \p Stores, which are of one basic block. They may
+/// share work, as the two results of a butterfly do.
+void computeInPlace(llvm::MutableArrayRef<Interleaving> Stores);
 
 } // namespace lanewise::block
 

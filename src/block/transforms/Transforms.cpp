@@ -9,6 +9,7 @@
 #include "block/transforms/MergeLoads.h"
 #include "block/transforms/contract/DeferTotals.h"
 #include "block/transforms/contract/Depth.h"
+#include "block/transforms/contract/Nibbles.h"
 #include "block/transforms/contract/Sums.h"
 #include "block/transforms/narrow/Idioms.h"
 #include "block/transforms/narrow/Narrow.h"
@@ -43,10 +44,10 @@ constexpr Transform Transforms[] = {
     {.Name = "fold-constants",
      .Run = [](Function &F, FunctionAnalysisManager &,
                const Target &) { return foldConstants(F); }},
-    {.Name = "shuffle-indices", .Run = shuffleFixedIndices},
     {.Name = "merge-loads",
      .Run = [](Function &F, FunctionAnalysisManager &,
                const Target &) { return mergeLoads(F); }},
+    {.Name = "shuffle-indices", .Run = shuffleFixedIndices},
     {.Name = "find-depth", .Run = findDepth},
     {.Name = "group-fields", .Run = groupFields, .IsAlwaysRun = true},
     {.Name = "cache-tables", .Run = cacheTables},
@@ -58,6 +59,7 @@ constexpr Transform Transforms[] = {
     {.Name = "defer-totals", .Run = deferTotals},
     // Narrowing would hide the products of a sum.
     {.Name = "condense-sums", .Run = condenseSums},
+    {.Name = "find-nibbles", .Run = findNibbles},
     {.Name = "alternate-sums", .Run = alternateSums},
     {.Name = "join-loads",
      .Run = [](Function &F, FunctionAnalysisManager &,

@@ -27,10 +27,22 @@ bool hasScalableVectors(const Function &F) {
   return isStreaming(F) || hasFeature(F, "+sve");
 }
 
+/// Whether ZT0 is free, and a register has a known number of entries.
+static bool mayTakeTable(const Function &F) {
+  Attribute Range = F.getFnAttribute(Attribute::VScaleRange);
+  return isStreaming(F) && F.hasFnAttribute("aarch64_new_za") &&
+         hasFeature(F, "+sme2") && Range.isValid() &&
+         Range.getVScaleRangeMax() == Range.getVScaleRangeMin() &&
+         none_of(F.getAttributes().getFnAttrs(), [](Attribute Own) {
+           return Own.isStringAttribute() &&
+                  Own.getKindAsString().ends_with("_zt0");
+         });
+}
+
 AArch64Target::AArch64Target(const Function &F, const TargetTransformInfo &TTI)
     : Target(F, TTI), Streams(isStreaming(F)), MayStream(mayBeStreaming(F)),
       NEON(has("+neon") && !MayStream), SVE(hasScalableVectors(F)),
-      OwnsTable(false) {
+      OwnsTable(mayTakeTable(F)) {
   if (Attribute Range = F.getFnAttribute(Attribute::VScaleRange);
       SVE && Range.isValid())
     RegisterBits = SVEGranuleBits * Range.getVScaleRangeMin();

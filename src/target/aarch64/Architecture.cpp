@@ -8,7 +8,10 @@
 #include "target/aarch64/passes/Scalable.h"
 #include "target/aarch64/passes/Unroll.h"
 #include "target/aarch64/passes/VectorLength.h"
+#include "target/aarch64/za/DeepProducts.h"
+#include "target/aarch64/za/GroupedRows.h"
 #include "target/aarch64/za/LazySaves.h"
+#include "target/aarch64/za/VectorSums.h"
 #include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
@@ -119,10 +122,12 @@ class AArch64Architecture final : public Architecture {
 
   void addPasses(FunctionPassManager &Passes, Place At,
                  OptimizationLevel Level) const override {
-    if (At == Place::Simplified)
+    if (At == Place::Simplified) {
       Passes.addPass(HoistLengthChecksPass());
-    else if (Level.getSpeedupLevel() >= 2)
+      Passes.addPass(DeepProductsPass());
+    } else if (Level.getSpeedupLevel() >= 2) {
       Passes.addPass(UnrollPass());
+    }
   }
 
   void addFinalPasses(ModulePassManager &Passes, Place At,
@@ -139,6 +144,8 @@ class AArch64Architecture final : public Architecture {
       Passes.addPass(LayTripwirePass());
     } else if (Level != OptimizationLevel::O0) {
       FunctionPassManager ForSVE;
+      ForSVE.addPass(VectorSumsPass());
+      ForSVE.addPass(GroupedRowsPass());
       ForSVE.addPass(PinPointersPass());
       ForSVE.addPass(ScalablePass());
       ForSVE.addPass(MultiVectorPass());

@@ -1,7 +1,9 @@
 #include "target/aarch64/AArch64.h"
 
 #include "target/aarch64/Registers.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/IntrinsicsAArch64.h"
 #include "llvm/IR/PatternMatch.h"
 
@@ -95,7 +97,26 @@ Value *AArch64Target::addByteTiles(Builder &B, Value *Sum, Bytes Rows,
 
 std::pair<Value *, Value *>
 AArch64Target::lookUpNibbles(Builder &B, Value *Packed, Constant *Table) const {
-  return Target::lookUpNibbles(B, Packed, Table);
+  Function &Owner = *B.GetInsertBlock()->getParent();
+  if (!Owner.hasFnAttribute("aarch64_new_zt0")) {
+    Owner.addFnAttr("aarch64_new_zt0");
+    // An entry has 32 bits.
+    std::array<uint8_t, 64> Words{};
+    for (unsigned Entry : seq(widthOf(Table)))
+      Words[4 * Entry] =
+          cast<ConstantInt>(Table->getAggregateElement(Entry))->getZExtValue();
+    IRBuilder<> Entry(&Owner.front(),
+                      Owner.front().getFirstNonPHIOrDbgOrAlloca());
+    Entry.CreateIntrinsic(
+        aarch64_sme_ldr_zt,
+        {B.getInt32(0), byteTable(*Owner.getParent(),
+                                  "lanewise.nibbles." + toHex(Words), Words)});
+  }
+  Value *Both =
+      B.CreateIntrinsic(aarch64_sme_luti4_lane_zt_x2, scalableOf(B.getInt8Ty()),
+                        {B.getInt32(0), toScalable(B, Packed), B.getInt32(0)});
+  Value *Low = fromScalable(B, B.CreateExtractValue(Both, 0), widthOf(Packed));
+  return {Low, fromScalable(B, B.CreateExtractValue(Both, 1), widthOf(Packed))};
 }
 
 Value *AArch64Target::multiplyCarryless(Builder &B, Value *Left,

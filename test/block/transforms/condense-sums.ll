@@ -2,7 +2,7 @@
 
 ; CHECK-LABEL: @byte_products(
 ; CHECK: [[SUM:%.+]] = phi <4 x i32>
-; CHECK: [[NEXT:%.+]] = call <4 x i32> @"block.contract 4 bytes left=8 right=8 signed=1 loose=1 : i32"(<4 x i32> [[SUM]],
+; CHECK: [[NEXT:%.+]] = call <4 x i32> @"block.contract 4 bytes left=8 right=8 signed=0 loose=1 : i32"(<4 x i32> [[SUM]],
 ; CHECK: "block.reduce 4 add along=0 : i32"(<4 x i32> [[NEXT]])
 define i32 @byte_products(ptr %p, ptr %q, i1 %again) {
 entry:

@@ -25,7 +25,7 @@ CANDIDATE int ripple_scalar(int); // expected-error {{it neither takes nor retur
 Int4 ripple_t4x2i32_f(Int4); // expected-error {{says that parameter 0 is 't4x2i32', but it is declared as 't4i32'}}
 Int4 ripple_arg1_t4i32_f(Int4); // expected-error {{parameter 1, which does not exist}}
 void ripple_ret_t4i32_f(Int4); // expected-error {{gives a shape to a 'void' result}}
-Int4 ripple_ew_f(Int8); // expected-error {{the shapes 8 and 4, whose lanes do not correspond}}
+Int4 ripple_ew_mask_f(Int8, Int8); // expected-error {{the shapes 8 and 4, whose lanes do not correspond}}
 Int4 ripple_mask_f(Int4, Float4); // expected-error {{the mask, is not a vector of integers}}
 Int4 ripple_mask_g(Int4, Int8); // expected-error {{its mask has 8 lanes, but its operands have 4}}
 

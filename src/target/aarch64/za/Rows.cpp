@@ -51,6 +51,18 @@ void createRowLoop(Builder &B, Value *Count, unsigned Unrolling,
   });
 }
 
+/// Whether \p Store is contiguous along its higher dimension, and its columns
+/// are no known part of each other, so that their order may change.
+bool transposes(const StoreInst &Store, Widener &Outer) {
+  const std::optional<Affine> &Form = Outer.Values[Store.getOperand(1)].Form;
+  Shape Whole = Outer.Lanes[&Store];
+  int Size = static_cast<int>(
+      Store.getDataLayout().getTypeStoreSize(Store.getAccessType()));
+  return Form && Form->constantStride(Whole.rank() - 1) == Size &&
+         Form->constantStride(countr_zero(Whole.dims())).value_or(INT_MAX) >=
+             int64_t{Size} * Whole[Whole.rank() - 1];
+}
+
 } // namespace
 
 /// The items that one value is computed from, as far back as they can be
@@ -58,7 +70,8 @@ void createRowLoop(Builder &B, Value *Count, unsigned Unrolling,
 class RowLoops::Slice {
 public:
   /// Only the lanes where \p Where holds are wanted.
-  Slice(RowLoops &Loops, const Shape &Whole, const Predicate *Where);
+  Slice(RowLoops &Loops, const Shape &Whole, unsigned Dim,
+        const Predicate *Where);
 
   void addValue(Value *V);
   void addItem(Value *Result, pssa::Item &Item);
@@ -79,7 +92,7 @@ public:
 
 private:
   bool isHeld(const Value *V) const {
-    return Loops.Held.contains(V) && Outer.Lanes[V].rank() == Dim + 1;
+    return Loops.Held.contains(V) && contains(Outer.Lanes[V].dims(), Dim);
   }
   bool hasPlainForm(Value *V) const;
   pssa::Item *sourceOf(Value *V) const;
@@ -101,7 +114,8 @@ private:
   Widener &Outer = Loops.Outer;
   Builder &B = Outer.B;
   Shape Whole;
-  unsigned Dim = Whole.rank() - 1;
+  /// The loops run along this.
+  unsigned Dim;
   const Predicate *Where;
   /// One row of the mask that the whole list is under.
   std::optional<Mask> Root;
@@ -115,9 +129,9 @@ private:
   DenseMap<const Value *, AllocaInst *> Tables;
 };
 
-RowLoops::Slice::Slice(RowLoops &Loops, const Shape &Whole,
+RowLoops::Slice::Slice(RowLoops &Loops, const Shape &Whole, unsigned Dim,
                        const Predicate *Where)
-    : Loops(Loops), Whole(Whole), Where(Where),
+    : Loops(Loops), Whole(Whole), Dim(Dim), Where(Where),
       Root(Outer.Current->of(B.body().Predicates.getTrue())
                .Active->across(Dim)) {}
 
@@ -170,24 +184,31 @@ void RowLoops::Slice::addItem(Value *Result, pssa::Item &Item) {
 Access RowLoops::Slice::rowOf(AllocaInst *Table, const Shape &Of,
                               Value *Row) const {
   Type *Element = Table->getAllocatedType()->getArrayElementType();
-  Access Result = Access::dense(B, Table, Of, Element);
-  Affine &Form = Result.Form.value();
-  Form.Bases = {B.CreatePtrAdd(
-      Table, B.CreateMul(Row, std::exchange(Form.Strides[Dim], nullptr)))};
-  Result.Whole = Of.without(1U << Dim);
-  return Result;
+  Shape One = Of.without(1U << Dim);
+  return Access::dense(
+      B, B.CreateGEP(Element, Table, B.CreateMul(Row, B.getInt64(One.size()))),
+      One, Element);
 }
 
 AllocaInst *RowLoops::Slice::tabulate(Value *V, unsigned Edge) const {
   pssa::Item *Load = sourceOf(V);
   if (!Load) {
-    const Block &All = Outer.Values[V].Value;
+    Block All = Outer.Values[V].Value;
+    if (Shape Of = All.shape(); Of.rank() > Dim + 1) {
+      // The rows are to lie one after another.
+      Shape One = Of.without(1U << Dim);
+      All = B.rearrange(Shape(Of.size()), All.Element, [&](const Coord &Flat) {
+        Coord At = One.coordOf(Flat[0] % One.size());
+        At[Dim] = Flat[0] / One.size();
+        return Outer.Values[V].Value.at(At);
+      });
+    }
     return spill(B, V->getType()->isIntegerTy(1)
                         ? B.cast(Instruction::ZExt, All, B.getInt8Ty())
                         : All);
   }
   AllocaInst *Table = B.createSlot(ArrayType::get(V->getType(), Whole.size()));
-  Slice Loaded(Loops, Whole, Load->Pred);
+  Slice Loaded(Loops, Whole, Dim, Load->Pred);
   Loaded.addValue(V);
   Loaded.emit(Edge, [&](unsigned First, Value *Offset, ValueTable &Row) {
     block::store(B, rowOf(Table, Whole, B.CreateAdd(Offset, B.getInt64(First))),
@@ -203,7 +224,7 @@ Widened RowLoops::Slice::inputRow(Value *V, unsigned First,
   if (Of[Dim] == 1)
     return All;
   if (isHeld(V))
-    return {Loops.Held.at(V).readRow(B, First, Offset)};
+    return {Loops.Held.at(V).readSlice(B, Dim, First, Offset)};
   Value *Row = B.CreateNUWAdd(Offset, B.getInt64(First));
   if (All.First)
     return {B.CreateICmpULT(Row, All.First->Count)};
@@ -294,7 +315,7 @@ void RowLoops::noteSource(Value *Result, pssa::Item &Source) {
 }
 
 void RowLoops::fill(const Tiles &Place, Value *V, const Predicate *Where) {
-  Slice Initial(*this, Place.shape(), Where);
+  Slice Initial(*this, Place.shape(), Place.shape().rank() - 1, Where);
   Initial.addValue(V);
   Initial.emit(Place.edge(),
                [&](unsigned First, Value *Offset, ValueTable &Row) {
@@ -306,12 +327,15 @@ bool RowLoops::store(pssa::Operation &Store) {
   Shape Whole = Outer.Lanes[Store.Inst];
   if (Held.empty() || popcount(Whole.dims()) != 2)
     return false;
-  Slice Stored(*this, Whole, Store.Pred);
+  unsigned Dim = transposes(*cast<StoreInst>(Store.Inst), Outer)
+                     ? countr_zero(Whole.dims())
+                     : Whole.rank() - 1;
+  Slice Stored(*this, Whole, Dim, Store.Pred);
   Stored.stageLoads();
   Stored.addItem(Store.Inst, Store);
   if (!Stored.canRun() || !Stored.readsTiles())
     return false;
-  Stored.emit(Whole[Whole.rank() - 1], [](unsigned, Value *, ValueTable &) {});
+  Stored.emit(Whole[Dim], [](unsigned, Value *, ValueTable &) {});
   return true;
 }
 

@@ -7,7 +7,8 @@
 ///     store c[y][x], t      =>        store c[y][x], 2 * row y of ZA
 ///
 /// Its first, whole form is then dead code, unless something else uses it. A
-/// row is a slice across the higher of a block's two dimensions.
+/// row is a slice across the higher of a block's two dimensions, or across the
+/// lower for a store that transposes.
 
 #ifndef LANEWISE_TARGET_AARCH64_ZA_ROWS_H
 #define LANEWISE_TARGET_AARCH64_ZA_ROWS_H

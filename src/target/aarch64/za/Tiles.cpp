@@ -128,22 +128,29 @@ void Tiles::accumulate(Builder &B, const OuterProduct &Term, const Block &Left,
                          Column.second});
 }
 
-Block Tiles::readRow(Builder &B, unsigned First, Value *Offset) const {
+Block Tiles::readSlice(Builder &B, unsigned Dim, unsigned First,
+                       Value *Offset) const {
+  bool IsRow = Dim == rowDim();
+  unsigned Along = IsRow ? columnDim() : rowDim();
   Type *Ty = scalableOf(Element);
   Value *Index = sliceIndex(B, First, Offset);
-  auto Pieces = map_to_vector<4>(tilesOf(First), [&](unsigned Tile) {
-    return fromScalable(B,
-                        B.CreateIntrinsic(Intrinsic::aarch64_sme_read_horiz, Ty,
-                                          {PoisonValue::get(Ty), allLanes(B),
-                                           B.getInt32(Tile), Index}),
-                        Edge);
+  auto Pieces = map_to_vector<4>(
+      seq(layoutAlong(Along).registers()), [&](unsigned Piece) {
+        unsigned Tile =
+            IsRow ? tilesOf(First)[Piece] : tilesOf(Piece * Edge)[First / Edge];
+        return fromScalable(
+            B,
+            B.CreateIntrinsic(
+                IsRow ? Intrinsic::aarch64_sme_read_horiz
+                      : Intrinsic::aarch64_sme_read_vert,
+                Ty,
+                {PoisonValue::get(Ty), allLanes(B), B.getInt32(Tile), Index}),
+            Edge);
+      });
+  return B.rearrange(Whole.only(1U << Along), Element, [&](const Coord &At) {
+    return LaneRef{.Source = Pieces[At[Along] / Edge],
+                   .Lane = static_cast<int>(At[Along] % Edge)};
   });
-  return B.rearrange(Whole.only(1U << columnDim()), Element,
-                     [&](const Coord &At) {
-                       unsigned Column = At[columnDim()];
-                       return LaneRef{.Source = Pieces[Column / Edge],
-                                      .Lane = static_cast<int>(Column % Edge)};
-                     });
 }
 
 void Tiles::writeRow(Builder &B, unsigned First, Value *Offset,
@@ -156,7 +163,7 @@ void Tiles::writeRow(Builder &B, unsigned First, Value *Offset,
 
 Block Tiles::read(Builder &B) const {
   auto Rows = map_to_vector(seq(Whole[rowDim()]), [&](unsigned Row) {
-    return readRow(B, Row, B.getInt64(0));
+    return readSlice(B, rowDim(), Row, B.getInt64(0));
   });
   return B.rearrange(Whole, Element, [&](const Coord &At) {
     return Rows[At[rowDim()]].at(At);

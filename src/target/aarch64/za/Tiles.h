@@ -52,8 +52,10 @@ public:
   void accumulate(Builder &B, const OuterProduct &Term, const Block &Left,
                   const Block &Right, const Mask &Active, DimSet Masked) const;
 
-  /// Row \p First + \p Offset, which lies in the same tiles as row \p First.
-  Block readRow(Builder &B, unsigned First, llvm::Value *Offset) const;
+  /// The row or column at \p First + \p Offset along \p Dim, which lies in the
+  /// same tiles as that at \p First.
+  Block readSlice(Builder &B, unsigned Dim, unsigned First,
+                  llvm::Value *Offset) const;
   void writeRow(Builder &B, unsigned First, llvm::Value *Offset,
                 const Block &Row) const;
   Block read(Builder &B) const;

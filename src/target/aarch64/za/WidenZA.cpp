@@ -1,43 +1,15 @@
 #include "target/aarch64/za/WidenZA.h"
 
 #include "target/aarch64/AArch64.h"
-#include "llvm/IR/InlineAsm.h"
-#include "llvm/IR/InstIterator.h"
+#include "target/aarch64/za/Ownership.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
 
 namespace lanewise::aarch64 {
 
-namespace {
-
-bool usesZA(const Instruction &I) {
-  const auto *Call = dyn_cast<CallBase>(&I);
-  if (!Call)
-    return false;
-  if (const auto *Assembly = dyn_cast<InlineAsm>(Call->getCalledOperand()))
-    return Assembly->getConstraintString().contains("{za");
-  if (isa<IntrinsicInst>(Call))
-    return Call->getCalledFunction()->getName().starts_with(
-               "llvm.aarch64.sme.") &&
-           !Call->doesNotAccessMemory();
-  return any_of(std::array{"aarch64_in_za", "aarch64_out_za",
-                           "aarch64_inout_za", "aarch64_preserves_za"},
-                [&](StringRef Sharing) { return Call->hasFnAttr(Sharing); });
-}
-
-StringRef obstacleOf(const Function &F) {
-  if (!isStreaming(F) || !F.hasFnAttribute("aarch64_new_za"))
-    return "the function is not both streaming and __arm_new(\"za\")";
-  if (any_of(instructions(F), usesZA))
-    return "the function has another use for ZA";
-  return {};
-}
-
-} // namespace
-
 ZAWidener::ZAWidener(Widener &Owner)
-    : Owner(Owner), Obstacle(obstacleOf(B.body().source())) {}
+    : Owner(Owner), Obstacle(whyNotInZA(B.body().source())) {}
 
 void ZAWidener::widenItem(pssa::Item &Next) {
   if (auto *L = dyn_cast<pssa::Loop>(&Next)) {

@@ -1,0 +1,16 @@
+/// \file
+/// Whether the compiler may keep values of its own in ZA.
+
+#ifndef LANEWISE_TARGET_AARCH64_ZA_OWNERSHIP_H
+#define LANEWISE_TARGET_AARCH64_ZA_OWNERSHIP_H
+
+#include "llvm/IR/Function.h"
+
+namespace lanewise::aarch64 {
+
+/// Empty if it may.
+llvm::StringRef whyNotInZA(const llvm::Function &F);
+
+} // namespace lanewise::aarch64
+
+#endif
