@@ -61,7 +61,7 @@ for directory in map(str, (targets.BUILD, targets.ROOT)):
         config.substitutions.append((re.escape(directory), link))
         config.recursiveExpansionLimit = 10
 
-for target in (targets.TARGETS | targets.SME_VARIANTS).values():
+for target in (targets.TARGETS | targets.VARIANTS).values():
     substitute(f"%{{{target.name}}}", *target.flags)
     if reason := target.why_not_runnable():
         lit_config.warning(f"skipping runs on {target.name}: {reason}")

@@ -147,8 +147,10 @@ TARGETS = {target.name: target for target in (
     _sme("sme", "+sve2+sme"),
 )}
 
-# Only for the tests that name them, since they differ little from `sme`.
-SME_VARIANTS = {target.name: target for target in (
+# Only for the tests that name them, since each differs little from one above.
+VARIANTS = {target.name: target for target in (
+    _x86("vnni", "znver4", "avx512_vnni avx512_bf16 avx512vbmi sse4a gfni"),
+    _arm("i8mm", "-march=armv8.6-a+dotprod+i8mm+fp16fml+aes", "i8mm", "max"),
     _sme("sme2", "+sve2+sme2"),
     # QEMU has no such CPU, so tests read the code too.
     _sme("nosve", "+nosve+sme"),
@@ -158,11 +160,11 @@ GROUPS = {
     "all": list(TARGETS),
     "x86": [name for name in TARGETS if not TARGETS[name].emulated],
     "arm": [name for name in TARGETS if TARGETS[name].emulated],
-    "every-sme": ["sme", *SME_VARIANTS],
+    "every-sme": ["sme", "sme2", "nosve"],
 }
 
 
 def select(names: Iterable[str]) -> list[Target]:
     """The targets with these names, or in the groups with these names."""
-    return [(TARGETS | SME_VARIANTS)[member] for name in names
+    return [(TARGETS | VARIANTS)[member] for name in names
             for member in GROUPS.get(name, [name])]

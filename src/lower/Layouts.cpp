@@ -26,6 +26,8 @@ public:
   void addAccess(const Target &Machine, Type *Element, const Shape &Whole,
                  const Value *Address);
   void addValue(const Target &Machine, Type *Element);
+  /// A contraction works on whole registers, and may move terms between lanes.
+  void require(unsigned Lanes) { Least = std::max(Least, Lanes); }
   unsigned width(const Target &Machine) const;
 
 private:
@@ -38,6 +40,7 @@ private:
   Fits InMemory, InLocals;
   /// The lanes that a register holds of the narrowest value.
   unsigned Most = 0;
+  unsigned Least = 2;
 };
 
 void Component::addAccess(const Target &Machine, Type *Element,
@@ -62,7 +65,7 @@ unsigned Component::width(const Target &Machine) const {
   auto [ForRows, Fewest] = InMemory.Fewest != 0 ? InMemory : InLocals;
   if (Fewest == 0)
     Fewest = std::max(Most, Machine.registerBits() / 32);
-  return std::max({2U, Fewest, ForRows});
+  return std::max({Least, Fewest, ForRows});
 }
 
 } // namespace
@@ -117,6 +120,9 @@ chooseLayouts(Function &F, const Target &Machine, Scope Which) {
     Value *Data = dataOf(*I);
     if (isBlock(Data))
       Own.addValue(Machine, Data->getType()->getScalarType());
+    if (std::optional<Op> Step = Op::of(I);
+        Step && Step->Is == Opcode::Contract)
+      Own.require(std::max(4U, Machine.lanesOf(I->getType()->getScalarType())));
     if (std::optional<Access> Where = Access::of(*I); Where && Where->Form)
       Own.addAccess(Machine, Where->Element, Where->Whole,
                     Where->Form->Bases.front());

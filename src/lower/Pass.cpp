@@ -4,6 +4,7 @@
 #include "block/transforms/Transforms.h"
 #include "lower/Lower.h"
 #include "lower/ShortFloats.h"
+#include "lower/SlowCode.h"
 #include "lower/math/Math.h"
 #include "lower/memory/Masked.h"
 #include "lower/strips/Strips.h"
@@ -24,6 +25,8 @@ void finishBlocks(Function &F, FunctionAnalysisManager &AM,
                   block::StageWatcher Stages, function_ref<void()> Simplify) {
   bool Optimize = static_cast<bool>(Simplify);
   block::runTransforms(F, AM, Machine, Optimize, Stages);
+  if (Optimize)
+    remarkOnSlowCode(F, Machine, Remarks);
   lowerBlocks(F, Machine, Which, Remarks);
   block::StageWatcher{.Verify = Stages.Verify}.after("lower", F);
   lowerShortFloats(F, Machine, /*OnlyVectors=*/Which != Scope::All);

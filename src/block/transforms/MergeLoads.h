@@ -5,7 +5,7 @@
 #ifndef LANEWISE_BLOCK_TRANSFORMS_MERGELOADS_H
 #define LANEWISE_BLOCK_TRANSFORMS_MERGELOADS_H
 
-#include "llvm/IR/Function.h"
+#include "target/Target.h"
 
 namespace lanewise::block {
 
@@ -13,8 +13,10 @@ namespace lanewise::block {
 bool mergeLoads(llvm::Function &F);
 
 /// Loads of a few bytes each, which lie side by side, become parts of one. Each
-/// would otherwise go through a scalar register.
-bool joinShortLoads(llvm::Function &F);
+/// would otherwise go through a scalar register. So do words that are repeated
+/// for a contraction, if that can take any lane of a register.
+bool joinShortLoads(llvm::Function &F, llvm::FunctionAnalysisManager &AM,
+                    const Target &Machine);
 
 } // namespace lanewise::block
 

@@ -14,7 +14,7 @@ namespace {
 
 constexpr const char *HeldMD = "lanewise.loop.held";
 constexpr const char *DisableMD = "llvm.loop.unroll.disable";
-constexpr unsigned MaxTaps = 7;
+constexpr unsigned MaxTaps = 7, MaxProducts = 16;
 /// The limit for a loop that the transforms gain from.
 constexpr uint64_t MaxWantedSize = 1500;
 
@@ -84,14 +84,21 @@ PreservedAnalyses ShortLoopsPass::run(Loop &L, LoopAnalysisManager &,
   uint64_t Size = 0;
   unsigned Wanted = 0;
   bool Contracts = false;
+  bool LoadsBytes = false;
+  bool Multiplies = false;
   Code([&](const Instruction &I) {
     Size += sizeOf(I, *Machine);
+    Multiplies |= I.getOpcode() == Instruction::Mul &&
+                  I.getType()->isVectorTy() && !isa<Constant>(I.getOperand(1));
     if (std::optional<Access> Where = Access::of(I)) {
       Wanted = std::max(Wanted,
                         tripsWantedBy(*Where, CarriesInts, F.getDataLayout()));
+      LoadsBytes |= Where->Element->isIntegerTy(8) && !Where->Stored;
       Contracts |= CarriesInts && isPackedDeep(*Where);
     }
   });
+  if (CarriesInts && LoadsBytes && Multiplies)
+    Wanted = std::max(Wanted, MaxProducts);
   if (Contracts)
     Size = divideCeil(Size, 4);
   unsigned Trips = With.SE.getSmallConstantTripCount(&L);

@@ -143,10 +143,41 @@ Block Controls::truth(const Predicate *P, const Predicate *Base) {
     Result = truth(P->parent(), Base);
     Result = B.logicalAnd(Result, test(P->literal()));
   }
-  for (const Predicate *Term : P->terms())
-    Result = B.logicalOr(Result, truth(Term, Base));
+  SmallVector<const Predicate *> Terms(P->terms());
+  sort(Terms, [](const Predicate *X, const Predicate *Y) {
+    return std::pair(X->depth(), X->id()) < std::pair(Y->depth(), Y->id());
+  });
+  for (auto [Index, Term] : enumerate(Terms))
+    Result = B.logicalOr(
+        Result, truthAfter(Term, ArrayRef(Terms).take_front(Index), Base));
   Truths[{P, Base}] = Result;
   return Result;
+}
+
+/// Likewise, where all of \p Failed have: in `a || b`, b need not ask for `!a`.
+Block Controls::truthAfter(const Predicate *P,
+                           ArrayRef<const Predicate *> Failed,
+                           const Predicate *Base) {
+  auto IsSettled = [&](const Predicate *Own) {
+    const pssa::Literal &Test = Own->literal();
+    return Test.Cases.empty() && any_of(Failed, [&](const Predicate *Other) {
+             return Other->kind() == Predicate::Kind::And &&
+                    Other->parent() == Own->parent() &&
+                    Other->literal().Condition == Test.Condition &&
+                    Other->literal().Cases.empty() &&
+                    Other->literal().Negated != Test.Negated;
+           });
+  };
+  auto Goes = [&](const Predicate *Own) {
+    return Own != Base && Own->kind() == Predicate::Kind::And;
+  };
+  const Predicate *Settled = P;
+  while (Goes(Settled) && !IsSettled(Settled))
+    Settled = Settled->parent();
+  if (!Goes(Settled))
+    return truth(P, Base);
+  Block Before = truthAfter(P->parent(), Failed, Base);
+  return P == Settled ? Before : B.logicalAnd(Before, test(P->literal()));
 }
 
 bool Controls::isPlain(const Predicate *P, const Predicate *Base) {

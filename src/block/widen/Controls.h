@@ -65,6 +65,9 @@ public:
               const Block &Else);
 
 private:
+  Block truthAfter(const pssa::Predicate *P,
+                   llvm::ArrayRef<const pssa::Predicate *> Failed,
+                   const pssa::Predicate *Base);
   Control ofAnd(const pssa::Predicate *P);
   Control ofOr(const pssa::Predicate *P);
   const Mask *without(const Mask &Active, Control Leaving);

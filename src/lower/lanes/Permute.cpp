@@ -139,6 +139,13 @@ Value *dealOut(Emitter &E, Value *Source, const Choice &Chosen) {
 
 } // namespace
 
+bool permutesInRegisters(const Target &Machine, unsigned Count, Type *Element) {
+  unsigned Bits = Element->getScalarSizeInBits();
+  return permuterForTable(Machine, Count, Bits) ||
+         (Machine.permuterFor(32) && Bits > 32 &&
+          Count <= MaxPermutedRegisters * Machine.lanesOf(Element));
+}
+
 Grid permute(Emitter &E, const Grid &Value, const Grid &Indices) {
   const Shape &Whole = Value.shape();
   // The index of an inactive lane may be poison, and must stay in bounds.

@@ -32,6 +32,10 @@ Grid loadPacked(Emitter &E, llvm::Value *Start, llvm::Align Alignment,
 /// elsewhere.
 Grid expand(Emitter &E, const Grid &Value, const Grid &Chosen);
 
+/// Whether permute() has shuffles for \p Count lanes.
+bool permutesInRegisters(const Target &Machine, unsigned Count,
+                         llvm::Type *Element);
+
 } // namespace lanewise::lower
 
 #endif

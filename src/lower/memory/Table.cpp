@@ -123,26 +123,32 @@ Grid lookUp(Emitter &E, const block::Access &Load, const block::TablePlan &Plan,
   return E.cast(Instruction::BitCast, Found, Load.Element);
 }
 
-std::optional<Grid> lookUp(Emitter &E, const Grid &Table, const Grid &Indices) {
+std::optional<Permuter> permuterForTable(const Target &Machine, unsigned Count,
+                                         unsigned Bits) {
   constexpr unsigned MostPermutes = 8;
+  if (!is_contained({8U, 16U, 32U}, Bits))
+    return std::nullopt;
+  for (unsigned CellBits : {Bits, 32U})
+    if (std::optional<Permuter> Using = Machine.permuterFor(CellBits);
+        Using && Count * Bits <= MostPermutes * Using->Reach * CellBits &&
+        isUIntN(CellBits, Count - 1))
+      return Using;
+  return std::nullopt;
+}
+
+std::optional<Grid> lookUp(Emitter &E, const Grid &Table, const Grid &Indices) {
   unsigned Bits = Table.Element->getScalarSizeInBits();
   unsigned Count = Table.shape().size();
-  if (!is_contained({8U, 16U, 32U}, Bits) || E.dataLayout().isBigEndian())
+  std::optional<Permuter> Using = permuterForTable(E.target(), Count, Bits);
+  if (!Using || E.dataLayout().isBigEndian())
     return std::nullopt;
-  for (unsigned CellBits : {Bits, 32U}) {
-    std::optional<Permuter> Using = E.target().permuterFor(CellBits);
-    if (!Using || Count * Bits > MostPermutes * Using->Reach * CellBits ||
-        !isUIntN(CellBits, Count - 1))
-      continue;
-    Grid Entries = E.reshape(
-        E.cast(Instruction::BitCast, E.freeze(Table), E.getIntNTy(Bits)),
-        Shape(Count));
-    Grid Found = Lookup(E, *Using, Entries).run(E.freeze(Indices));
-    return E.cast(Instruction::BitCast,
-                  E.cast(Instruction::Trunc, Found, Entries.Element),
-                  Table.Element);
-  }
-  return std::nullopt;
+  Grid Entries = E.reshape(
+      E.cast(Instruction::BitCast, E.freeze(Table), E.getIntNTy(Bits)),
+      Shape(Count));
+  Grid Found = Lookup(E, *Using, Entries).run(E.freeze(Indices));
+  return E.cast(Instruction::BitCast,
+                E.cast(Instruction::Trunc, Found, Entries.Element),
+                Table.Element);
 }
 
 } // namespace lanewise::lower

@@ -18,6 +18,10 @@ Grid lookUp(Emitter &E, const block::Access &Load, const block::TablePlan &Plan,
 /// has a permute for lanes so narrow.
 std::optional<Grid> lookUp(Emitter &E, const Grid &Table, const Grid &Indices);
 
+/// What that would use for \p Count entries of \p Bits each.
+std::optional<Permuter> permuterForTable(const Target &Machine, unsigned Count,
+                                         unsigned Bits);
+
 } // namespace lanewise::lower
 
 #endif

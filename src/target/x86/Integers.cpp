@@ -1,6 +1,7 @@
 #include "target/x86/X86.h"
 
 #include "support/Vectors.h"
+#include "target/x86/AlternatingSums.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
@@ -162,6 +163,8 @@ bool X86Target::useOwnInstructions(Function &F) const {
     Value *New = isa<CastInst>(I) ? extendedHalf(I) : offsetTable(I);
     if (!New && has("+avx512bw"))
       New = shiftedInWords(I);
+    if (!New && hasFMA())
+      New = asAlternatingSum(I);
     if (!New && has("+ssse3"))
       New = roundedProduct(I, byteRegisterBits());
     if (New)

@@ -142,7 +142,9 @@ bool Condenser::findOrder() {
     Coord At = Own.Whole.coordOf(Flat);
     Order[Results.flatIndex(At) * Row + Across.flatIndex(At)] = Flat;
   }
-  return Row % 2 == 0;
+  // Ragged rows are padded in registers, and narrow lanes differently from
+  // words.
+  return Row % 2 == 0 && (Kept.isScalar() || has_single_bit(Row));
 }
 
 /// Whether \p V is the same in each run of \p Count lanes.

@@ -142,8 +142,8 @@ bool Reading::addProduct(Value *V, Product Around, unsigned Depth) {
     Value *Inner = behindExtension(Factors[Index]);
     Value *X = nullptr;
     Value *Y = nullptr;
-    if (!isOwn(Factors[Index]) || Rules.IsScale(Factors[Index]) ||
-        Fit(Known[Inner]).Bits <= 8 ||
+    if (elementBits(Factors[Index]) != SumBits || !isOwn(Factors[Index]) ||
+        Rules.IsScale(Factors[Index]) || Fit(Known[Inner]).Bits <= 8 ||
         !match(Inner, m_Mul(m_Value(X), m_Value(Y))) ||
         (Inner != Factors[Index] && (Rules.IsScale(X) || Rules.IsScale(Y)))) {
       ++Index;

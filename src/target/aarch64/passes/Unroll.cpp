@@ -2,6 +2,7 @@
 
 #include "lower/loops/CommonCase.h"
 #include "target/aarch64/AArch64.h"
+#include "target/aarch64/za/Ownership.h"
 #include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
@@ -190,6 +191,10 @@ bool Unroller::run(Loop &L) {
   // each would cost as much as half the loop's overhead.
   if (Machine.registerBits() == SVEGranuleBits && broadcastLoadsOf(Hot) > 1)
     return true;
+  // SME2 will do much of it for two registers at once, or four.
+  const Function &F = *L.getHeader()->getParent();
+  if (hasFeature(F, "+sme2") && whyNotInZA(F).empty())
+    Size = divideCeil(Size, 2);
   Count = bit_floor(std::min(MaxPartialCount, MaxPartialSize / Size));
   unsigned Most = SE.getSmallConstantMaxTripCount(&Hot);
   if (Count > 1 && (Most == 0 || Most >= 2 * Count))

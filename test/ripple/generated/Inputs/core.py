@@ -12,8 +12,7 @@ from pathlib import Path
 from run_everywhere import Failure, build_and_run
 from targets import select
 
-FLAGS = ["-w", "-ffp-contract=off", "-fno-crash-diagnostics", "-I",
-         Path(__file__).parent]
+FLAGS = ["-w", "-fno-crash-diagnostics", "-I", Path(__file__).parent]
 
 
 @dataclass(frozen=True)
@@ -98,6 +97,10 @@ class Array:
 class Kernel:
     """A function to test, its reference, and the arguments of each run."""
 
+    # Whether floats may round in another way than the source says.
+    contraction = "off"
+    attributes = "KERNEL"
+
     def __init__(self, seed, runs):
         self.name = f"k{seed}"
         self.random = Random(seed)
@@ -125,11 +128,12 @@ class Kernel:
         return f"p{number}"
 
     def define(self, body, reference):
-        for head, lines in ((f"KERNEL u64 {self.name}", body),
+        for head, lines in ((f"{self.attributes} u64 {self.name}", body),
                             (f"REFERENCE u64 {self.name}_want", reference)):
             self.definitions += braces(
                 f"{head}(void **arrays, const long *parameters)",
-                ["#pragma STDC FP_CONTRACT OFF", *self.prologue, *lines])
+                [f"#pragma STDC FP_CONTRACT {self.contraction.upper()}",
+                 *self.prologue, *lines])
 
     def case(self):
         runs = ("{%s, %s}" % (
@@ -158,7 +162,9 @@ def failures(kernels, target, level):
         source = Path(directory) / "generated.c"
         source.write_text(program(kernels))
         try:
-            build_and_run(target, [source], [f"-O{level}", *FLAGS])
+            build_and_run(target, [source], [
+                f"-O{level}", f"-ffp-contract={kernels[0].contraction}",
+                *FLAGS])
             return
         except Failure as failure:
             report = str(failure)

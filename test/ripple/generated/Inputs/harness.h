@@ -25,6 +25,12 @@ typedef double f64;
 /// Whatever the optimizer does to a kernel, it does not do to its reference.
 #define REFERENCE __attribute__((noinline, optnone))
 
+#ifdef __ARM_FEATURE_SME
+#define OWNS_ZA __arm_new("za")
+#else
+#define OWNS_ZA
+#endif
+
 enum { MaxArrays = 64, MaxBytes = 1 << 20, SecondsPerKernel = 60 };
 
 enum Contents { Integers, Floats, Permutation };
@@ -59,6 +65,15 @@ __attribute__((weak)) void note(u64 X) { Notes += (X ^ X >> 7) * 31 + 1; }
 __attribute__((weak)) u32 scramble(u32 X) { return X * 2654435761U >> 9; }
 __attribute__((weak)) f64 halve(f64 X) { return X / 2; }
 __attribute__((weak)) void divide(u32 X, u32 *Rest) { *Rest = X % 7; }
+
+/// Sets all the elements to one extreme value, or for 0 leaves them.
+__attribute__((weak)) void saturate(void *Array, long Count, int Size,
+                                    int Which) {
+  u64 Top = (u64)1 << (8 * Size - 1);
+  u64 Extremes[] = {Top, Top - 1, UINT64_MAX};
+  for (long I = 0; Which && I < Count; ++I)
+    memcpy((char *)Array + (I * Size), &Extremes[Which - 1], Size);
+}
 
 /// Mostly small, so that comparisons go both ways, and at times extreme.
 static u64 randomInteger(int Bits) {
