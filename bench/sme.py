@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from icount import count
-from measure import options, time_versus_plain, versus_plain
+from measure import BENCH, options, time_versus_plain, versus_plain
 from targets import Argument, Target, select
 
 
@@ -45,8 +45,8 @@ CASES = [
     Case("GEMV, 1 panel", "GEMV", WIDE, 176_621, 1.15, flags=("-DPANELS=1",)),
     Case("GEMV, 4 panels", "GEMV", WIDE, 176_621, 0.95),
     Case("FP32 GEMM, SME2", "GEMM", LARGE, 108_685, 1.15, "sme2"),
-    Case("INT8 GEMM, SME2", "GEMM_INT8", LARGE, 45_327, None, "sme2"),
-    Case("GEMV, 4 panels, SME2", "GEMV", WIDE, 88_367, None, "sme2"),
+    Case("INT8 GEMM, SME2", "GEMM_INT8", LARGE, 45_327, 1.00, "sme2"),
+    Case("GEMV, 4 panels, SME2", "GEMV", WIDE, 88_367, 0.85, "sme2"),
 ]
 
 
@@ -76,8 +76,20 @@ def measure(case: Case) -> str:
     return counted(case, target)
 
 
+def nibbles() -> str:
+    """KleidiAI's inner loop takes 22 instructions for 1,024 weights."""
+    [target] = select(["sme2"])
+    if reason := target.why_not_runnable():
+        return f"skipped: {reason}"
+    counts = count(target, [BENCH / "nibble_gemv.c"], ["-O3"])
+    return ", ".join(f"{own.instructions:,}" for own in counts) + (
+        f" instructions, KleidiAI's inner loop alone {22 * 1024:,}")
+
+
 if __name__ == "__main__":
     print(__doc__)
     for case in CASES:
         if re.search(options().only, case.name):
             print(f"  {case.label()}{measure(case)}", flush=True)
+    if re.search(options().only, name := "4-bit GEMV, SME2"):
+        print(f"  {name:21}{'1x1024x1024':12}{nibbles()}")

@@ -18,7 +18,7 @@ enum {
   /// So many values along a sum share a scale.
   Group = 32,
   /// So many outputs have their weights packed together.
-  Panel = 16,
+  Panel = 8,
 };
 
 /// One group of a token's activations.

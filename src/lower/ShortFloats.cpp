@@ -113,7 +113,7 @@ static bool onlyMoves(const Instruction &I) {
     return is_contained({masked_load, masked_store, masked_gather,
                          masked_scatter, masked_expandload,
                          masked_compressstore, experimental_vector_compress,
-                         vector_insert, vector_extract},
+                         vector_insert, vector_extract, vp_load, vp_store},
                         Call->getIntrinsicID());
   // There is no room for a cast between an invoke and a phi of its result.
   if (isa<PHINode>(I))

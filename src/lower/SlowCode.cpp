@@ -1,6 +1,7 @@
 #include "lower/SlowCode.h"
 
 #include "block/ir/Op.h"
+#include "block/transforms/MaskBits.h"
 #include "lower/lanes/Permute.h"
 #include "support/Vectors.h"
 
@@ -48,6 +49,11 @@ bool isSummed(Instruction &Term) {
 /// Whether \p Total puts together a bit from each lane.
 bool gathersBits(Instruction &Total) {
   Value *Mask = nullptr;
+  Constant *Weights = nullptr;
+  if (match(Total.getOperand(0),
+            m_Select(m_Value(), m_Constant(Weights), m_Zero())))
+    return match(Weights, m_Power2()) && !Weights->getSplatValue() &&
+           !block::maskBehindBits(Total);
   return match(Total.getOperand(0), m_Shl(m_ZExt(m_Value(Mask)), m_Value())) &&
          elementBits(Mask) == 1;
 }

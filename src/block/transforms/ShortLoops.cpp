@@ -50,9 +50,12 @@ unsigned tripsWantedBy(const Access &Where, bool CarriesInts,
 /// Whether it reads a tile of bytes of which one instruction can take four for
 /// each lane.
 bool isPackedDeep(const Access &Where) {
-  return Where.Element->isIntegerTy(8) && Where.Whole.dims() > 1 &&
-         Where.Form &&
-         Where.Form->constantStride(Where.firstDim()).value_or(0) >= 4;
+  constexpr int Depth = 4;
+  return Where.Element->isIntegerTy(8) && Where.Form &&
+         any_of(dimsIn(Where.Whole.dims()), [&](unsigned Dim) {
+           int Stride = Where.Form->constantStride(Dim).value_or(0);
+           return Stride == Depth || Stride == 2 * Depth;
+         });
 }
 
 } // namespace
@@ -99,7 +102,7 @@ PreservedAnalyses ShortLoopsPass::run(Loop &L, LoopAnalysisManager &,
   });
   if (CarriesInts && LoadsBytes && Multiplies)
     Wanted = std::max(Wanted, MaxProducts);
-  if (Contracts)
+  if (Contracts && Multiplies)
     Size = divideCeil(Size, 4);
   unsigned Trips = With.SE.getSmallConstantTripCount(&L);
   if (Trips != 0 && L.isInnermost() && !F.hasOptSize() &&

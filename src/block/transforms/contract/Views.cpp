@@ -130,7 +130,11 @@ Instruction *lastOf(ArrayRef<Instruction *> Loads) {
   auto [First, Last] = std::ranges::minmax(
       Loads, [](Instruction *X, Instruction *Y) { return X->comesBefore(Y); });
   return any_of(make_range(First->getIterator(), Last->getIterator()),
-                std::mem_fn(&Instruction::mayWriteToMemory))
+                [](const Instruction &I) {
+                  const auto *Call = dyn_cast<CallBase>(&I);
+                  return I.mayWriteToMemory() &&
+                         !(Call && Call->onlyAccessesInaccessibleMemory());
+                })
              ? nullptr
              : Last;
 }
@@ -258,7 +262,7 @@ Value *Views::reload(ArrayRef<LaneRef> Lanes, const Shape &Whole) {
 Value *Views::build(IRBuilderBase &B, SmallVector<LaneRef> Lanes,
                     const Shape &Whole, unsigned Depth) {
   Type *Element = Lanes.front().Source->getType()->getScalarType();
-  if (Lanes.size() > 1 && isSlice(Lanes))
+  if (Lanes.size() > 1 && isSlice(Lanes) && !isBroadcast(Lanes.front().Source))
     return sliceOf(B, Lanes.front().Source, Lanes.front().Lane, Lanes.size());
   for (LaneRef &Lane : Lanes)
     Lane = originOf(Lane);

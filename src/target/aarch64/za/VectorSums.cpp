@@ -183,7 +183,7 @@ void moveToZA(ArrayRef<Chain> Group, const Loop &L, Value *First,
   IRBuilder<> B(L.getLoopPreheader()->getTerminator());
   SmallVector<Value *> Operands{B.CreateAdd(First, B.getInt32(Slice))};
   for (const Chain &Own : Group)
-    Operands.push_back(toScalable(
+    Operands.push_back(inRegister(
         B, Own.Start->getIncomingValueForBlock(L.getLoopPreheader())));
   B.CreateIntrinsic(B.getVoidTy(),
                     Group.size() == 2 ? aarch64_sme_write_vg1x2
@@ -197,18 +197,22 @@ void moveToZA(ArrayRef<Chain> Group, const Loop &L, Value *First,
   Value *Sums = B.CreateIntrinsic(
       Group.size() == 2 ? aarch64_sme_read_vg1x2 : aarch64_sme_read_vg1x4,
       Operands.back()->getType(), B.CreateAdd(First, B.getInt32(Slice)));
-  for (auto [Index, Own] : enumerate(Group))
-    Own.Steps.back().Result->replaceUsesOutsideBlock(
-        fromScalable(B, B.CreateExtractValue(Sums, Index), widthOf(Own.Start)),
-        L.getHeader());
+  for (auto [Index, Own] : enumerate(Group)) {
+    Value *Sum = B.CreateExtractValue(Sums, Index);
+    if (!Own.Start->getType()->isScalableTy())
+      Sum = fromScalable(B, Sum, widthOf(Own.Start));
+    Own.Steps.back().Result->replaceUsesOutsideBlock(Sum, L.getHeader());
+  }
 }
 
 void moveSums(const Loop &L, unsigned VScale, ScalarEvolution &SE) {
   BasicBlock &Body = *L.getHeader();
   SmallVector<Chain, 0> Chains;
   for (PHINode &Phi : Body.phis())
-    if (isa<FixedVectorType>(Phi.getType()) && elementBits(&Phi) == 32 &&
-        widthOf(&Phi) == 4 * VScale)
+    if (auto *Ty = dyn_cast<VectorType>(Phi.getType());
+        Ty && elementBits(&Phi) == 32 &&
+        Ty->getElementCount().getKnownMinValue() ==
+            (Ty->isScalableTy() ? 4 : 4 * VScale))
       if (std::optional<Chain> Own = Chain::from(Phi))
         Chains.push_back(*Own);
   if (Chains.size() < 2 || any_of(Body, [](const Instruction &I) {
