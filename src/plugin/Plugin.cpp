@@ -49,7 +49,7 @@ static void setUp(CompilerInstance &CI, Options Opts) {
 
   setRippleWarningLevel(warningLevel(CI.getDiagnostics(), Opts));
   Opts.Ripple.Sink = sinkInto(CI.getDiagnostics());
-  Opts.Ripple.Contracts =
+  Opts.Ripple.RegroupsSums =
       CI.getLangOpts().getDefaultFPContractMode() != LangOptions::FPM_Off;
   Opts.OpenOutput = [&CI] { return CI.createDefaultOutputFile(false); };
 

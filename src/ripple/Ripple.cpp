@@ -77,7 +77,7 @@ bool ModuleVectorizer::vectorize(
   bool Done = Vectorizer{.Calls = Calls,
                          .Context = Context,
                          .Stages = Opts.Stages,
-                         .Contracts = Opts.Contracts}
+                         .RegroupsSums = Opts.RegroupsSums}
                   .run(F, Diags, [&](const Inferred &Facts) {
                     if (Inspect)
                       Inspect(Facts, Diags);

@@ -16,7 +16,7 @@ struct Options {
   bool LinkLibraries = true;
   /// Whether products may be fused into sums. Those round a reduction may then
   /// be regrouped too.
-  bool Contracts = false;
+  bool RegroupsSums = false;
   /// Run the verifiers of LLVM and of Predicated SSA after every stage.
   block::StageWatcher Stages;
   DiagnosticSink Sink;

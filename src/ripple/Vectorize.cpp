@@ -146,7 +146,7 @@ Outcome Attempt::run(function_ref<void(const Inferred &)> Inspect) {
 
   describeCopies(F, Facts.Lanes);
   RegisterVariables InRegisters(F);
-  widen(*Body, Facts, *Target::of(F, Analyses), Owner.Contracts);
+  widen(*Body, Facts, *Target::of(F, Analyses), Owner.RegroupsSums);
   verify("widening", *Body);
   pssa::lower(std::move(Body));
   Updates.inlineAgain();

@@ -21,7 +21,7 @@ struct Vectorizer {
   /// Whether to run the verifiers after every stage.
   block::StageWatcher Stages;
   /// As in the options.
-  bool Contracts;
+  bool RegroupsSums;
 };
 
 } // namespace lanewise::ripple

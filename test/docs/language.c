@@ -67,6 +67,8 @@ static void integers(void) {
   to_grey((const uint8_t[]){255, 255, 255, 0, 200, 0}, Grey, 2);
   EXPECT(Grey, 255, 117);
 
+  CHECK_EQ(inside_strings((const char[64]){"a\"bc\"d"}), 0xe);
+
   int4 Native = add_positions((int4){10, 20, 30, 40});
   EXPECT(Native, 10, 21, 32, 43);
 }

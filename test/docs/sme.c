@@ -1,6 +1,6 @@
 // Runs the examples of docs/sme.md.
 // RUN: %listings extract %t %root/docs/sme.md
-// RUN: %run-everywhere %s --targets=sve,sve256,sme --levels=2 -I %t
+// RUN: %run-everywhere %s --targets=sve,sve256,sme,sme2 --levels=2 -I %t
 
 #include "check.h"
 
@@ -25,5 +25,10 @@ int main(void) {
   product(2, A, A, C);
   for (int I = 0; I < 32 * 32; ++I)
     CHECK_EQ(C[I / 32][I % 32], I / 32 * (I % 32) + 9);
+
+  static const uint8_t Packed[1][64][2] = {{{0x98, 0xba}}};
+  int Sums[64];
+  columns(1, Packed, (const int8_t[][4]){{1, 2, 3, 4}}, Sums);
+  CHECK_INTS(Sums, 20, -80);
 #endif
 }

@@ -36,10 +36,13 @@ uint64_t ripple_clmul(uint64_t x, uint64_t y) __RIPPLE_CONSTRUCT("clmul");
 #define __RIPPLE_SHIFT_IN(T, suffix, function)                                 \
   static __RIPPLE_WRAPPER __RIPPLE_OVERLOAD T function(                        \
       T previous, T x, int count) __RIPPLE_ANY_MODE {                          \
-    T before = ripple_rotate(previous, -count);                                \
-    T after = ripple_rotate(x, -count);                                        \
-    return __ripple_position(UINT64_MAX, x) < (uint64_t)count ? before         \
-                                                              : after;         \
+    /* No lane has this position. The test gives both operands one shape. */   \
+    __RIPPLE_BOOL never = (__ripple_position(UINT64_MAX, previous) |           \
+                           __ripple_position(UINT64_MAX, x)) == UINT64_MAX;    \
+    T before = ripple_rotate((T)(never ? x : previous), -count);               \
+    T after = ripple_rotate((T)(never ? previous : x), -count);                \
+    return __ripple_position(UINT64_MAX, after) < (uint64_t)count ? before     \
+                                                                  : after;     \
   }
 
 /// `ripple_shift_in(previous, x, count)` moves the lanes of `x` up by `count`,

@@ -90,6 +90,7 @@ std::optional<Pattern> PatternFinder::ofStep(BinaryOperator &Step,
                           ? Amount
                           : uint64_t{1} << std::min<uint64_t>(Amount, 63);
     if (Factor >= Small || Factor == 0 ||
+        !isUIntN(elementBits(&Step) - 1, Factor) ||
         (elementBits(&Step) != 64 && !Step.hasNoSignedWrap()))
       return std::nullopt;
     Own.Scalar = times(B, Own.Scalar, B.getInt64(Factor));
@@ -100,8 +101,29 @@ std::optional<Pattern> PatternFinder::ofStep(BinaryOperator &Step,
         return std::nullopt;
     return Own;
   }
+  if (Opcode == Instruction::SDiv && has_single_bit(Amount) && Amount < Small &&
+      !Own.Stride && Log2_64(Amount) <= Own.Zeros &&
+      all_of(
+          Own.Offsets,
+          [&](int64_t Offset) {
+            return Offset % static_cast<int64_t>(Amount) == 0;
+          })) {
+    // Nothing is rounded, so the sign does not matter.
+    Own.Scalar =
+        Own.Scalar ? B.CreateAShr(Own.Scalar, Log2_64(Amount)) : nullptr;
+    Own.Zeros -= Log2_64(Amount);
+    for (int64_t &Offset : Own.Offsets)
+      Offset /= static_cast<int64_t>(Amount);
+    return Own;
+  }
   if (!Own.isDisjoint())
     return std::nullopt;
+  if (Opcode == Instruction::Xor &&
+      isUIntN(std::min(Own.Zeros, elementBits(&Step) - 2), Amount)) {
+    for (int64_t &Offset : Own.Offsets)
+      Offset = static_cast<int64_t>(Offset ^ Amount);
+    return Own;
+  }
   if (Opcode == Instruction::And) {
     auto Kept = static_cast<uint64_t>(SignExtend64(Amount, elementBits(&Step)));
     Own.Scalar = Own.Scalar && !isUIntN(Own.Zeros, Kept)
@@ -370,6 +392,25 @@ bool Rewriter::run(ScalarEvolution &SE) {
          rewrite(At.Base, *Own, Where.Whole[Where.firstDim()]);
 }
 
+/// The remainder of a signed counter is often the same in every block.
+bool foldRemainder(Instruction &I, ScalarEvolution &SE) {
+  const APInt *Divisor = nullptr;
+  if (!isa<FixedVectorType>(I.getType()) || elementBits(&I) > 64 ||
+      !match(&I, m_SRem(m_Value(), m_Power2(Divisor))) || Divisor->isNegative())
+    return false;
+  IRBuilder<> B(&I);
+  std::optional<Pattern> Own = PatternFinder(B, SE).of(I.getOperand(0));
+  if (!Own || Own->MayBeNegative || !Own->isDisjoint() ||
+      Divisor->logBase2() > Own->Zeros)
+    return false;
+  I.replaceAllUsesWith(
+      ConstantVector::get(map_to_vector(Own->Offsets, [&](int64_t Offset) {
+        return ConstantInt::get(I.getType()->getScalarType(),
+                                Offset % Divisor->getZExtValue());
+      })));
+  return true;
+}
+
 } // namespace
 
 bool shuffleFixedIndices(Function &F, FunctionAnalysisManager &AM,
@@ -380,6 +421,8 @@ bool shuffleFixedIndices(Function &F, FunctionAnalysisManager &AM,
         Where && (!Where->Form || Where->isMasked()))
       Changed |= Rewriter(I, *Where, Machine)
                      .run(AM.getResult<ScalarEvolutionAnalysis>(F));
+    else if (I.getOpcode() == Instruction::SRem)
+      Changed |= foldRemainder(I, AM.getResult<ScalarEvolutionAnalysis>(F));
   return Changed;
 }
 

@@ -2,8 +2,7 @@
 /// Makes a load and a shuffle of an access whose lanes lie in a pattern that is
 /// known, though it is no stride:
 ///
-///     x = gather p, <0, 0, 1, 1, ...>    =>    x = shuffle (load p), <0, 0, 1,
-///     1, ...>
+///     gather p, <0, 0, 1, ...>    =>    shuffle (load p), <0, 0, 1, ...>
 ///
 /// So it does for a store that only permutes, and for a load under a constant
 /// mask.

@@ -2,9 +2,8 @@
 /// Finds where a mask becomes the bits of an integer, or the reverse, and
 /// spares the wide lanes that C spells that with:
 ///
-///     reduce.or zext(c) << <0, 1, 2, ...>    =>    reduce.or c ? <1, 2, 4,
-///     ...> : 0 splat(w) >> <0, 1, 2, ...> & 1         =>    zext of the bits
-///     of w
+///     reduce.or zext(c) << <0, 1, ...>    =>    reduce.or c ? <1, 2, ...> : 0
+///     splat(w) >> <0, 1, ...> & 1         =>    zext of the bits of w
 ///
 /// The lowering makes a move of the mask of the first.
 

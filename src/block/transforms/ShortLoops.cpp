@@ -86,7 +86,7 @@ PreservedAnalyses ShortLoopsPass::run(Loop &L, LoopAnalysisManager &,
   std::unique_ptr<Target> Machine = Target::of(F, With.TTI);
   uint64_t Size = 0;
   unsigned Wanted = 0;
-  bool Contracts = false;
+  bool IsDeep = false;
   bool LoadsBytes = false;
   bool Multiplies = false;
   Code([&](const Instruction &I) {
@@ -97,12 +97,12 @@ PreservedAnalyses ShortLoopsPass::run(Loop &L, LoopAnalysisManager &,
       Wanted = std::max(Wanted,
                         tripsWantedBy(*Where, CarriesInts, F.getDataLayout()));
       LoadsBytes |= Where->Element->isIntegerTy(8) && !Where->Stored;
-      Contracts |= CarriesInts && isPackedDeep(*Where);
+      IsDeep |= CarriesInts && isPackedDeep(*Where);
     }
   });
   if (CarriesInts && LoadsBytes && Multiplies)
     Wanted = std::max(Wanted, MaxProducts);
-  if (Contracts && Multiplies)
+  if (IsDeep && Multiplies)
     Size = divideCeil(Size, 4);
   unsigned Trips = With.SE.getSmallConstantTripCount(&L);
   if (Trips != 0 && L.isInnermost() && !F.hasOptSize() &&

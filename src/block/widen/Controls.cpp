@@ -154,7 +154,8 @@ Block Controls::truth(const Predicate *P, const Predicate *Base) {
   return Result;
 }
 
-/// Likewise, where all of \p Failed have: in `a || b`, b need not ask for `!a`.
+/// The truth of \p P in the lanes where none of \p Failed holds. So in `a ||
+/// b`, the second term need not ask for `!a`.
 Block Controls::truthAfter(const Predicate *P,
                            ArrayRef<const Predicate *> Failed,
                            const Predicate *Base) {

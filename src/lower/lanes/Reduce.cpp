@@ -46,13 +46,13 @@ Value *reduceToScalar(Emitter &E, Combiner Op, Value *Register) {
 }
 
 /// Reduces several registers at once. Each step merges two of them into one,
-/// whose lanes have half as much left to combine. Returns the place of each
-/// result, by the register and the lane that it started from.
+/// whose lanes have half as much left to combine.
 class Network {
 public:
   Network(Emitter &E, Combiner Op, ArrayRef<Value *> Given, const Shape &Tile,
           DimSet Dims);
 
+  /// The place of a result, by the register and the lane that it started from.
   LaneRef at(unsigned Register, unsigned Lane) const {
     return Results[Register * Width + Lane];
   }

@@ -23,9 +23,9 @@ constexpr Combiner Lowest{.Reduction = Intrinsic::vector_reduce_umin};
 class ConstructWidener final : public Widener {
 public:
   ConstructWidener(pssa::Function &Body, const Inferred &Facts,
-                   const Target &Machine, bool Contracts)
+                   const Target &Machine, bool RegroupsSums)
       : Widener(Body, Facts.Lanes, Machine, {Body.source(), "ripple"}),
-        Facts(Facts), Contracts(Contracts) {
+        Facts(Facts), RegroupsSums(RegroupsSums) {
     B.PromotesLocals = true;
     Matrix = Machine.matrixUnitFor(*this);
     remarkOnShapes(Remarks, Body, Facts, Machine);
@@ -59,7 +59,7 @@ private:
   void leave(const CallInst &Call, const Mask &Active);
 
   const Inferred &Facts;
-  bool Contracts;
+  bool RegroupsSums;
   /// For each `exits`, the lowest lane that has left.
   DenseMap<const Value *, AllocaInst *> ExitRecords;
 };
@@ -92,7 +92,7 @@ Block ConstructWidener::combine(const CallInst &Call, Construct Kind,
   Block Blended = Active.blend(B, Terms, Op.neutral(Terms.Element));
   return Kind == Construct::Reduce
              ? reduce(B, Blended, Dims, Op,
-                      /*Loose=*/Contracts && Op.name().ends_with("add"))
+                      /*Loose=*/RegroupsSums && Op.name().ends_with("add"))
              : scan(B, Blended, Dims, Op);
 }
 
@@ -370,9 +370,9 @@ void remarkVectorized(Function &F, const Shapes &Lanes, const Target &Machine) {
 } // namespace
 
 void widen(pssa::Function &Body, const Inferred &Facts, const Target &Machine,
-           bool Contracts) {
+           bool RegroupsSums) {
   remarkVectorized(Body.source(), Facts.Lanes, Machine);
-  ConstructWidener(Body, Facts, Machine, Contracts).run();
+  ConstructWidener(Body, Facts, Machine, RegroupsSums).run();
 }
 
 } // namespace lanewise::ripple

@@ -12,7 +12,7 @@ namespace lanewise::ripple {
 
 /// Requires: checkShapes found no error.
 void widen(pssa::Function &Body, const Inferred &Facts, const Target &Machine,
-           bool Contracts);
+           bool RegroupsSums);
 
 } // namespace lanewise::ripple
 

@@ -60,6 +60,7 @@ KERNEL void shiftIn(const uint8_t *Text, int Count, uint8_t *Out) {
   size_t V = LANE_OF(32);
   Out[V] = ripple_shift_in(Text[V], Text[32 + V], 1);
   Out[32 + V] = ripple_shift_in(Text[V], Text[32 + V], Count);
+  Out[64 + V] = ripple_shift_in(Text[V], (uint8_t)7, Count);
 }
 
 static uint64_t randomWord(void) {
@@ -67,7 +68,7 @@ static uint64_t randomWord(void) {
 }
 
 __attribute__((optnone)) int main(void) {
-  uint8_t *Text = GUARDED(uint8_t, 64), *Out = GUARDED(uint8_t, 64);
+  uint8_t *Text = GUARDED(uint8_t, 64), *Out = GUARDED(uint8_t, 96);
   for (int Run = 0; Run <= 32; ++Run) {
     uint64_t Want = 0;
     for (int I = 0; I < 64; ++I)
@@ -85,6 +86,8 @@ __attribute__((optnone)) int main(void) {
     shiftIn(Text, Run, Out);
     CHECK_ARRAY_EQ(Out, Text + 31, 32);
     CHECK_ARRAY_EQ(Out + 32, Text + 32 - Run, 32);
+    for (int I = 0; I < 32; ++I)
+      CHECK_EQ(Out[64 + I], I < Run ? Text[32 - Run + I] : 7);
 
     uint64_t Other = randomWord(), Product = 0, Three[] = {1, Want, 0};
     for (int I = 0; I < 64; ++I)

@@ -91,7 +91,9 @@ void ByteSum::makeUnsigned(Term &Own) const {
 bool ByteSum::fitsShorts() const {
   return Machine.addsPairsOf(8) && all_of(Terms, [](const Term &Own) {
            return Own.Left.Least >= 0 && Own.Right.Most < 128 &&
-                  2 * Own.Left.Most * magnitudeOf(Own.Right) <= MostInShort;
+                  2 * std::max(Own.Left.Most, Own.Offset) *
+                          magnitudeOf(Own.Right) <=
+                      MostInShort;
          });
 }
 

@@ -60,6 +60,14 @@ private:
 
   bool isLinear(const Use &Operand) const;
   bool isOpen(Value *V) const { return Open.contains(V); }
+  /// Whether \p I adds a float that has no share of a total.
+  bool addsRest(const Instruction &I) const {
+    if (isFusedSum(&I))
+      return !isOpen(I.getOperand(2));
+    return is_contained<unsigned>({Instruction::FAdd, Instruction::FSub},
+                                  I.getOpcode()) &&
+           isOpen(I.getOperand(0)) != isOpen(I.getOperand(1));
+  }
   bool findMembers();
   double boundOf(Value *V, bool OfLane, unsigned Depth = 0) const;
   bool closeWhatFails();
@@ -186,6 +194,10 @@ bool Deferrer::closeWhatFails() {
         (isa<CastInst>(I) &&
          !(std::max(boundOf(I->getOperand(0), /*OfLane=*/false),
                     boundOf(I->getOperand(0), /*OfLane=*/true)) <= INT32_MAX));
+    // To add a number and take it away again is a way to round.
+    Fails |= addsRest(*I) && any_of(Inputs, [&](Value *V) {
+               return addsRest(*cast<Instruction>(V));
+             });
     // An end that only passes one value on may as well come before that.
     bool IsIdle =
         !isOpen(I) && all_equal(to_vector(Inputs)) &&

@@ -167,7 +167,9 @@ bool Reading::addProduct(Value *V, Product Around, unsigned Depth) {
       }
     }
   }
-  if (!Scales.empty() && (Around.Shift != 0 || elementBits(V) != SumBits))
+  // The scale of an inactive lane may be poison.
+  if (!Scales.empty() &&
+      (Around.Condition || Around.Shift != 0 || elementBits(V) != SumBits))
     return false;
   append_range(Around.Scales, Scales);
   if (Factors.size() == 2)

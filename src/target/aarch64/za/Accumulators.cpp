@@ -3,7 +3,9 @@
 #include "block/shapes/Arms.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/TypeSwitch.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Support/KnownBits.h"
 
 using namespace llvm;
 
@@ -60,9 +62,13 @@ SmallVector<Update, 2> readingsOf(Instruction &I) {
   return Readings;
 }
 
-bool isByte(const Value *V) {
-  return isa<SExtInst, ZExtInst>(V) &&
-         cast<CastInst>(V)->getSrcTy()->isIntegerTy(8);
+bool isSignedByte(const Value *V, const DataLayout &DL) {
+  return ComputeMaxSignificantBits(V, DL) <= 8;
+}
+
+bool isByte(const Value *V, const DataLayout &DL) {
+  return isSignedByte(V, DL) ||
+         computeKnownBits(V, DL).countMaxActiveBits() <= 8;
 }
 
 /// Follows the versions of a sum through one iteration of one loop.
@@ -206,11 +212,12 @@ std::optional<Update> Update::match(Instruction &I, const Shapes &Lanes) {
         *Factor = Negation->getOperand(0);
         Subtracts = !Subtracts;
       }
-    LeftSigned = isa<SExtInst>(Left);
-    RightSigned = isa<SExtInst>(Right);
+    const DataLayout &DL = I.getDataLayout();
+    LeftSigned = I.getType()->isIntegerTy() && isSignedByte(Left, DL);
+    RightSigned = I.getType()->isIntegerTy() && isSignedByte(Right, DL);
     if (Type *Ty = I.getType();
         !Ty->isFloatTy() && !Ty->isDoubleTy() &&
-        !(Ty->isIntegerTy(32) && isByte(Left) && isByte(Right)))
+        !(Ty->isIntegerTy(32) && isByte(Left, DL) && isByte(Right, DL)))
       Step.Obstacle = NoSuchType;
     return Step;
   }

@@ -110,9 +110,10 @@ std::optional<uint64_t> knownSlice(Value *Index) {
   return Known ? std::optional(Known->getZExtValue() + Offset) : std::nullopt;
 }
 
-/// An instruction that reads ZA may rise past stores, but past no call that
-/// could change it.
-bool canRise(Value *V, Instruction &To, unsigned Depth = 0) {
+/// Whether \p V can be computed before all of \p Group. A read of ZA may rise
+/// past stores, but past no call that could change it.
+bool canRise(Value *V, ArrayRef<Instruction *> Group, unsigned Depth = 0) {
+  Instruction &To = *Group.front();
   constexpr unsigned MaxDepth = 24;
   Instruction *I = computedFrom(V, To);
   if (!I)
@@ -121,14 +122,16 @@ bool canRise(Value *V, Instruction &To, unsigned Depth = 0) {
     const auto *Call = dyn_cast<CallBase>(&Other);
     return Call && !Call->onlyReadsMemory() && !Call->onlyAccessesArgMemory();
   };
-  return I != &To && Depth < MaxDepth &&
+  return !is_contained(Group, I) && Depth < MaxDepth &&
          (readsZA(I) ? none_of(make_range(To.getIterator(), I->getIterator()),
                                ChangesZA)
                      : !I->mayReadOrWriteMemory() && !I->isIntDivRem() &&
                            (I->willReturn() || behindAsm(I))) &&
          all_of(
              I->operand_values(),
-             [&](Value *Operand) { return canRise(Operand, To, Depth + 1); });
+             [&](Value *Operand) {
+               return canRise(Operand, Group, Depth + 1);
+             });
 }
 
 class Grouper {
@@ -239,7 +242,7 @@ void Grouper::run() {
           !Next->use_empty() && Next->getType() == First->getType() &&
           Own.Forms == Like.Forms && Own.Shared == Like.Shared &&
           First->comesBefore(Next) &&
-          canRise(Work::of(*Next).value().Operand, *First))
+          canRise(Work::of(*Next).value().Operand, Group))
         Group.push_back(Next);
     Group.truncate(bit_floor(Group.size()));
     if (Group.size() * registersOf(*First) > 1)

@@ -287,25 +287,26 @@ void RowLoops::Slice::emit(unsigned Edge, RowFn Finish) {
       Tables[V] = tabulate(V, Edge);
   }
 
+  // With nothing to compute, the loop would cost more than its body. SME2
+  // computes several rows at once.
+  bool Unrolls = Items.empty() || hasFeature(B.body().source(), "+sme2");
   auto [Rows, Known] = findBounds();
   for (unsigned First = 0; First < Whole[Dim]; First += Edge) {
     Value *Count = B.CreateBinaryIntrinsic(
         Intrinsic::umin, B.getInt64(Edge),
         B.CreateBinaryIntrinsic(Intrinsic::usub_sat, Rows, B.getInt64(First)));
-    // With nothing to compute, the loop would cost more than its body.
-    createRowLoop(B, Count, Items.empty() ? RowsPerIndex : 1,
-                  [&](Value *Offset) {
-                    Rewidener Row(Outer, Lanes);
-                    for (Value *V : Inputs) {
-                      Widened Input = inputRow(V, First, Offset);
-                      Input.IsInput = true;
-                      Row.values().define(V, std::move(Input));
-                    }
-                    for (auto [Condition, Holds] : Known)
-                      Row.values().define(Condition, {B.getInt1(Holds)});
-                    Row.widen(Items, Root.value_or(Mask()));
-                    Finish(First, Offset, Row.values());
-                  });
+    createRowLoop(B, Count, Unrolls ? RowsPerIndex : 1, [&](Value *Offset) {
+      Rewidener Row(Outer, Lanes);
+      for (Value *V : Inputs) {
+        Widened Input = inputRow(V, First, Offset);
+        Input.IsInput = true;
+        Row.values().define(V, std::move(Input));
+      }
+      for (auto [Condition, Holds] : Known)
+        Row.values().define(Condition, {B.getInt1(Holds)});
+      Row.widen(Items, Root.value_or(Mask()));
+      Finish(First, Offset, Row.values());
+    });
   }
 }
 

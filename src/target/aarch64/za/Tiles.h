@@ -24,7 +24,7 @@ struct OuterProduct {
   llvm::Value *Left;
   llvm::Value *Right;
   bool Subtracts = false;
-  /// Integer operands were extended from bytes of this signedness.
+  /// Integer operands fit bytes of this signedness.
   bool LeftSigned = false;
   bool RightSigned = false;
 };
