@@ -52,10 +52,11 @@ typedef void Kernel(size_t Count, const void *X, const void *Y,
                     void *restrict Out);
 
 /// Each has three spellings in Ripple, and one in intrinsics.
+// clang-format off
 #define KERNELS(EACH)                                                          \
-  EACH(bytes)                                                                  \
-  EACH(nibbles) EACH(levels) EACH(nested) EACH(tile) EACH(rope)                \
-      EACH(butterflies) EACH(json)
+  EACH(bytes) EACH(nibbles) EACH(levels) EACH(nested) EACH(tile) EACH(rope)    \
+  EACH(butterflies) EACH(json)
+// clang-format on
 
 #define DECLARE(Name) Kernel Name##1, Name##2, Name##3, Name##ByHand;
 KERNELS(DECLARE)

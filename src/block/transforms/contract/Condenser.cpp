@@ -16,11 +16,26 @@ namespace {
 using Kind = Product::Kind;
 
 /// Keeps the order of both parts, and returns the size of the first.
-template <typename T> size_t moveToFront(SmallVector<T> &All, auto Belongs) {
+template <typename T>
+size_t moveToFront(SmallVector<T> &All, const auto &Belongs) {
   auto Front = filter_to_vector(All, Belongs);
   erase_if(All, Belongs);
   All.insert(All.begin(), Front.begin(), Front.end());
   return Front.size();
+}
+
+/// Neighbours in the source tend to be so in memory, where one load serves two.
+void putInSourceOrder(SmallVector<Product> &All) {
+  MutableArrayRef<Product> Pairs(All.data(),
+                                 moveToFront(All, [](const Product &P) {
+                                   return isa_and_present<Instruction>(P.Right);
+                                 }));
+  auto PlaceOf = [](const Product &P) { return cast<Instruction>(P.Right); };
+  if (all_equal(map_range(
+          Pairs, [&](const Product &P) { return PlaceOf(P)->getParent(); })))
+    sort(Pairs, [&](const Product &X, const Product &Y) {
+      return PlaceOf(X)->comesBefore(PlaceOf(Y));
+    });
 }
 
 class Condenser : SumPlan {
@@ -246,6 +261,8 @@ Value *Condenser::addBatch(IRBuilderBase &B, Value *Sum,
 Value *Condenser::addIntegers(IRBuilderBase &B, Value *V, bool IsRoot) const {
   Type *Ty = typeOf(Whole, V->getType()->getScalarType());
   SmallVector<Product> Rest = productsOf(V, IsRoot);
+  if (Stack > 1)
+    putInSourceOrder(Rest);
   moveToFront(Rest, [&](const Product &P) {
     return isShared(P.Left) || (Stack > 1 && P.Is == Kind::Plain);
   });

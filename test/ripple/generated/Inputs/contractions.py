@@ -60,8 +60,8 @@ class ContractionWriter(core.Kernel):
     def filled(self, type, per_step):
         """An array that some runs fill with one extreme value."""
         array = self.array(type, [n * per_step for n in self.step_counts])
-        which = self.parameter(
-            "int", [self.random.randrange(4) * (run % 2) for run in range(RUNS)])
+        which = self.parameter("int", [self.random.randrange(4) * (run % 2)
+                                       for run in range(RUNS)])
         self.prologue.append(f"saturate({array.name}, {self.steps} * "
                              f"{per_step}, {type.bits // 8}, {which});")
         return array.name
@@ -100,7 +100,7 @@ class ContractionWriter(core.Kernel):
             magnitude)
 
     def term(self):
-        """What one lane adds in one step, before any scale for all its depth."""
+        """What a lane adds in a step, before any scale for all its depth."""
         random = self.random
         count = random.weighted((4, 1), (3, 2), (1, 3), (1, 4))
         products = [
@@ -147,7 +147,8 @@ class ContractionWriter(core.Kernel):
         each_k = f"for (size_t k = 0; k < {self.depth}; ++k)"
         in_loops = [
             f"{total} sum = 0;",
-            *braces(each_step, ["wide part = 0;", f"{each_k} part += {term.text};",
+            *braces(each_step, ["wide part = 0;",
+                                f"{each_k} part += {term.text};",
                                 f"sum += part{scaling};"]),
             f"{result} = sum;"]
         order = random.weighted((4, "kxy"), (1, "xyk"), (1, "xky"), (3, "xy"))
@@ -163,7 +164,8 @@ class ContractionWriter(core.Kernel):
                 return f"ripple_reduceadd({1 << order.index('k')}, {value})"
             is_late = random.chance(0.5)
             part = term.text if is_late else reduced(term.text)
-            body += [f"{total} sum = 0;", f"{each_step} sum += {part}{scaling};",
+            body += [f"{total} sum = 0;",
+                     f"{each_step} sum += {part}{scaling};",
                      f"{result} = {reduced('sum') if is_late else 'sum'};"]
         self.define(
             [*body, "return 0;"],
