@@ -3,6 +3,7 @@
 #include "target/aarch64/faults/Faults.h"
 #include "target/aarch64/faults/StreamingFrames.h"
 #include "target/aarch64/faults/Tripwire.h"
+#include "target/aarch64/faults/TupleCopies.h"
 #include "target/aarch64/passes/MultiVector.h"
 #include "target/aarch64/passes/PinPointers.h"
 #include "target/aarch64/passes/Scalable.h"
@@ -143,6 +144,7 @@ class AArch64Architecture final : public Architecture {
     if (At == Place::BeforeLink) {
       Passes.addPass(LayTripwirePass());
     } else if (Level != OptimizationLevel::O0) {
+      orderTupleCopies();
       FunctionPassManager ForSVE;
       ForSVE.addPass(VectorSumsPass());
       ForSVE.addPass(GroupedRowsPass());

@@ -51,7 +51,8 @@ def check(program, number, checks_itself):
     if "[-Rpass=supervectorize]" not in remarks:
         ours = code.read_bytes()
         compile_with("clang-22", "-Rpass=supervectorize")
-        if ours != code.read_bytes():
+        # The variants of `declare simd` come with no remark.
+        if ours != code.read_bytes() and b"_ZGV" not in ours:
             raise Failure(f"{flags}: no remark, and yet not Clang's code")
         return "unchanged"
     if b"main\0" not in code.read_bytes() and len(program.sources) == 1:

@@ -155,7 +155,8 @@ BytePair Condenser::bytesOf(IRBuilderBase &B, ArrayRef<Product> Stacked,
                       Lanes.areEqual(P.Right, Order[At],
                                      Order[At & ~(2 * TileDepth)]);
              }) &&
-      !(Fit(Known[P.Left]).Signed && Known[P.Right].getMinSignedBits() > 8);
+      (Known[P.Left].isAllNonNegative() ||
+       Known[P.Right].getMinSignedBits() <= 8);
   ByteFactor Rows =
       Factor(LeftHasRows ? &Product::Left : &Product::Right, PicksOf(2), 0);
   return {.Left = Rows,

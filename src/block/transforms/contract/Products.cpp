@@ -103,7 +103,9 @@ bool Reading::addPair(Value *Left, Value *Right, Product Around) {
 
 /// A byte is its distance from 0.
 bool Reading::addDistance(Value *V, Product Around) {
-  auto IsByte = [&](Value *Some) { return Known[Some].getActiveBits() <= 8; };
+  auto IsByte = [&](Value *Some) {
+    return Known[Some].isAllNonNegative() && Known[Some].getActiveBits() <= 8;
+  };
   if (!Rules.Machine.addsDistances() || Rules.MostLanes % 16 != 0 ||
       !Around.Scales.empty() || !IsByte(V))
     return false;

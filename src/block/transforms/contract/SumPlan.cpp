@@ -235,7 +235,8 @@ bool SumPlan::chooseTiles() {
   };
   auto IsProduct = [&](Value *Rows, Value *Columns) {
     return Repeats(Rows, Row) && Repeats(Columns, Row * Kept[1]) &&
-           !(Fit(Known[Rows]).Signed && Known[Columns].getMinSignedBits() > 8);
+           (Known[Rows].isAllNonNegative() ||
+            Known[Columns].getMinSignedBits() <= 8);
   };
   if (!all_of(Surveyed, [&](const Product &P) {
         return P.Is == Kind::Bytes && !P.Condition &&

@@ -1,7 +1,8 @@
 """Compares random sums of products with scalar code.
 
 A kernel is a tile of sums, each over some steps and a depth. Its factors are
-bytes, shorts or parts of bytes, and it is spelled in one of several ways.
+bytes, shorts or parts of bytes, and it is spelled in one of several ways,
+or left to the automatic vectorizer.
 Floats hold only integers that are small enough to add exactly in any order.
 """
 
@@ -167,11 +168,12 @@ class ContractionWriter(core.Kernel):
             body += [f"{total} sum = 0;",
                      f"{each_step} sum += {part}{scaling};",
                      f"{result} = {reduced('sum') if is_late else 'sum'};"]
-        self.define(
-            [*body, "return 0;"],
-            [f"for (size_t y = 0; y < {self.rows}; ++y)",
-             *braces(f"for (size_t x = 0; x < {self.columns}; ++x)", in_loops),
-             "return 0;"])
+        plain = [f"for (size_t y = 0; y < {self.rows}; ++y)",
+                 *braces(f"for (size_t x = 0; x < {self.columns}; ++x)",
+                         in_loops)]
+        if random.chance(0.2):
+            body = plain
+        self.define([*body, "return 0;"], [*plain, "return 0;"])
         return self
 
 
