@@ -6,8 +6,8 @@ under `omp simd`.
 """
 
 import nest_generator
-from nest_generator import (DOUBLE, FLOAT, INT, LONG, SIZE, UNSIGNED, Loop,
-                            Type, Value)
+from nest_generator import (DOUBLE, FLOAT, INT, LONG, MAX_ARRAYS, SIZE,
+                            UNSIGNED, Loop, Type, Value)
 
 BYTE, SHORT = Type("uint8_t", 1, "Unsigned"), Type("uint16_t", 2, "Unsigned")
 
@@ -130,6 +130,10 @@ class Generator(nest_generator.Generator):
                   f"(int16_t){rounded} : 0)", SHORT)))
 
     def complex_numbers(self):
+        # An array of another type would have its NaNs compared by their bits.
+        if len(self.arrays) + 3 > MAX_ARRAYS:
+            self.halves()
+            return
         type, i = self.pick(FLOAT, DOUBLE), self.loops[-1].counter
 
         def number(access, index):

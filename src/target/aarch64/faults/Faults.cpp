@@ -156,6 +156,30 @@ bool accessAsBytes(Function &F) {
   return Changed;
 }
 
+/// The back end does not look behind a `freeze`.
+bool keepSignsOfZeros(Function &F) {
+  bool Changed = false;
+  for (Instruction &I : instructions(F)) {
+    CmpPredicate Test;
+    Value *X = nullptr;
+    const APFloat *Zero = nullptr;
+    if (!match(&I, m_c_Select(m_Value(X), m_APFloat(Zero))) ||
+        !Zero->isZero() || I.hasNoSignedZeros() ||
+        !match(I.getOperand(0), m_FCmp(Test, m_Specific(X), m_AnyZeroFP())))
+      continue;
+    auto Keeps = [&](CmpInst::Predicate Where) {
+      return ((Test & Where) != 0) == (I.getOperand(1) == X);
+    };
+    bool IsMax = Keeps(CmpInst::FCMP_OGT);
+    // A maximum prefers the positive zero, and a minimum the negative one.
+    if (Keeps(CmpInst::FCMP_OEQ) != (IsMax == Zero->isNegative())) {
+      I.setOperand(0, IRBuilder<>(&I).CreateFreeze(I.getOperand(0)));
+      Changed = true;
+    }
+  }
+  return Changed;
+}
+
 /// A use of ZA before each return keeps the `smstop` there.
 bool keepZAOnUntilReturn(Function &F) {
   if (!F.hasFnAttribute("aarch64_new_za"))
@@ -228,6 +252,7 @@ PreservedAnalyses AvoidFaultsPass::run(Function &F,
     Changed |= hideNarrowing(F, *Wide);
   }
   Changed |= dropTemporalHints(F);
+  Changed |= keepSignsOfZeros(F);
   return Changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
 }
 
