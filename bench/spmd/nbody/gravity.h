@@ -6,7 +6,9 @@ struct Vec {
 
 /// Lets the compiler refine the CPU's estimate, as ISPC's `rsqrt` does.
 inline float inverseRoot(float X) {
+#ifdef __clang__
 #pragma float_control(precise, off)
+#endif
   return 1 / __builtin_sqrtf(X);
 }
 
