@@ -13,6 +13,12 @@ class MatrixUnit {
 public:
   virtual ~MatrixUnit() = default;
 
+  /// Whether this function may keep sums in it.
+  virtual bool isAvailable() const = 0;
+  /// Before widening: \p Total adds up the integers \p Terms along a dimension
+  /// along which no condition varies.
+  virtual void noteTotal(llvm::Value &Total, llvm::Value &Terms) = 0;
+
   /// Widens \p Next, which is in no list, or has the widener do so.
   virtual void widenItem(pssa::Item &Next) = 0;
   /// For an operation on blocks that is not special, under its guard. Returns

@@ -6,6 +6,7 @@
 #include "ripple/Constructs.h"
 #include "ripple/calls/CallEmitter.h"
 #include "ripple/prepare/Blocks.h"
+#include "ripple/shapes/DeepSums.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/IR/InstIterator.h"
@@ -22,13 +23,15 @@ constexpr Combiner Lowest{.Reduction = Intrinsic::vector_reduce_umin};
 
 class ConstructWidener final : public Widener {
 public:
-  ConstructWidener(pssa::Function &Body, const Inferred &Facts,
-                   const Target &Machine, bool RegroupsSums)
+  ConstructWidener(pssa::Function &Body, Inferred &Facts, const Target &Machine,
+                   bool RegroupsSums)
       : Widener(Body, Facts.Lanes, Machine, {Body.source(), "ripple"}),
         Facts(Facts), RegroupsSums(RegroupsSums) {
     B.PromotesLocals = true;
     Matrix = Machine.matrixUnitFor(*this);
     remarkOnShapes(Remarks, Body, Facts, Machine);
+    if (Matrix && Matrix->isAvailable())
+      offerDeepSums(Body, Facts.Lanes, *Matrix);
   }
 
 private:
@@ -369,7 +372,7 @@ void remarkVectorized(Function &F, const Shapes &Lanes, const Target &Machine) {
 
 } // namespace
 
-void widen(pssa::Function &Body, const Inferred &Facts, const Target &Machine,
+void widen(pssa::Function &Body, Inferred &Facts, const Target &Machine,
            bool RegroupsSums) {
   remarkVectorized(Body.source(), Facts.Lanes, Machine);
   ConstructWidener(Body, Facts, Machine, RegroupsSums).run();

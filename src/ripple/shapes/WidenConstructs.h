@@ -11,7 +11,7 @@
 namespace lanewise::ripple {
 
 /// Requires: checkShapes found no error.
-void widen(pssa::Function &Body, const Inferred &Facts, const Target &Machine,
+void widen(pssa::Function &Body, Inferred &Facts, const Target &Machine,
            bool RegroupsSums);
 
 } // namespace lanewise::ripple

@@ -36,6 +36,14 @@ inline llvm::Value *toPredicate(llvm::IRBuilderBase &B, llvm::Value *Mask,
   return B.CreateLogicalAnd(Real, B.CreateIsNotNull(toScalable(B, Spread)));
 }
 
+/// A predicate for lanes of 32 bits, as one for all their bytes.
+inline llvm::Value *predicateOfBytes(llvm::IRBuilderBase &B,
+                                     llvm::Value *Words) {
+  return B.CreateIsNotNull(
+      B.CreateBitCast(B.CreateSExt(Words, scalableOf(B.getInt32Ty())),
+                      scalableOf(B.getInt8Ty())));
+}
+
 /// The first \p Count lanes of an SVE register.
 inline llvm::Value *fromScalable(llvm::IRBuilderBase &B, llvm::Value *Register,
                                  unsigned Count) {

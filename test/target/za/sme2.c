@@ -52,6 +52,31 @@ OWNER void deep(int Count, const int8_t (*A)[32][4], const int8_t (*B)[32][4],
   Out[X][Y] += (int)rintf(fminf(fmaxf(Sum * 0.25F, -9999), 9999));
 }
 
+#define TILE(Name, Step, Total)                                                \
+  OWNER void Name(int Count, const int8_t (*A)[32][4],                         \
+                  const int8_t (*B)[32][4], int (*Out)[32]) {                  \
+    ripple_block_t Tile = ripple_set_block_shape(0, 4, 32, 32);                \
+    size_t K = ripple_id(Tile, 0), X = ripple_id(Tile, 1),                     \
+           Y = ripple_id(Tile, 2);                                             \
+    (void)K;                                                                   \
+    int Sum = 0;                                                               \
+    for (int I = 0; I < Count; ++I)                                            \
+      if (X != 5)                                                              \
+        Sum += Step;                                                           \
+    Out[Y][X] = Total;                                                         \
+  }
+#define PRODUCT(K) (A[I][Y][K] * B[I][X][K])
+
+// CHECK-LABEL: {{^}}reducedAfter:
+// CHECK: smopa
+TILE(reducedAfter, PRODUCT(K), ripple_reduceadd(1, Sum))
+// CHECK-LABEL: {{^}}reducedWithin:
+// CHECK: smopa
+TILE(reducedWithin, ripple_reduceadd(1, PRODUCT(K)), Sum)
+// CHECK-LABEL: {{^}}writtenOut:
+// CHECK: smopa
+TILE(writtenOut, PRODUCT(0) + PRODUCT(1) + PRODUCT(2) + PRODUCT(3), Sum)
+
 static void *randomBytes(size_t Count) {
   uint8_t *Bytes = GUARDED(uint8_t, Count);
   for (size_t I = 0; I < Count; ++I)
@@ -90,10 +115,16 @@ __attribute__((optnone)) static void check(int Count) {
   for (int At = 0; At < 32 * 32; ++At)
     Out[At] = At;
   deep(Count, A, B, (void *)Out);
+  int Tiles[3][32][32];
+  reducedAfter(Count, A, B, Tiles[0]);
+  reducedWithin(Count, A, B, Tiles[1]);
+  writtenOut(Count, A, B, Tiles[2]);
   for (int At = 0; At < 32 * 32; ++At) {
     int Sum = 0;
     for (int K = 0; K < 4 * Count; ++K)
       Sum += A[K / 4][At % 32][K % 4] * B[K / 4][At / 32][K % 4];
+    for (int I = 0; I < 3; ++I)
+      CHECK_EQ(Tiles[I][At % 32][At / 32], At / 32 == 5 ? 0 : Sum);
     CHECK_EQ(Out[At], At + (int)rintf(fminf(fmaxf(Sum * 0.25F, -9999), 9999)));
   }
 }

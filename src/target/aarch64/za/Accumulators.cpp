@@ -26,8 +26,30 @@ constexpr StringRef OtherUse =
 constexpr StringRef NotSeparable =
     "it is under a condition that is not one on rows and one on columns";
 
+/// Adds the products that \p V is the sum of to \p Step. Fails if it has other
+/// terms. Those of floats are not to be regrouped.
+bool addProducts(Value *V, const Facts &Known, bool Subtracts, Update &Step) {
+  constexpr size_t MaxTerms = 64;
+  if (Value *Terms = Known.Totals.lookup(V))
+    return addProducts(Terms, Known, Subtracts, Step);
+  auto *I = dyn_cast<BinaryOperator>(V);
+  if (I && I->getOpcode() == Instruction::Add && I->hasOneUse() &&
+      Step.Terms.size() < MaxTerms)
+    return all_of(reverse(I->operands()), [&](Value *Part) {
+      return Known.Lanes[Part] == Known.Lanes[I] &&
+             addProducts(Part, Known, Subtracts, Step);
+    });
+  if (!I ||
+      !is_contained({Instruction::FMul, Instruction::Mul}, I->getOpcode()))
+    return false;
+  Step.Terms.insert(Step.Terms.begin(), {.Left = I->getOperand(0),
+                                         .Right = I->getOperand(1),
+                                         .Subtracts = Subtracts});
+  return true;
+}
+
 /// Any multiplication and addition, in whichever order the operands come.
-SmallVector<Update, 2> readingsOf(Instruction &I) {
+SmallVector<Update, 2> readingsOf(Instruction &I, const Facts &Known) {
   if (auto *Call = dyn_cast<IntrinsicInst>(&I)) {
     using namespace Intrinsic;
     if (!is_contained({ID{Intrinsic::fma}, ID{fmuladd},
@@ -37,7 +59,7 @@ SmallVector<Update, 2> readingsOf(Instruction &I) {
       return {};
     return {
         {.Sum = I.getOperand(2),
-         .Term = {.Left = I.getOperand(0), .Right = I.getOperand(1)},
+         .Terms = {{.Left = I.getOperand(0), .Right = I.getOperand(1)}},
          .Obstacle = isa<ConstrainedFPIntrinsic>(I) ? Strict : StringRef()}};
   }
   bool Subtracts =
@@ -47,17 +69,14 @@ SmallVector<Update, 2> readingsOf(Instruction &I) {
     return {};
   SmallVector<Update, 2> Readings;
   for (unsigned Side : seq(Subtracts ? 1U : 0U, 2U)) {
-    auto *Product = dyn_cast<BinaryOperator>(I.getOperand(Side));
-    if (!Product || !is_contained({Instruction::FMul, Instruction::Mul},
-                                  Product->getOpcode()))
+    Update Step{.Sum = I.getOperand(1 - Side), .Terms = {}};
+    if (!addProducts(I.getOperand(Side), Known, Subtracts, Step))
       continue;
-    bool Exact = !isa<FPMathOperator>(I) ||
-                 (I.hasAllowContract() && Product->hasAllowContract());
-    Readings.push_back({.Sum = I.getOperand(1 - Side),
-                        .Term = {.Left = Product->getOperand(0),
-                                 .Right = Product->getOperand(1),
-                                 .Subtracts = Subtracts},
-                        .Obstacle = Exact ? StringRef() : NotFused});
+    if (isa<FPMathOperator>(I) &&
+        !(I.hasAllowContract() &&
+          cast<Instruction>(I.getOperand(Side))->hasAllowContract()))
+      Step.Obstacle = NotFused;
+    Readings.push_back(Step);
   }
   return Readings;
 }
@@ -74,8 +93,8 @@ bool isByte(const Value *V, const DataLayout &DL) {
 /// Follows the versions of a sum through one iteration of one loop.
 class Tracker {
 public:
-  Tracker(Accumulator &Result, const Shapes &Lanes, DimSet Masked)
-      : Result(Result), Lanes(Lanes), Masked(Masked) {}
+  Tracker(Accumulator &Result, const Facts &Known, DimSet Masked)
+      : Result(Result), Known(Known), Masked(Masked) {}
 
   /// Returns the outputs that are versions.
   SmallVector<Value *, 1> follow(const pssa::Loop &L, pssa::Mu Carried);
@@ -92,7 +111,8 @@ private:
   DimSet maskedDims(const Predicate *P);
 
   Accumulator &Result;
-  const Shapes &Lanes;
+  const Facts &Known;
+  const Shapes &Lanes = Known.Lanes;
   DimSet Masked;
   /// The predicates of the items that have changed the sum so far.
   SmallVector<const Predicate *> Changes;
@@ -136,7 +156,7 @@ DimSet Tracker::maskedDims(const Predicate *P) {
 }
 
 void Tracker::visit(const pssa::Operation &Op) {
-  std::optional<Update> Step = Update::match(*Op.Inst, Lanes);
+  std::optional<Update> Step = Update::match(*Op.Inst, Known);
   if (!Step || !Ages.contains(Step->Sum))
     return;
   requireLatest(Step->Sum, Op.Pred);
@@ -166,7 +186,7 @@ void Tracker::visit(const pssa::Loop &Inner) {
     return;
   requireLatest(Carried->initial(), Inner.Pred);
   Changes.push_back(Inner.Pred);
-  for (Value *Out : Tracker(Result, Lanes, Masked | maskedDims(Inner.Pred))
+  for (Value *Out : Tracker(Result, Known, Masked | maskedDims(Inner.Pred))
                         .follow(Inner, *Carried))
     addVersion(Out);
 }
@@ -196,28 +216,40 @@ SmallVector<Value *, 1> Tracker::follow(const pssa::Loop &L, pssa::Mu Carried) {
 
 } // namespace
 
-std::optional<Update> Update::match(Instruction &I, const Shapes &Lanes) {
+std::optional<Update> Update::match(Instruction &I, const Facts &Known) {
+  const Shapes &Lanes = Known.Lanes;
   Shape Whole = Lanes[&I];
   if (popcount(Whole.dims()) != 2)
     return std::nullopt;
   DimSet Rows = bit_floor(Whole.dims());
-  for (Update &Step : readingsOf(I)) {
-    auto &[Left, Right, Subtracts, LeftSigned, RightSigned] = Step.Term;
-    if (Lanes[Left].dims() != Rows)
+  const DataLayout &DL = I.getDataLayout();
+  Type *Ty = I.getType();
+  // Fails unless it is an outer product.
+  auto Orient = [&](OuterProduct &Term) {
+    auto &[Left, Right, Subtracts, LeftSigned, RightSigned] = Term;
+    if (!(Lanes[Left].dims() & Rows))
       std::swap(Left, Right);
-    if (Lanes[Left] != Whole.only(Rows) || Lanes[Right] != Whole.without(Rows))
-      continue;
+    if (Lanes[Left].only(Whole.dims()) != Whole.only(Rows) ||
+        Lanes[Right].only(Whole.dims()) != Whole.without(Rows) ||
+        Lanes[Left].without(Whole.dims()) != Lanes[Right].without(Whole.dims()))
+      return false;
     for (Value **Factor : {&Left, &Right})
       if (auto *Negation = dyn_cast<UnaryOperator>(*Factor)) {
         *Factor = Negation->getOperand(0);
         Subtracts = !Subtracts;
       }
-    const DataLayout &DL = I.getDataLayout();
-    LeftSigned = I.getType()->isIntegerTy() && isSignedByte(Left, DL);
-    RightSigned = I.getType()->isIntegerTy() && isSignedByte(Right, DL);
-    if (Type *Ty = I.getType();
-        !Ty->isFloatTy() && !Ty->isDoubleTy() &&
-        !(Ty->isIntegerTy(32) && isByte(Left, DL) && isByte(Right, DL)))
+    LeftSigned = Ty->isIntegerTy() && isSignedByte(Left, DL);
+    RightSigned = Ty->isIntegerTy() && isSignedByte(Right, DL);
+    return true;
+  };
+  for (Update &Step : readingsOf(I, Known)) {
+    if (!all_of(Step.Terms, Orient))
+      continue;
+    if (!Ty->isFloatTy() && !Ty->isDoubleTy() &&
+        !all_of(Step.Terms, [&](const OuterProduct &Term) {
+          return Ty->isIntegerTy(32) && isByte(Term.Left, DL) &&
+                 isByte(Term.Right, DL);
+        }))
       Step.Obstacle = NoSuchType;
     return Step;
   }
@@ -225,9 +257,10 @@ std::optional<Update> Update::match(Instruction &I, const Shapes &Lanes) {
 }
 
 Accumulator::Accumulator(const pssa::Loop &L, pssa::Mu Carried,
-                         const Shapes &Lanes)
+                         const Facts &Known)
     : Carried(Carried) {
-  SmallVector<Value *, 1> Outputs = Tracker(*this, Lanes, 0).follow(L, Carried);
+  const Shapes &Lanes = Known.Lanes;
+  SmallVector<Value *, 1> Outputs = Tracker(*this, Known, 0).follow(L, Carried);
   for (Value *Version : Versions)
     for (User *Reader : Version->users())
       if (!Versions.contains(Reader) && !is_contained(Outputs, Reader))

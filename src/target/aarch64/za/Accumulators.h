@@ -14,12 +14,21 @@
 
 namespace lanewise::aarch64 {
 
-/// An instruction that adds an outer product to a block of two dimensions.
+/// What is known of a function's values before it is widened.
+struct Facts {
+  explicit Facts(const Shapes &Lanes) : Lanes(Lanes) {}
+
+  const Shapes &Lanes;
+  /// For a sum along a third dimension, what it adds up.
+  llvm::SmallDenseMap<const llvm::Value *, llvm::Value *> Totals;
+};
+
+/// An instruction that adds outer products to a block of two dimensions.
 struct Update {
-  static std::optional<Update> match(llvm::Instruction &I, const Shapes &Lanes);
+  static std::optional<Update> match(llvm::Instruction &I, const Facts &Known);
 
   llvm::Value *Sum;
-  OuterProduct Term;
+  llvm::SmallVector<OuterProduct, 1> Terms;
   /// Why no instruction for ZA gives this result, if none does.
   llvm::StringRef Obstacle = {};
   /// The dimensions along which conditions inside the loop vary.
@@ -28,7 +37,7 @@ struct Update {
 
 struct Accumulator {
   /// Follows \p Carried, a mu of \p L.
-  Accumulator(const pssa::Loop &L, pssa::Mu Carried, const Shapes &Lanes);
+  Accumulator(const pssa::Loop &L, pssa::Mu Carried, const Facts &Known);
 
   /// Takes all the versions but the updates out of \p L, and returns those that
   /// were its outputs.

@@ -87,12 +87,10 @@ void merge(ArrayRef<Instruction *> Four, block::Views &Lanes) {
             .in(B, Whole);
     Value *Bytes = toScalable(
         B, B.CreateTrunc(Wide, Wide->getType()->getWithNewBitWidth(8)));
-    // Each lane's predicate is to stand for all its bytes.
-    Value *Mask = cast<User>(Last.getOperand(Side - 2))->getOperand(0);
-    Value *Spread = B.CreateBitCast(
-        B.CreateSExt(Mask, scalableOf(B.getInt32Ty())), Bytes->getType());
     Last.setOperand(Side, Bytes);
-    Last.setOperand(Side - 2, B.CreateIsNotNull(Spread));
+    Last.setOperand(
+        Side - 2, predicateOfBytes(
+                      B, cast<User>(Last.getOperand(Side - 2))->getOperand(0)));
   }
   for (Instruction *I : Four.drop_back())
     I->eraseFromParent();

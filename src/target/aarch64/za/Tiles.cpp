@@ -12,6 +12,8 @@ namespace lanewise::aarch64 {
 
 namespace {
 
+constexpr unsigned BytesInLane = 4;
+
 Intrinsic::ID instructionFor(const OuterProduct &Term, bool IsInteger) {
   using namespace Intrinsic;
   if (!IsInteger)
@@ -74,6 +76,25 @@ SmallVector<Value *, 4> Tiles::cut(Builder &B, const Block &Value,
       });
 }
 
+SmallVector<Value *, 4> Tiles::cutDeep(Builder &B, const Block &Value,
+                                       unsigned Dim, unsigned First) const {
+  Block Bytes = B.cast(Instruction::Trunc, Value, B.getInt8Ty());
+  unsigned Depth = countr_zero(Value.shape().dims() & ~Whole.dims());
+  return map_to_vector<4>(
+      seq(layoutAlong(Dim).registers()), [&](unsigned Tile) {
+        Block Piece = B.rearrange(
+            Shape(BytesInLane * Edge), Bytes.Element, [&](const Coord &Lane) {
+              Coord At{};
+              At[Dim] = Tile * Edge + Lane[0] / BytesInLane;
+              At[Depth] = First + Lane[0] % BytesInLane;
+              return At[Dim] < Whole[Dim] && At[Depth] < Value.shape()[Depth]
+                         ? Bytes.at(At)
+                         : LaneRef{.Source = B.getInt8(0)};
+            });
+        return toScalable(B, Piece.value());
+      });
+}
+
 SmallVector<Value *, 4> Tiles::predicates(Builder &B, const Mask &Active,
                                           unsigned Dim) const {
   Layout Lanes = layoutAlong(Dim);
@@ -102,14 +123,18 @@ void Tiles::accumulate(Builder &B, const OuterProduct &Term, const Block &Left,
                        const Block &Right, const Mask &Active,
                        DimSet Masked) const {
   bool IsInteger = Element->isIntegerTy();
-  auto Operands = [&](const Block &Factor, unsigned Dim) {
+  unsigned Depth = Left.shape().without(Whole.dims()).size();
+  auto Operands = [&](const Block &Factor, unsigned Dim, unsigned First) {
     SmallVector<std::pair<Value *, Value *>, 4> Result;
     for (auto [Predicate, Data] :
          zip_equal(predicates(B, contains(Masked, Dim) ? Active : Mask(), Dim),
-                   cut(B, Factor, Dim))) {
+                   Depth == 1 ? cut(B, Factor, Dim)
+                              : cutDeep(B, Factor, Dim, First))) {
       // The instruction sums four products of bytes for each lane. A predicate
       // for whole lanes enables the low byte alone, which has the value.
-      if (IsInteger) {
+      if (Depth != 1) {
+        Predicate = predicateOfBytes(B, Predicate);
+      } else if (IsInteger) {
         Predicate = B.CreateIntrinsic(Intrinsic::aarch64_sve_convert_to_svbool,
                                       Predicate->getType(), Predicate);
         Data =
@@ -119,13 +144,16 @@ void Tiles::accumulate(Builder &B, const OuterProduct &Term, const Block &Left,
     }
     return Result;
   };
-  auto Rows = Operands(Left, rowDim());
-  auto Columns = Operands(Right, columnDim());
-  for (auto [Index, Row] : enumerate(Rows))
-    for (auto [Tile, Column] : zip_equal(tilesOf(Index * Edge), Columns))
-      B.CreateIntrinsic(instructionFor(Term, IsInteger), Row.second->getType(),
-                        {B.getInt32(Tile), Row.first, Column.first, Row.second,
-                         Column.second});
+  for (unsigned First = 0; First < Depth; First += BytesInLane) {
+    auto Rows = Operands(Left, rowDim(), First);
+    auto Columns = Operands(Right, columnDim(), First);
+    for (auto [Index, Row] : enumerate(Rows))
+      for (auto [Tile, Column] : zip_equal(tilesOf(Index * Edge), Columns))
+        B.CreateIntrinsic(instructionFor(Term, IsInteger),
+                          Row.second->getType(),
+                          {B.getInt32(Tile), Row.first, Column.first,
+                           Row.second, Column.second});
+  }
 }
 
 Block Tiles::readSlice(Builder &B, unsigned Dim, unsigned First,

@@ -19,7 +19,9 @@ using namespace block;
 /// Bit t stands for 64-bit tile t, as in the operand of `zero`.
 using TileSet = unsigned;
 
-/// `sum += Left * Right`, where Left varies by row and Right by column.
+/// `sum += Left * Right`, where Left varies by row and Right by column. Bytes
+/// may both vary along a third dimension, along which the products are added
+/// up.
 struct OuterProduct {
   llvm::Value *Left;
   llvm::Value *Right;
@@ -75,6 +77,9 @@ private:
   /// One scalable register for each tile along \p Dim.
   llvm::SmallVector<llvm::Value *, 4> cut(Builder &B, const Block &Value,
                                           unsigned Dim) const;
+  /// Likewise, with four bytes along the third dimension in each lane.
+  llvm::SmallVector<llvm::Value *, 4>
+  cutDeep(Builder &B, const Block &Value, unsigned Dim, unsigned First) const;
   llvm::SmallVector<llvm::Value *, 4> predicates(Builder &B, const Mask &Active,
                                                  unsigned Dim) const;
   llvm::Value *sliceIndex(Builder &B, unsigned First,

@@ -54,8 +54,9 @@ bool ZAWidener::widenUpdate(pssa::Operation &Op) {
   B.SetCurrentDebugLocation(I.getDebugLoc());
   auto [Guard, Active] = Owner.Current->of(Op.Pred);
   auto Scope = B.under(Guard);
-  Place.accumulate(B, Step.Term, Owner.Values[Step.Term.Left].Value,
-                   Owner.Values[Step.Term.Right].Value, *Active, Step.Masked);
+  for (const OuterProduct &Term : Step.Terms)
+    Place.accumulate(B, Term, Owner.Values[Term.Left].Value,
+                     Owner.Values[Term.Right].Value, *Active, Step.Masked);
   return true;
 }
 
@@ -111,7 +112,7 @@ void ZAWidener::widenAccumulating(pssa::Loop &L) {
   for (pssa::Mu Carried : SmallVector<pssa::Mu, 4>(L.Mus)) {
     if (popcount(Owner.Lanes[Carried.Node].dims()) != 2)
       continue;
-    Accumulator Sum(L, Carried, Owner.Lanes);
+    Accumulator Sum(L, Carried, Known);
     std::optional<Tiles> Place =
         Sum.Updates.empty() ? std::nullopt : choosePlace(Sum);
     if (!Place)

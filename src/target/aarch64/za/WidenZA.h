@@ -22,6 +22,10 @@ public:
   explicit ZAWidener(Widener &Owner);
 
 private:
+  bool isAvailable() const override { return Obstacle.empty(); }
+  void noteTotal(llvm::Value &Total, llvm::Value &Terms) override {
+    Known.Totals[&Total] = &Terms;
+  }
   void widenItem(pssa::Item &Next) override;
   bool widenBlock(pssa::Operation &Op) override;
 
@@ -35,6 +39,7 @@ private:
   Builder &B = Owner.B;
   /// Why this function cannot use ZA, if it cannot.
   llvm::StringRef Obstacle;
+  Facts Known{Owner.Lanes};
   TileSet Busy = 0;
   llvm::DenseMap<const llvm::Value *, std::pair<Update, Tiles>> Placed;
   llvm::DenseMap<const llvm::Value *, std::string> Refusals;

@@ -48,6 +48,11 @@ class ContractionWriter(core.Kernel):
         self.columns = random.weighted((5, 1), (1, 2), (1, 3), (3, 4), (3, 8),
                                        (2, 16), (1, 32), (1, 64))
         self.rows = random.weighted((4, 1), (1, 2), (1, 3), (3, 4))
+        # Few kernels would suit the matrix unit by chance.
+        self.is_tile = self.attributes != "KERNEL" and seed % 4 == 0
+        if self.is_tile:
+            self.columns = random.choice([3, 8, 16, 20])
+            self.rows = random.choice([2, 5, 6])
         self.depth = random.weighted((1, 2), (1, 3), (6, 4), (1, 6), (4, 8),
                                      (1, 12), (3, 16), (3, 32), (2, 64))
         self.depth = min(self.depth, 512 // (self.columns * self.rows))
@@ -71,6 +76,8 @@ class ContractionWriter(core.Kernel):
         """For each term, a factor that varies along `lane` and the depth."""
         random = self.random
         type = random.weighted((6, I8), (4, U8), (1, I16), (0.3, U16))
+        if self.is_tile:
+            type = random.choice([I8, U8])
         size = lanes * self.depth
         index = random.weighted((6, f"({lane} * {self.depth} + k)"),
                                 (1, f"(k * {lanes} + {lane})"))
@@ -108,7 +115,7 @@ class ContractionWriter(core.Kernel):
             Factor(f"{x.text} * (wide){y.text}", x.magnitude * y.magnitude)
             for x, y in zip(self.factors("x", self.columns, count),
                             self.factors("y", self.rows, count))]
-        if random.chance(0.25):
+        if not self.is_tile and random.chance(0.25):
             run = max(1, self.depth // random.choice([1, 2, 4]))
             for product in products:
                 scale = self.scale([(f"k / {run}", self.depth // run + 1)])
@@ -130,13 +137,15 @@ class ContractionWriter(core.Kernel):
         random = self.random
         term = self.term()
         along = [("0", 1), ("x", self.columns), ("y", self.rows)]
-        scales = [self.scale(along)
-                  for _ in range(random.weighted((3, 0), (3, 1), (1, 2)))]
+        count = 0 if self.is_tile else random.weighted((3, 0), (3, 1), (1, 2))
+        scales = [self.scale(along) for _ in range(count)]
         bound = term.magnitude * self.depth * MOST_STEPS * math.prod(
             scale.magnitude for scale in scales)
         total = random.weighted(
             (4, "i32" if bound < 1 << 31 else "u32"), (1, "i64"),
             (8 * (bound < EXACT_IN_FLOAT), "f32"))
+        if self.is_tile:
+            total = "u32"
         self.prologue.append("typedef {} wide;".format(
             "i32" if term.magnitude * self.depth < 1 << 31 else
             "i64" if total == "i64" else "u32"))
