@@ -3,7 +3,7 @@
 /// 32x32 elements of 32 bits. Call from a function that is
 /// `__arm_new("za") __arm_locally_streaming`, and compile with
 ///
-///     -march=armv9.2-a+sve2+sme -msve-streaming-vector-bits=512
+///     -march=armv9.2-a+sve2+sme
 ///
 /// The same source runs on every other target, in ordinary vector registers.
 
@@ -37,8 +37,8 @@
 extern "C" {
 #endif
 
-/// Whether this machine has SME, with the streaming vectors of 512 bits that
-/// the rest of the library needs. Always true on a target without SME.
+/// Whether this machine has SME, with streaming vectors of 512 bits. Always
+/// true on a target without SME.
 static inline bool
 verify_ripple_sme_api_fixed_vscale(void) __arm_streaming_compatible;
 

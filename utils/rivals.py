@@ -15,7 +15,7 @@ from statistics import geometric_mean
 import icount
 from measure import BENCH, options
 from run_everywhere import execute
-from targets import BUILD, TARGETS, Argument, Target
+from targets import BUILD, Argument, Target
 
 # Alignment keeps a kernel's speed independent of the kernels before it.
 FLAGS = ["-O3", "-ffunction-sections", "-falign-functions=64"]
@@ -147,26 +147,40 @@ class Suite:
                   "--flags=-ffp-contract=off they must not.")
         return ratios
 
-    def count(self, target_names: Sequence[str]) -> Ratios:
-        """The program itself fails here if results differ."""
-        ratios: Ratios = {name: dict.fromkeys(target_names)
-                          for name in self.kernels}
-        for target in (TARGETS[name] for name in target_names):
+    def count_builds(self, builds: list[Build],
+                     target: Target) -> dict[str, float]:
+        """The first's instructions over the second's, where their code differs.
+
+        The program itself fails here if results differ.
+        """
+        entries = {name: rivals for name, rivals
+                   in self.entries(builds).items() if len(rivals) > 1}
+        counts = icount.count(target, self.program_sources(entries, builds),
+                              [*DRIVER_FLAGS, *self.workload_flags])
+        return {name: first.instructions / second.instructions
+                for name, first, second
+                in zip(entries, counts[::2], counts[1::2], strict=True)}
+
+    def count(self, targets: Sequence[Target]) -> Ratios:
+        ratios: Ratios = {name: {} for name in self.kernels}
+        for target in targets:
             # On Arm, LLVM's vectorizer splits the fused products of a sum, so
             # Clang's results are comparable only when none are fused.
             builds = self.compile_all(
                 replace(target, flags=(*target.flags, "-ffp-contract=off")),
                 None)
-            entries = {name: rivals for name, rivals
-                       in self.entries(builds).items() if len(rivals) > 1}
-            counts = icount.count(target,
-                                  self.program_sources(entries, builds),
-                                  [*DRIVER_FLAGS, *self.workload_flags])
-            for name, clang, ours in zip(entries, counts[::2], counts[1::2],
-                                         strict=True):
-                ratios[name][target.name] = (clang.instructions
-                                             / ours.instructions)
+            found = self.count_builds(builds, target)
+            for name in self.kernels:
+                ratios[name][target.name] = found.get(name)
         return ratios
+
+
+def applications() -> Suite:
+    directory = BENCH / "applications"
+    workloads = directory / "workloads.cpp"
+    names = re.findall(r"^WORKLOAD\((\w+)", workloads.read_text(), re.M)
+    return Suite(work_directory("applications"), sorted(directory.glob("*.c")),
+                 chosen(names), workloads)
 
 
 def work_directory(name: str) -> Path:

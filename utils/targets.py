@@ -127,13 +127,17 @@ def _sve_cpu(bits: int) -> str:
     return f"max,sve-default-vector-length={bits // 8}"
 
 
-def _sme(name: str, features: str) -> Target:
+def _sme_cpu(bits: int) -> str:
     # The two lengths differ so that confusing them shows, and without FA64 an
     # instruction that is illegal in streaming mode traps.
+    return (_sve_cpu(512 if bits == 256 else 256)
+            + f",sme-default-vector-length={bits // 8},sme_fa64=off")
+
+
+def _sme(name: str, features: str) -> Target:
     return _arm(
         name, f"-march=armv9.2-a{features} -msve-streaming-vector-bits=512",
-        features.rpartition("+")[2],
-        _sve_cpu(256) + ",sme-default-vector-length=64,sme_fa64=off")
+        features.rpartition("+")[2], _sme_cpu(512))
 
 
 TARGETS = {target.name: target for target in (
@@ -143,7 +147,7 @@ TARGETS = {target.name: target for target in (
     _arm("neon", "", "asimd", "cortex-a72"),
     *(_arm(f"sve{bits}", f"-march=armv9-a -msve-vector-bits={bits}",
            "sve2", _sve_cpu(bits)) for bits in (128, 256, 512)),
-    _arm("sve", "-march=armv9-a", "sve2", _sve_cpu(128), _sve_cpu(512)),
+    _arm("sve", "-march=armv9-a", "sve2", *map(_sve_cpu, (128, 256, 512))),
     _sme("sme", "+sve2+sme"),
 )}
 
@@ -152,6 +156,8 @@ VARIANTS = {target.name: target for target in (
     _x86("vnni", "znver4", "avx512_vnni avx512_bf16 avx512vbmi sse4a gfni"),
     _arm("i8mm", "-march=armv8.6-a+dotprod+i8mm+fp16fml+aes", "i8mm", "max"),
     _sme("sme2", "+sve2+sme2"),
+    _arm("streaming", "-march=armv9.2-a+sve2+sme", "sme",
+         *(_sme_cpu(bits) for bits in (128, 256, 512, 1024, 2048))),
     # QEMU has no such CPU, so tests read the code too.
     _sme("nosve", "+nosve+sme"),
 )}

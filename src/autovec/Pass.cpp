@@ -1,5 +1,6 @@
 #include "autovec/Pass.h"
 
+#include "autovec/Lengths.h"
 #include "autovec/nests/Commit.h"
 #include "autovec/plan/ShortRows.h"
 #include "autovec/rewrites/PackBits.h"
@@ -23,6 +24,9 @@ namespace lanewise::autovec {
 
 namespace {
 
+/// On a version that the pass has vectorized ahead of its turn.
+constexpr StringLiteral DoneAttr = "lanewise.done";
+
 bool isOffLimits(const Function &F, const Target &Machine) {
   return F.hasOptSize() || F.hasFnAttribute(Attribute::NoImplicitFloat) ||
          F.hasFnAttribute(Attribute::StrictFP) || !mayReadGaps(F) ||
@@ -45,31 +49,11 @@ bool vectorizeLoops(Function &F, FunctionAnalysisManager &AM,
   return true;
 }
 
-} // namespace
+enum class Outcome : uint8_t { Unchanged, Changed, HasVectorLoops };
 
-void finishVectorCode(Function &F, FunctionAnalysisManager &AM,
-                      const Target &Machine, Reporter Remarks,
-                      block::StageWatcher Stages) {
-  block::StageWatcher{.Verify = Stages.Verify}.after("widen", F);
-  block::tidyUp(F, AM);
-  Stages.after("widen", F);
-  lower::finishBlocks(F, AM, Machine, lower::Scope::Connected, Remarks, Stages,
-                      [&] { block::tidyUp(F, AM); });
-  // LLVM's passes for hoisting have run already.
-  LoopPassManager OnLoops;
-  OnLoops.addPass(LoopRotatePass());
-  OnLoops.addPass(LICMPass(LICMOptions()));
-  FunctionPassManager Passes;
-  Passes.addPass(createFunctionToLoopPassAdaptor(std::move(OnLoops),
-                                                 /*UseMemorySSA=*/true));
-  Passes.run(F, AM);
-}
-
-PreservedAnalyses SuperVectorizePass::run(Function &F,
-                                          FunctionAnalysisManager &AM) const {
+Outcome vectorize(Function &F, FunctionAnalysisManager &AM,
+                  const Options &Opts) {
   std::unique_ptr<Target> Machine = Target::of(F, AM, Target::Width::Preferred);
-  if (isOffLimits(F, *Machine))
-    return PreservedAnalyses::all();
   auto Finish = [&](Reporter Remarks) {
     markVectorized(F);
     Architecture::of(F).noteVectorCode(F, Origin::Automatic);
@@ -100,14 +84,75 @@ PreservedAnalyses SuperVectorizePass::run(Function &F,
   Changed |= Pack(Lying::InSiblingLoops);
   Changed |=
       Opts.Loops && !Opts.OnlyDeferred && rewriteLoops(F, AM, *Machine, Opts);
-  if (Opts.Loops && vectorizeLoops(F, AM, *Machine, Opts, planLoops)) {
-    Changed = true;
+  bool HasLoops =
+      Opts.Loops && vectorizeLoops(F, AM, *Machine, Opts, planLoops);
+  if (HasLoops) {
     Finish(Reporter(F, PassName));
     // This takes the checks out of the way of short runs.
     runPass(SinkingPass(), F, AM);
   }
   Changed |= Pack(Lying::SideBySide);
-  return Changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
+  if (HasLoops)
+    return Outcome::HasVectorLoops;
+  return Changed ? Outcome::Changed : Outcome::Unchanged;
+}
+
+/// Vectorizes the \p Versions of a function whose own outcome is \p Own, and
+/// erases those that are no better than it.
+void keepGainful(LengthVersions &Versions, Outcome Own,
+                 FunctionAnalysisManager &AM, const Options &Opts) {
+  bool LongerGains = true;
+  erase_if(Versions, [&](const LengthVersion &Version) {
+    Function &F = *Version.Fn;
+    if (LongerGains)
+      LongerGains = vectorize(F, AM, Opts) == Outcome::HasVectorLoops ||
+                    Own == Outcome::HasVectorLoops;
+    F.addFnAttr(DoneAttr);
+    AM.clear(F, F.getName());
+    if (!LongerGains)
+      F.eraseFromParent();
+    return !LongerGains;
+  });
+}
+
+} // namespace
+
+void finishVectorCode(Function &F, FunctionAnalysisManager &AM,
+                      const Target &Machine, Reporter Remarks,
+                      block::StageWatcher Stages) {
+  block::StageWatcher{.Verify = Stages.Verify}.after("widen", F);
+  block::tidyUp(F, AM);
+  Stages.after("widen", F);
+  lower::finishBlocks(F, AM, Machine, lower::Scope::Connected, Remarks, Stages,
+                      [&] { block::tidyUp(F, AM); });
+  // LLVM's passes for hoisting have run already.
+  LoopPassManager OnLoops;
+  OnLoops.addPass(LoopRotatePass());
+  OnLoops.addPass(LICMPass(LICMOptions()));
+  FunctionPassManager Passes;
+  Passes.addPass(createFunctionToLoopPassAdaptor(std::move(OnLoops),
+                                                 /*UseMemorySSA=*/true));
+  Passes.run(F, AM);
+}
+
+PreservedAnalyses SuperVectorizePass::run(Function &F,
+                                          FunctionAnalysisManager &AM) const {
+  if (F.hasFnAttribute(DoneAttr)) {
+    F.removeFnAttr(DoneAttr);
+    return PreservedAnalyses::all();
+  }
+  if (isOffLimits(F, *Target::of(F, AM, Target::Width::Preferred)))
+    return PreservedAnalyses::all();
+  LengthVersions Versions;
+  if (Opts.Loops && Opts.LengthVersions)
+    Versions = copyIfWorthLengths(F, AM);
+  Outcome Own = vectorize(F, AM, Opts);
+  keepGainful(Versions, Own, AM, Opts);
+  if (!Versions.empty())
+    chooseOnEntry(F, Versions);
+  return Own == Outcome::Unchanged && Versions.empty()
+             ? PreservedAnalyses::all()
+             : PreservedAnalyses::none();
 }
 
 } // namespace lanewise::autovec

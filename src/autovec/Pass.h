@@ -22,6 +22,8 @@ struct Options {
   bool Loops = true;
   /// Whether they may be separate statements; off under -fno-slp-vectorize too.
   bool Statements = true;
+  /// Whether a function may get versions for several lengths of vector.
+  bool LengthVersions = true;
   /// In the linker: try only the loops that the compiler deferred.
   bool OnlyDeferred = false;
   /// For tests: vectorize whatever is legal.

@@ -29,6 +29,7 @@ Options Options::forLinker() {
   Options Result;
   Result.Autovec.OnlyDeferred = true;
   Result.Autovec.Statements = false;
+  Result.Autovec.LengthVersions = false;
   return Result;
 }
 
@@ -43,6 +44,8 @@ bool Options::apply(StringRef Arg) {
     Ripple.Stages.Print = Autovec.Stages.Print = true;
   else if (Arg == "supervectorize" || Arg == "no-supervectorize")
     SuperVectorize = Arg == "supervectorize";
+  else if (Arg == "length-versions" || Arg == "no-length-versions")
+    Ripple.LengthVersions = Autovec.LengthVersions = Arg == "length-versions";
   else if (Arg == "supervectorize-always")
     Autovec.IgnoreCosts = true;
   else if (Arg == "supervectorize-loops-only")

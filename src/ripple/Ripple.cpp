@@ -2,11 +2,13 @@
 
 #include "ripple/Constructs.h"
 #include "ripple/Vectorize.h"
+#include "ripple/calls/Lengths.h"
 #include "ripple/calls/MatrixLibrary.h"
 #include "ripple/calls/Specialise.h"
 #include "ripple/calls/Versions.h"
 #include "ripple/loops/ThreadLoops.h"
 #include "ripple/prepare/Builtins.h"
+#include "target/Architecture.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/InstIterator.h"
@@ -170,8 +172,13 @@ PreservedAnalyses RipplePass::run(Module &M, ModuleAnalysisManager &AM) {
     lowerSaturation(M);
     spreadTargets(M, Vectors);
     expandPlainThreadLoops(M, Diags);
+    std::optional<CodeForLengths> Lengths;
+    if (Opts.LengthVersions)
+      Lengths.emplace(M, Vectors, Analyses);
     MapVector<Function *, Diagnostics> Results =
         ModuleVectorizer(M, Analyses, Vectors, Opts, Diags).run();
+    if (Lengths)
+      Lengths->finish(Results);
     deleteUnused(M, Results, Analyses);
     for (const Diagnostics &Found : make_second_range(Results))
       Diags.append(Found);
@@ -180,7 +187,10 @@ PreservedAnalyses RipplePass::run(Module &M, ModuleAnalysisManager &AM) {
         F.eraseFromParent();
   }
   giveOwnAccumulators(M);
+  bool HasMatrixUnit = Architecture::of(M).includesMatrixLibrary(M);
   Vectors.finish(Opts.LinkLibraries);
+  if (HasMatrixUnit)
+    Architecture::of(M).finishMatrixLibrary(M);
   Diags.report(Opts.Sink);
   return PreservedAnalyses::none();
 }

@@ -14,6 +14,8 @@ struct Options {
   /// Bitcode files of vector candidates.
   std::vector<std::string> Libraries;
   bool LinkLibraries = true;
+  /// Whether code gets versions for several lengths of vector.
+  bool LengthVersions = true;
   /// Whether products may be fused into sums. Those round a reduction may then
   /// be regrouped too.
   bool RegroupsSums = false;

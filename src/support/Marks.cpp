@@ -11,6 +11,7 @@ using namespace llvm;
 namespace lanewise {
 
 static constexpr StringLiteral VectorizedAttr = "lanewise.vectorized";
+static constexpr StringLiteral VersionAttr = "lanewise.version";
 
 static bool isMark(const Instruction &I) {
   using namespace PatternMatch;
@@ -37,6 +38,14 @@ bool isVectorized(const Function &F) {
          (Intrinsic::getDeclarationIfExists(F.getParent(),
                                             Intrinsic::sideeffect) &&
           any_of(instructions(F), isMark));
+}
+
+void markLengthVersion(Function &F, unsigned Bits) {
+  F.addFnAttr(VersionAttr, std::to_string(Bits));
+}
+
+unsigned lengthOfVersion(const Function &F) {
+  return F.getFnAttributeAsParsedInteger(VersionAttr);
 }
 
 PreservedAnalyses RenewMarkPass::run(Function &F, FunctionAnalysisManager &AM) {

@@ -17,6 +17,16 @@ void markVectorized(llvm::Function &F);
 
 bool isVectorized(const llvm::Function &F);
 
+/// Notes that \p F runs only once its vectors have been found to have \p Bits.
+void markLengthVersion(llvm::Function &F, unsigned Bits);
+
+/// Those bits, or 0.
+unsigned lengthOfVersion(const llvm::Function &F);
+
+inline bool isLengthVersion(const llvm::Function &F) {
+  return lengthOfVersion(F) != 0;
+}
+
 /// Gives both halves to a function that has come by one. It runs before the
 /// function is itself inlined.
 struct RenewMarkPass : llvm::PassInfoMixin<RenewMarkPass> {

@@ -1,4 +1,5 @@
 #include "support/Remarks.h"
+#include "support/Marks.h"
 
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/IR/DebugInfoMetadata.h"
@@ -6,6 +7,11 @@
 using namespace llvm;
 
 namespace lanewise {
+
+std::string versionLabel(const Function &F) {
+  unsigned Bits = lengthOfVersion(F);
+  return Bits ? "at " + std::to_string(Bits) + " bits, " : "";
+}
 
 void Reporter::turnTo(const Function &F) {
   Subject =
@@ -22,7 +28,7 @@ void Reporter::emitOnce(const Instruction &I, StringRef Name,
   while (Where && Where->getInlinedAt() &&
          Where->getFile() != Where->getInlinedAtScope()->getFile())
     Where = Where->getInlinedAt();
-  std::string Message = Text.str();
+  std::string Message = versionLabel(*Subject) + Text.str();
   if (!Where || Said.emplace(Where->getFile(), Where->getLine(),
                              Where->getColumn(), Message)
                     .second)
@@ -39,7 +45,8 @@ void Reporter::slow(const Instruction &I, StringRef Name, const Twine &Text) {
 }
 
 void Reporter::detail(const Instruction &I, StringRef Name, const Twine &Text) {
-  emitOnce<OptimizationRemarkAnalysis>(I, Name, Text);
+  if (Subject && !isLengthVersion(*Subject))
+    emitOnce<OptimizationRemarkAnalysis>(I, Name, Text);
 }
 
 } // namespace lanewise

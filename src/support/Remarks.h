@@ -11,6 +11,9 @@
 
 namespace lanewise {
 
+/// What a remark on \p F starts with, if \p F is for one length of several.
+std::string versionLabel(const llvm::Function &F);
+
 /// Says each thing once, though a line of source may have become several
 /// instructions.
 class Reporter {

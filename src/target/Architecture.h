@@ -13,6 +13,8 @@
 
 namespace lanewise {
 
+class LengthRules;
+
 /// Where in LLVM's pipeline an architecture may add passes.
 enum class Place : uint8_t {
   /// A function has been simplified, and may yet be inlined.
@@ -74,6 +76,9 @@ public:
     return std::make_unique<Target>(F, TTI);
   }
 
+  /// Null if the flags always give the size of a register.
+  virtual const LengthRules *lengthRules() const { return nullptr; }
+
   // Calls. Clang checks those in the source, but not the ones that we make.
 
   /// Why a call would go wrong, as what follows "\p Callee" in a sentence;
@@ -114,6 +119,14 @@ public:
                  bool /*IsReal*/) const {
     return {};
   }
+
+  // The matrix library, where the machine has a unit for it.
+
+  virtual bool includesMatrixLibrary(const llvm::Module & /*M*/) const {
+    return false;
+  }
+  /// If so, follows Ripple's pass, which has dropped the parts that are unused.
+  virtual void finishMatrixLibrary(llvm::Module & /*M*/) const {}
 
   // Passes.
 

@@ -1,5 +1,7 @@
 // REQUIRES: recent-qemu
 // RUN: %run-everywhere %s --levels=2 -I%root/examples %root/examples/sme_gemm_i8.c
+// RUN: %run-everywhere %s --targets=streaming --levels=2 \
+// RUN:   -I%root/examples %root/examples/sme_gemm_i8.c
 // RUN: %run-everywhere %s --targets=sme --levels=0,s -Wall -Werror \
 // RUN:   -I%root/examples %root/examples/sme_gemm_i8.c
 

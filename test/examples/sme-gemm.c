@@ -1,4 +1,6 @@
 // RUN: %run-everywhere %s --levels=2 -I%root/examples %root/examples/sme_gemm.c
+// RUN: %run-everywhere %s --targets=streaming --levels=2 \
+// RUN:   -I%root/examples %root/examples/sme_gemm.c
 // RUN: %run-everywhere %s --targets=sme --levels=0,s -Wall -Werror \
 // RUN:   -I%root/examples %root/examples/sme_gemm.c
 

@@ -10,11 +10,12 @@
 // RUN: %{build} %{bits}=256 -O0 && %{runs} 256 --needs=256
 // RUN: %{build} %{bits}=512+ && %{runs} 512 1024 2048 --needs=512+
 
-// RUN: %{build} -DMATRIX && %{runs} 512 --needs=512
-// RUN: %{build} -DMATRIX -O0 && %{runs} 512 --needs=512
+// RUN: %{build} -DMATRIX && %{runs}
+// RUN: %{build} -DMATRIX -O0 && %{runs}
+// RUN: %{build} -DMATRIX -Os && %{runs}
 // RUN: %{build} -DMATRIX %{bits}=512 && %{runs} 512 --needs=512
-// RUN: not %{build} -DMATRIX %{bits}=256 2>&1 | FileCheck %s
-// CHECK: error: {{.*}} the SME library needs -msve-streaming-vector-bits=512
+// RUN: %{build} -DMATRIX %{bits}=256 && %{runs} 256 --needs=256
+// RUN: %{build} -DMATRIX %{bits}=1024 && %{runs} 1024 --needs=1024
 
 #include <ripple_sme_veclib.h>
 
@@ -25,7 +26,7 @@ static void square(float *Values) {
   ripple_block_t Tile = ripple_set_block_shape(0, 32, 32);
   size_t Lane = ripple_id(Tile, 0);
 #ifdef MATRIX
-  // A new ZA is clear already, so no check can rely on a call that clears it.
+  // A new ZA is clear already.
   outerProductAccumulate_f32(Values[Lane], Values[Lane]);
   Values[Lane] *= getAccumHorizSlice_f32(Tile, 1);
 #else

@@ -4,6 +4,7 @@
 // RUN: %run-everywhere %s --targets=x86,neon,sve256 --levels=2 -Wextra -Werror
 // RUN: %run-everywhere %s --targets=avx512 --levels=2 -march=native
 // RUN: %run-everywhere %s --targets=sve128 --levels=2 -march=armv8.2-a+dotprod
+// RUN: %run-everywhere %s --targets=streaming --levels=2,s -Wall -Werror
 // RUN: cp %s %t.cpp
 // RUN: %run-everywhere %t.cpp --targets=avx2,sme --levels=0 -Wall -Werror
 
@@ -134,7 +135,11 @@ static void checkHalves(void) {
 }
 
 int main(void) {
+#ifdef __ARM_FEATURE_SME
+  CHECK_EQ(verify_ripple_sme_api_fixed_vscale(), svcntsb() == 64);
+#else
   CHECK(verify_ripple_sme_api_fixed_vscale());
+#endif
   checkConstantRow();
   checkFloats();
   checkIntegers();

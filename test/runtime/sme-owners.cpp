@@ -1,5 +1,6 @@
 // Who shares an accumulator and who has their own, with ZA and without.
 // RUN: %run-everywhere %s --targets=avx2,neon,sme -pthread -Wall -Werror
+// RUN: %run-everywhere %s --targets=streaming --levels=2 -pthread
 
 // A loop keeps the sums in registers, and bytes use the dot instructions.
 // RUN: %cc -march=znver4 -O2 -S %root/examples/sme_gemm_i8.c -o - \

@@ -20,7 +20,8 @@ bool Command::takeOwnFlag(StringRef Flag) {
   if (Flag.consume_front("-fripple-lib=")) {
     addLibrary(Flag);
   } else if (is_contained({"-fpssa-roundtrip", "-fsupervectorize",
-                           "-fno-supervectorize"},
+                           "-fno-supervectorize", "-flength-versions",
+                           "-fno-length-versions"},
                           Flag)) {
     ForPlugin.push_back(Flag.drop_front(2).str());
   } else if (is_contained({"-Wripple", "-Wno-ripple", "-Werror=ripple",

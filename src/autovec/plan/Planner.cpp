@@ -120,7 +120,8 @@ Refusal causeOf(Refusal Why, const LoopFacts &Facts) {
 
 void Planner::decline(const Loop &L, const Refusal &Why, bool InnerIsTaken) {
   // Ripple and the packing of statements have reported their own loops.
-  if (!Remarks.enabled() || isVectorLoop(L) || isFallback(L) || isHelper(L) ||
+  if (!Remarks.enabled() || isLengthVersion(With.function()) ||
+      isVectorLoop(L) || isFallback(L) || isHelper(L) ||
       any_of(L.getLoopsInPreorder(),
              [](const Loop *Some) { return isSettled(Some->getLoopID()); }))
     return;
@@ -207,9 +208,9 @@ void Planner::settleRequests(ArrayRef<LoopPlan> Plans) {
         (Why.isOfCost() && any_of(loopsInside(*L), [&](const Loop *Inner) {
            return InVectors.contains(Inner);
          }));
-    // A linker has no lines to point at.
-    if (HasVectors || Opts.OnlyDeferred || Why.Why == Reason::Unused ||
-        Why.Why == Reason::Pragma ||
+    // A linker has no lines to point at, and a version would repeat itself.
+    if (HasVectors || Opts.OnlyDeferred || isLengthVersion(With.function()) ||
+        Why.Why == Reason::Unused || Why.Why == Reason::Pragma ||
         Promise::of(*L).From == Promise::Source::Variant)
       continue;
     DiagnosticInfoOptimizationFailure Warning(PassName, "RequestNotMet",
@@ -238,7 +239,7 @@ std::vector<LoopPlan> planLoops(const Analyses &With, const Target &Machine,
         const Loop &L = Plan.Facts->L;
         return OptimizationRemark(PassName, "LoopVectorized", L.getStartLoc(),
                                   L.getHeader())
-               << summarize(Plan);
+               << versionLabel(With.function()) << summarize(Plan);
       });
   return Plans;
 }

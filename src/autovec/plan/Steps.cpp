@@ -3,6 +3,7 @@
 #include "autovec/plan/ShortRows.h"
 #include "autovec/plan/Trial.h"
 #include "block/cost/Estimator.h"
+#include "support/Marks.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/IR/InstIterator.h"
@@ -403,6 +404,8 @@ void StepChooser::replaceLLVM() {
 }
 
 void StepChooser::explain(unsigned Width) {
+  if (isLengthVersion(With.function()))
+    return;
   const Loop &L = Facts.L;
   AM.getResult<OptimizationRemarkEmitterAnalysis>(With.function()).emit([&] {
     return OptimizationRemarkAnalysis(PassName, "Cost", L.getStartLoc(),

@@ -6,6 +6,7 @@
 #include "autovec/plan/Planner.h"
 #include "autovec/rewrites/Steps.h"
 #include "block/cost/Estimator.h"
+#include "support/Marks.h"
 #include "support/Sanitizers.h"
 
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
@@ -221,7 +222,7 @@ void Rewriter::choose(Loop &L, const Analyses &With) {
       ToBeat = timeWith(nullptr, L, With);
     if (!After || !ToBeat)
       continue;
-    if (!Opts.IgnoreCosts)
+    if (!Opts.IgnoreCosts && !isLengthVersion(With.function()))
       AM.getResult<OptimizationRemarkEmitterAnalysis>(With.function())
           .emit([&] {
             return OptimizationRemarkAnalysis(PassName, "RewriteCost",

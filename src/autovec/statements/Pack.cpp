@@ -9,6 +9,7 @@
 #include "pssa/Lower.h"
 #include "pssa/Obstacles.h"
 #include "pssa/Verify.h"
+#include "support/Marks.h"
 #include "support/Sanitizers.h"
 #include "llvm/ADT/SmallSet.h"
 #include "llvm/Analysis/AssumptionCache.h"
@@ -330,7 +331,7 @@ bool packStatements(Function &F, FunctionAnalysisManager &AM,
         return OptimizationRemark(PassName, "Packed", R.At, &F.front())
                << R.Text;
       });
-    else
+    else if (!isLengthVersion(F))
       Emitter.emit([&] {
         OptimizationRemarkMissed Missed(PassName, "NotPacked", R.At,
                                         &F.front());

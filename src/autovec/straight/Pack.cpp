@@ -7,6 +7,7 @@
 #include "autovec/straight/Respell.h"
 #include "pssa/Copy.h"
 #include "pssa/Obstacles.h"
+#include "support/Marks.h"
 #include "support/Sanitizers.h"
 #include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
@@ -157,7 +158,7 @@ bool Packer::attempt(const Region &Source, std::vector<Packed> &Done) {
     return true;
   }
   // Most code is nothing like vector code, and that is no news.
-  if (Why->Why == Reason::GroupNoGain)
+  if (Why->Why == Reason::GroupNoGain && !isLengthVersion(Real))
     Remarks.emit([&] {
       OptimizationRemarkMissed Missed(PassName, "NotPacked", placeOf(Source),
                                       &Real.front());

@@ -1,6 +1,7 @@
 #include "block/shapes/Survey.h"
 
 #include "block/ir/Layout.h"
+#include "support/Marks.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 
@@ -135,7 +136,7 @@ bool Survey::visit(const pssa::ItemList &Items) {
 void remarkOnShapes(const Reporter &Remarks, const pssa::Function &Body,
                     const Propagated &Facts, const Target &Machine) {
   const Function *Subject = Remarks.subject();
-  if (!Subject)
+  if (!Subject || isLengthVersion(*Subject))
     return;
   Survey Found(Facts, Body.Predicates.getTrue());
   Found.visit(Body.Items);

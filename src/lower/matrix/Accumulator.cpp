@@ -32,7 +32,8 @@ Value *threadLocal(IRBuilderBase &B, Module &M, StringRef Name, Type *Ty,
         Constant::getNullValue(Ty), Name, nullptr,
         GlobalValue::GeneralDynamicTLSModel);
     Variable->setAlignment(Aligned);
-    Variable->setComdat(M.getOrInsertComdat(Name));
+    if (M.getTargetTriple().supportsCOMDAT())
+      Variable->setComdat(M.getOrInsertComdat(Name));
     return Variable;
   }));
 }

@@ -2,6 +2,7 @@
 
 #include "lower/matrix/Accumulator.h"
 #include "support/Jumps.h"
+#include "support/Locals.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -15,15 +16,9 @@ namespace {
 
 constexpr Align CopyAlign = Align::Constant<16>();
 
-/// Adds a local, and gathers the others with it, so that splitting the entry
-/// leaves them all there.
 AllocaInst *addLocal(Function &F, Type *Ty) {
-  AllocaInst *Added = IRBuilder<>(&F.front().front()).CreateAlloca(Ty);
+  AllocaInst *Added = IRBuilder<>(&F.front(), gatherLocals(F)).CreateAlloca(Ty);
   Added->setAlignment(CopyAlign);
-  for (Instruction &I : make_early_inc_range(F.front()))
-    if (auto *Local = dyn_cast<AllocaInst>(&I);
-        Local && Local != Added && Local->isStaticAlloca())
-      Local->moveBefore(Added->getIterator());
   return Added;
 }
 
@@ -62,24 +57,6 @@ void makeOwner(Function &F) {
     B.CreateStore(WasInUse, StoredAccumulator::inUse(B, State));
     B.CreateStore(Depth, Owners);
   }
-}
-
-/// The \p Owners, the functions that use the sums, and those that call one
-/// which is no owner, and so share its sums.
-SetVector<Function *> functionsWithSums(Module &M,
-                                        ArrayRef<Function *> Owners) {
-  SetVector<Function *> Found(from_range, Owners);
-  for (GlobalVariable &Global : M.globals())
-    if (isAccumulator(&Global))
-      for (User *U : Global.users())
-        if (auto *Address = dyn_cast<Instruction>(U))
-          Found.insert(Address->getFunction());
-  for (size_t Done = Owners.size(); Done != Found.size(); ++Done)
-    for (Use &U : Found[Done]->uses())
-      if (auto *Call = dyn_cast<CallBase>(U.getUser());
-          Call && Call->isCallee(&U))
-        Found.insert(Call->getFunction());
-  return Found;
 }
 
 /// The calls within which a jump may both start and land.
@@ -138,11 +115,29 @@ void guardSums(Function &F, ArrayRef<CallBase *> Calls) {
 
 } // namespace
 
-void giveOwnAccumulator(Module &M, ArrayRef<Function *> Owners) {
+SetVector<Function *> functionsWithSums(Module &M,
+                                        ArrayRef<Function *> Owners) {
+  SetVector<Function *> Found(from_range, Owners);
+  for (GlobalVariable &Global : M.globals())
+    if (isAccumulator(&Global))
+      for (User *U : Global.users())
+        if (auto *Address = dyn_cast<Instruction>(U))
+          Found.insert(Address->getFunction());
+  for (size_t Done = Owners.size(); Done != Found.size(); ++Done)
+    for (Use &U : Found[Done]->uses())
+      if (auto *Call = dyn_cast<CallBase>(U.getUser());
+          Call && Call->isCallee(&U))
+        Found.insert(Call->getFunction());
+  return Found;
+}
+
+void giveOwnAccumulator(Module &M, ArrayRef<Function *> Owners,
+                        function_ref<bool(const Function &)> MayStore) {
   // IR that has been here before has its guards.
   if (!M.getNamedValue(StoredAccumulator::OwnersSymbol))
     for (Function *F : functionsWithSums(M, Owners))
-      guardSums(*F, callsToGuard(*F));
+      if (!MayStore || MayStore(*F))
+        guardSums(*F, callsToGuard(*F));
   for (Function *F : Owners)
     makeOwner(*F);
 }

@@ -13,13 +13,21 @@
 #ifndef LANEWISE_LOWER_MATRIX_OWNERS_H
 #define LANEWISE_LOWER_MATRIX_OWNERS_H
 
+#include "llvm/ADT/SetVector.h"
 #include "llvm/IR/Module.h"
 
 namespace lanewise::lower {
 
-/// \p Owners are all such functions of \p M.
-void giveOwnAccumulator(llvm::Module &M,
-                        llvm::ArrayRef<llvm::Function *> Owners);
+/// The \p Owners, the functions that use the sums, and those that call one
+/// which is no owner, and so share its sums.
+llvm::SetVector<llvm::Function *>
+functionsWithSums(llvm::Module &M, llvm::ArrayRef<llvm::Function *> Owners);
+
+/// \p Owners are all such functions of \p M. If some others are known to keep
+/// their sums in hardware, \p MayStore tells which are not.
+void giveOwnAccumulator(
+    llvm::Module &M, llvm::ArrayRef<llvm::Function *> Owners,
+    llvm::function_ref<bool(const llvm::Function &)> MayStore = {});
 
 } // namespace lanewise::lower
 

@@ -44,6 +44,7 @@ public:
   Diagnostic &error(const llvm::Instruction &At, const llvm::Twine &Text);
   Diagnostic &warning(const llvm::DebugLoc &Where, const llvm::Twine &Text);
 
+  llvm::ArrayRef<Diagnostic> all() const { return All; }
   bool hasErrors() const;
   void append(const Diagnostics &Other);
   /// Reports each once, though the code may have been copied.

@@ -1,5 +1,6 @@
 #include "target/aarch64/AArch64.h"
 
+#include "target/aarch64/Lengths.h"
 #include "target/aarch64/faults/Faults.h"
 #include "target/aarch64/faults/StreamingFrames.h"
 #include "target/aarch64/faults/Tripwire.h"
@@ -12,6 +13,7 @@
 #include "target/aarch64/za/DeepProducts.h"
 #include "target/aarch64/za/GroupedRows.h"
 #include "target/aarch64/za/LazySaves.h"
+#include "target/aarch64/za/StoredSums.h"
 #include "target/aarch64/za/VectorSums.h"
 #include "llvm/IR/InstIterator.h"
 
@@ -32,6 +34,10 @@ class AArch64Architecture final : public Architecture {
   std::unique_ptr<Target>
   targetFor(const Function &F, const TargetTransformInfo &TTI) const override {
     return std::make_unique<AArch64Target>(F, TTI);
+  }
+
+  const LengthRules *lengthRules() const override {
+    return &aarch64::lengthRules();
   }
 
   std::string whyNotCallable(const Function &Caller,
@@ -105,6 +111,11 @@ class AArch64Architecture final : public Architecture {
         Names.push_back((Start + Twine(Lanes) + Rest).str());
     return Names;
   }
+
+  bool includesMatrixLibrary(const Module &M) const override {
+    return aarch64::includesMatrixLibrary(M);
+  }
+  void finishMatrixLibrary(Module &M) const override { storeSumsWhereShort(M); }
 
   void noteVectorCode(Function &F, Origin From) const override {
     switch (From) {

@@ -205,11 +205,28 @@ bool spreadsBytes(const ShuffleVectorInst &Shuffle) {
   return false;
 }
 
+/// Whether \p Shuffle of a whole register of bytes takes several steps, since
+/// some leave their 128 bits.
+bool movesBytesFar(const ShuffleVectorInst &Shuffle) {
+  constexpr int Whole = 64, Part = 16;
+  return elementBits(&Shuffle) == 8 && widthOf(&Shuffle) >= Whole &&
+         !Shuffle.isZeroEltSplat() &&
+         any_of(enumerate(Shuffle.getShuffleMask()), [](auto Lane) {
+           return Lane.value() >= 0 &&
+                  Lane.value() % Whole / Part !=
+                      static_cast<int>(Lane.index()) % Whole / Part;
+         });
+}
+
 bool keepArithmeticOutOfShuffles(Function &F) {
+  bool TakesSteps = isVectorized(F) && !hasFeature(F, "+avx512vbmi");
   bool Changed = false;
   for (Instruction &I : instructions(F)) {
     auto *Shuffle = dyn_cast<ShuffleVectorInst>(&I);
-    if (!Shuffle || !spreadsBytes(*Shuffle))
+    if (!Shuffle ||
+        !(spreadsBytes(*Shuffle) ||
+          (TakesSteps && movesBytesFar(*Shuffle) &&
+           any_of(Shuffle->operand_values(), IsaPred<BinaryOperator>))))
       continue;
     IRBuilder<> B(Shuffle);
     for (Use &Source : Shuffle->operands())

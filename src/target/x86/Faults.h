@@ -7,8 +7,8 @@
 /// - A comparison is moved into a loop that uses its mask.
 /// - A masked load is folded into a shuffle that has the same mask, and that
 ///   reads the whole register from memory.
-/// - A shuffle that repeats the bytes of half a 512-bit sum is moved into the
-///   sum and out again for ever.
+/// - A shuffle that repeats or spreads the bytes of a 512-bit sum is moved into
+///   the sum and out again for ever.
 /// - Where 512-bit registers are split, a product of small 64-bit integers may
 ///   become an IFMA instruction that cannot be.
 /// - Shuffles become `insertq` and `extrq`, which have no AVX encoding. Among

@@ -167,7 +167,8 @@ int main(int, char **Arguments) {
 #ifdef __x86_64__
   auto Expected = [](int Level) { return 100 * Level + (4 << Level); };
 #else
-  auto Expected = [](int Level) { return 100 * Level + 4; };
+  // Each of the emulated machines with SVE has 512 bits.
+  auto Expected = [](int Level) { return 100 * Level + (Level ? 16 : 4); };
   CHECK_EQ(!!__builtin_cpu_supports("sve"), Level >= 1);
   CHECK_EQ(!!__builtin_cpu_supports("sve2+bf16+dotprod"), Level >= 2);
 #endif

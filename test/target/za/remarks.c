@@ -1,6 +1,6 @@
 // Each outer product that stays out of ZA gets a reason.
 // DEFINE: %{compile} = %cc %{neon} -march=armv9.2-a+sve2+sme -S %s -o %t \
-// DEFINE:   -Rpass-missed=ripple -fno-caret-diagnostics
+// DEFINE:   -fno-length-versions -Rpass-missed=ripple -fno-caret-diagnostics
 // RUN: %{compile} 2>&1 | FileCheck %s --implicit-check-not=ZA
 // RUN: not grep fmopa %t
 // RUN: %{compile} -DFITS 2>&1 | count 0

@@ -4,7 +4,7 @@
 
 // Smaller tiles are quicker to compile. They are also right on a machine with
 // longer registers.
-// RUN: %cc %{neon} %{check} -DEDGE=4 -O0 -static %s -o %t \
+// RUN: %cc %{neon} %{check} -DEDGE=4 -O0 -fno-length-versions -static %s -o %t \
 // RUN:   -Rpass=ripple -Rpass-missed=ripple 2>&1 | grep ZA > %t.remarks
 // RUN: FileCheck %s --implicit-check-not=ZA < %t.remarks
 // RUN: %if runs-sme %{ %python %root/test/runtime/Inputs/at_each_length.py sme %t %}

@@ -1,5 +1,6 @@
 #include "target/aarch64/passes/VectorLength.h"
 
+#include "support/Marks.h"
 #include "target/aarch64/AArch64.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -77,8 +78,6 @@ struct Promise {
   unsigned Bits;
   bool OrMore;
 };
-
-constexpr Promise OfSMELibrary{.Streaming = true, .Bits = 512, .OrMore = false};
 
 std::optional<Promise> Promise::of(const Function &F) {
   Attribute Range = F.getFnAttribute(Attribute::VScaleRange);
@@ -203,18 +202,25 @@ SmallVector<BasicBlock *> blocksBeforeVectors(Function &F,
 
 std::optional<unsigned> checkedVScale(Function &F) {
   std::optional<Promise> Promised = Promise::of(F);
-  if (!Promised || Promised->OrMore || checksOf(F).empty())
+  if (!Promised || Promised->OrMore ||
+      (isLengthVersion(F) ? !isVectorized(F) : checksOf(F).empty()))
     return std::nullopt;
   return Promised->Bits / SVEGranuleBits;
 }
 
 void checkLengthOnEntry(Function &F) {
-  if (std::optional<Promise> Length = Promise::of(F))
+  if (std::optional<Promise> Length = Promise::of(F);
+      Length && !isLengthVersion(F))
     Length->insertCheck(F.front().getFirstNonPHIOrDbgOrAlloca());
 }
 
+void checkStreamingLength(BasicBlock::iterator Before, unsigned FewestBits) {
+  Promise{.Streaming = true, .Bits = FewestBits, .OrMore = true}.insertCheck(
+      Before);
+}
+
 void checkLengthBeforeVectors(Function &F) {
-  if (Promise::of(F))
+  if (Promise::of(F) && !isLengthVersion(F))
     F.addFnAttr(PendingAttr);
 }
 
@@ -240,9 +246,7 @@ PreservedAnalyses FinishLengthChecksPass::run(Module &M,
                                               ModuleAnalysisManager &AM) {
   auto &Analyses =
       AM.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
-  bool Changed = M.getFunction(OfSMELibrary.stopName());
-  if (Changed)
-    OfSMELibrary.defineStop(M);
+  bool Changed = false;
   for (Function &F : M) {
     if (!F.hasFnAttribute(PendingAttr))
       continue;

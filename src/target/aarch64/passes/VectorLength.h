@@ -18,6 +18,9 @@ namespace lanewise::aarch64 {
 /// wherever \p F is inlined.
 void checkLengthOnEntry(llvm::Function &F);
 
+void checkStreamingLength(llvm::BasicBlock::iterator Before,
+                          unsigned FewestBits);
+
 /// Has FinishLengthChecksPass check ahead of all the vector code of \p F. After
 /// inlining, the entry may be that of a caller which asks for the length first.
 void checkLengthBeforeVectors(llvm::Function &F);
@@ -26,8 +29,8 @@ void checkLengthBeforeVectors(llvm::Function &F);
 /// inlined into it, and is then lowered for the length of \p F.
 void checkLengthUnlessChecked(llvm::Function &F);
 
-/// The granules in a register, if \p F has a check, and so vector code of ours,
-/// for just one length.
+/// The granules in a register, if \p F has vector code of ours for just one
+/// length, which has been checked or chosen.
 std::optional<unsigned> checkedVScale(llvm::Function &F);
 
 /// Drops the checks that inlining has repeated, and takes a check out of each
@@ -37,8 +40,7 @@ struct HoistLengthChecksPass : llvm::PassInfoMixin<HoistLengthChecksPass> {
                                      llvm::FunctionAnalysisManager &AM);
 };
 
-/// Adds the checks that were put off, and defines the function by which the SME
-/// library stops.
+/// Adds the checks that were put off.
 struct FinishLengthChecksPass : llvm::PassInfoMixin<FinishLengthChecksPass> {
   static llvm::PreservedAnalyses run(llvm::Module &M,
                                      llvm::ModuleAnalysisManager &AM);

@@ -10,7 +10,14 @@ using namespace llvm;
 
 namespace lanewise::aarch64 {
 
-static bool usesZA(const Instruction &I) {
+static constexpr std::array Sharing{"aarch64_in_za", "aarch64_out_za",
+                                    "aarch64_inout_za", "aarch64_preserves_za"};
+
+bool sharesZA(const Function &F) {
+  return any_of(Sharing, [&](StringRef Way) { return F.hasFnAttribute(Way); });
+}
+
+bool usesZA(const Instruction &I) {
   const auto *Call = dyn_cast<CallBase>(&I);
   if (!Call)
     return false;
@@ -22,9 +29,7 @@ static bool usesZA(const Instruction &I) {
                "llvm.aarch64.sme.") &&
            !Call->getCalledFunction()->getName().contains(".zt") &&
            !Call->doesNotAccessMemory();
-  return any_of(std::array{"aarch64_in_za", "aarch64_out_za",
-                           "aarch64_inout_za", "aarch64_preserves_za"},
-                [&](StringRef Sharing) { return Call->hasFnAttr(Sharing); });
+  return any_of(Sharing, [&](StringRef Way) { return Call->hasFnAttr(Way); });
 }
 
 StringRef whyNotInZA(const Function &F) {

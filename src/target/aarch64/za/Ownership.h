@@ -8,6 +8,12 @@
 
 namespace lanewise::aarch64 {
 
+/// Whether \p F works on its caller's ZA.
+bool sharesZA(const llvm::Function &F);
+
+/// Whether \p I works on ZA, or calls a function that shares it.
+bool usesZA(const llvm::Instruction &I);
+
 /// Empty if it may.
 llvm::StringRef whyNotInZA(const llvm::Function &F);
 

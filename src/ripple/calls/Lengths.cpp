@@ -1,0 +1,142 @@
+#include "ripple/calls/Lengths.h"
+
+#include "ripple/Constructs.h"
+#include "ripple/calls/Candidates.h"
+#include "target/Architecture.h"
+
+#include "llvm/ADT/SetVector.h"
+#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/InstIterator.h"
+
+using namespace llvm;
+
+namespace lanewise::ripple {
+
+namespace {
+
+/// In instructions, before any optimizer has run.
+constexpr unsigned MaxWrapperSize = 400;
+
+/// The functions from which direct calls lead to a call that \p Is.
+SetVector<Function *> functionsReaching(Module &M,
+                                        function_ref<bool(CallBase &)> Is) {
+  SetVector<Function *> Found;
+  for (Function &F : M)
+    if (any_of(instructions(F), [&](Instruction &I) {
+          return isa<CallBase>(I) && Is(cast<CallBase>(I));
+        }))
+      Found.insert(&F);
+  for (size_t Next = 0; Next < Found.size(); ++Next)
+    for (Use &U : Found[Next]->uses())
+      if (auto *Call = dyn_cast<CallBase>(U.getUser());
+          Call && Call->isCallee(&U))
+        Found.insert(Call->getFunction());
+  return Found;
+}
+
+} // namespace
+
+CodeForLengths::CodeForLengths(Module &M, const Candidates &Vectors,
+                               FunctionAnalysisManager &Analyses)
+    : Analyses(Analyses) {
+  if (!Architecture::of(M).lengthRules())
+    return;
+  SetVector<Function *> Changing = functionsReaching(M, [](CallBase &Call) {
+    return Call.getCalledOperand()->getName() == "prctl";
+  });
+  SetVector<Function *> MayChange = functionsReaching(M, [&](CallBase &Call) {
+    const Function *Callee = Call.getCalledFunction();
+    return (!Callee || Callee->isDeclaration() || Callee->isInterposable()) &&
+           mayChangeLength(Call, Analyses.getResult<TargetLibraryAnalysis>(
+                                     *Call.getFunction()));
+  });
+  SetVector<Function *> Ripple = functionsReaching(
+      M, [](CallBase &Call) { return constructOf(&Call).has_value(); });
+  Ripple.set_subtract(Changing);
+  // A copy of a candidate would take the original for its own candidate.
+  Ripple.set_subtract(Vectors.functions());
+  for (Function *F : Ripple)
+    if (LengthVersions Made = copyForLengths(*F); !Made.empty())
+      Copies[F] = std::move(Made);
+
+  for (const auto &[F, Own] : Copies)
+    for (auto [Index, Version] : enumerate(Own))
+      for (auto [Old, New] :
+           zip_equal(instructions(F), instructions(Version.Fn))) {
+        auto *Call = dyn_cast<CallBase>(&Old);
+        const LengthVersions *Called =
+            Call ? copiesCalledAt(Call->getCalledOperandUse()) : nullptr;
+        if (!Called)
+          continue;
+        cast<CallBase>(New).setCalledOperand((*Called)[Index].Fn);
+        if (!MayChange.contains(F) &&
+            F->getInstructionCount() <= MaxWrapperSize)
+          Wrappers.insert(F);
+      }
+}
+
+const LengthVersions *CodeForLengths::copiesCalledAt(const Use &U) const {
+  auto *Call = dyn_cast<CallBase>(U.getUser());
+  if (!Call || !Call->isCallee(&U))
+    return nullptr;
+  const auto *Caller = Copies.find(Call->getFunction());
+  const auto *Callee = Copies.find(Call->getCalledFunction());
+  if (Caller == Copies.end() || Callee == Copies.end() ||
+      Callee->first->isInterposable() ||
+      !Architecture::of(*Caller->first)
+           .lengthRules()
+           ->isPassedOn(*Caller->first, *Callee->first) ||
+      !std::ranges::equal(Caller->second, Callee->second, {},
+                          &LengthVersion::Length, &LengthVersion::Length))
+    return nullptr;
+  return &Callee->second;
+}
+
+/// Code may count on the shortest registers, as by mixing native lanes with a
+/// constant. The whole file then keeps to them, so that its functions agree.
+bool CodeForLengths::areSound(
+    const MapVector<Function *, Diagnostics> &Results) const {
+  for (const auto &[F, Own] : Copies)
+    for (const LengthVersion &Version : Own) {
+      Diagnostics Known = Results.lookup(F), Found = Results.lookup(Version.Fn);
+      if (Known.hasErrors() ||
+          (!Found.hasErrors() && Found.all().size() <= Known.all().size()))
+        continue;
+      const Message &Why = Found.all().front().Main;
+      F->getContext().diagnose(
+          OptimizationRemarkMissed("ripple", "OneLength", Why.Where,
+                                   &F->front())
+          << "this file has no versions for longer vectors, since at "
+          << std::to_string(Version.Length.Bits) << " bits: " << Why.Text);
+      return false;
+    }
+  return true;
+}
+
+void CodeForLengths::finish(MapVector<Function *, Diagnostics> &Results) {
+  auto UsesCopies = [&](Function *F) {
+    return Results.contains(F) || Wrappers.contains(F);
+  };
+  auto IsChosenByCaller = [&](const Use &U) {
+    return copiesCalledAt(U) &&
+           UsesCopies(cast<CallBase>(U.getUser())->getFunction());
+  };
+  SmallVector<Function *> Choosers;
+  if (areSound(Results))
+    for (Function *F :
+         make_filter_range(make_first_range(Copies), UsesCopies)) {
+      noteLengthIsChosen(*F);
+      if (!F->hasLocalLinkage() || !all_of(F->uses(), IsChosenByCaller))
+        Choosers.push_back(F);
+    }
+  for (Function *F : Choosers) {
+    chooseOnEntry(*F, Copies[F]);
+    Analyses.clear(*F, F->getName());
+  }
+  // The originals have said all that there is to say.
+  for (const LengthVersions &Own : make_second_range(Copies))
+    for (const LengthVersion &Version : Own)
+      Results[Version.Fn] = {};
+}
+
+} // namespace lanewise::ripple
