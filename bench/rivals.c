@@ -1,6 +1,6 @@
 /// \file
 /// Runs the builds of each kernel in turns. On x86 it prints the least time of
-/// each and a digest of its results, and on AArch64 each is counted.
+/// each and a digest of its results, and elsewhere each is counted.
 
 #include "rivals.h"
 #include "check.h"
@@ -44,7 +44,7 @@ static uint64_t digest(void) {
   return Hash;
 }
 
-#ifdef __aarch64__
+#ifndef __x86_64__
 
 static void measure(const Entry *Kernel) {
   uint64_t Digests[MaxBuilds];

@@ -57,6 +57,7 @@ __LANEWISE_PRODUCT
 void outerProductAccumulate_f32(
     float __left, float __right) __arm_streaming __arm_inout("za");
 
+#if __has_Float16__ && __has_bf16__
 /// `acc[r][c] += left[2*r + j] * right[2*c + j]` for each j below 2, in floats.
 /// Both operands have 64 lanes along the same dimension.
 __LANEWISE_PRODUCT
@@ -66,6 +67,7 @@ void outerProductAccumulate_f16(
 __LANEWISE_PRODUCT
 void outerProductAccumulate_bf16(
     __bf16 __left, __bf16 __right) __arm_streaming __arm_inout("za");
+#endif
 
 /// `acc[r][c] += left[4*r + j] * right[4*c + j]` for each j below 4. Both
 /// operands have 128 lanes along the same dimension.

@@ -10,7 +10,7 @@ foreach(source cpu_features.c sme_abi.S sme_features.c sme_memory.c)
             -mgeneral-regs-only -mbranch-protection=standard -fvisibility=hidden
             -Wall -Wextra -Werror
             -c ${CMAKE_CURRENT_SOURCE_DIR}/aarch64/${source} -o ${source}.o
-    DEPENDS aarch64/${source}
+    DEPENDS aarch64/${source} aarch64/host.h
     VERBATIM)
   list(APPEND objects ${source}.o)
 endforeach()

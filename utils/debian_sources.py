@@ -1,4 +1,4 @@
-"""Unpacks Debian's source packages into the build tree."""
+"""Unpacks Debian's source packages and backports into the build tree."""
 
 import re
 import subprocess
@@ -21,6 +21,26 @@ def apt(*arguments: str, cwd: Path = HOME) -> None:
         cwd=cwd, stdout=subprocess.DEVNULL, check=True)
 
 
+def use_sources(text: str) -> None:
+    for folder in ("sources", "lists/partial"):
+        (HOME / folder).mkdir(parents=True, exist_ok=True)
+    (HOME / "sources/debian.sources").write_text(text)
+    apt("update")
+
+
+def unpack_backport(package: str, program: str, into: Path) -> None:
+    """Takes one program out of a package of Debian 12's backports."""
+    main = MACHINE_SOURCES.read_text().split("\n\n")[0]
+    use_sources(re.sub(r"^Suites:.*", "Suites: bookworm-backports", main,
+                       flags=re.M) + "\n")
+    with tempfile.TemporaryDirectory(dir=HOME) as staging:
+        apt("download", f"{package}/bookworm-backports", cwd=Path(staging))
+        [archive] = Path(staging).iterdir()
+        subprocess.run(["dpkg-deb", "-x", archive, staging], check=True)
+        into.mkdir(parents=True, exist_ok=True)
+        Path(staging, "usr/bin", program).rename(into / program)
+
+
 def source_of(package: str) -> Path:
     """The tree of its source package, with Debian's patches."""
     tree = HOME / package
@@ -28,12 +48,8 @@ def source_of(package: str) -> Path:
         return tree
     print(f"dev: unpacking Debian's source of {package} into {tree}",
           flush=True)
-    for folder in ("sources", "lists/partial"):
-        (HOME / folder).mkdir(parents=True, exist_ok=True)
-    (HOME / "sources/debian.sources").write_text(
-        re.sub(r"^Types:.*", "Types: deb-src", MACHINE_SOURCES.read_text(),
-               flags=re.M))
-    apt("update")
+    use_sources(re.sub(r"^Types:.*", "Types: deb-src",
+                       MACHINE_SOURCES.read_text(), flags=re.M))
     with tempfile.TemporaryDirectory(dir=HOME) as staging:
         apt("source", package, cwd=Path(staging))
         next(filter(Path.is_dir, Path(staging).iterdir())).rename(tree)

@@ -1,9 +1,11 @@
 /// \file
-/// A QEMU plugin that counts the AArch64 instructions which a single-threaded
+/// A QEMU plugin that counts the instructions which a single-threaded
 /// program executes between the two markers of bench/count.h. At each closing
 /// marker it prints
 ///
 ///     icount: INSTRUCTIONS OUTER-PRODUCTS STACK-ACCESSES
+///
+/// The last two mean something only on AArch64.
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -21,12 +23,15 @@ void qemu_plugin_register_vcpu_insn_exec_cb(struct Instruction *,
                                             int Flags, void *Data);
 size_t qemu_plugin_tb_n_insns(const struct Block *);
 struct Instruction *qemu_plugin_tb_get_insn(const struct Block *, size_t);
+size_t qemu_plugin_insn_size(const struct Instruction *);
 void *qemu_plugin_insn_haddr(const struct Instruction *);
 
 int qemu_plugin_version = QEMU_PLUGIN_API;
 
 // `hint #126` and `hint #127`, which do nothing.
 static const uint32_t StartMarker = 0xd5032fdf, StopMarker = 0xd5032fff;
+// Likewise `slti zero, zero, 126` and 127 on RISC-V.
+static const uint32_t RISCVStart = 0x07e02013, RISCVStop = 0x07f02013;
 
 static bool Counting;
 static unsigned long Instructions, OuterProducts, StackAccesses;
@@ -47,10 +52,10 @@ static bool isStackAccess(uint32_t Word) {
 static void executed(unsigned CPU, void *Encoding) {
   (void)CPU;
   uint32_t Word = (uint32_t)(uintptr_t)Encoding;
-  if (Word == StartMarker) {
+  if (Word == StartMarker || Word == RISCVStart) {
     Counting = true;
     Instructions = OuterProducts = StackAccesses = 0;
-  } else if (Word == StopMarker) {
+  } else if (Word == StopMarker || Word == RISCVStop) {
     Counting = false;
     printf("icount: %lu %lu %lu\n", Instructions, OuterProducts, StackAccesses);
     fflush(stdout);
@@ -65,8 +70,8 @@ static void translated(PluginID ID, struct Block *Code) {
   (void)ID;
   for (size_t I = 0; I != qemu_plugin_tb_n_insns(Code); ++I) {
     struct Instruction *Next = qemu_plugin_tb_get_insn(Code, I);
-    uint32_t Word;
-    memcpy(&Word, qemu_plugin_insn_haddr(Next), sizeof Word);
+    uint32_t Word = 0;
+    memcpy(&Word, qemu_plugin_insn_haddr(Next), qemu_plugin_insn_size(Next));
     qemu_plugin_register_vcpu_insn_exec_cb(Next, executed, 0,
                                            (void *)(uintptr_t)Word);
   }

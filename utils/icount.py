@@ -1,4 +1,4 @@
-"""Counts the instructions of AArch64 code under QEMU."""
+"""Counts the instructions of AArch64 or RISC-V code under QEMU."""
 
 import tempfile
 from collections.abc import Sequence
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from run_everywhere import execute
-from targets import BUILD, Argument, Target, find_qemu
+from targets import BUILD, Argument, Target
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class Count:
 
 def command(target: Target, program: Path) -> list[Argument]:
     """Runs a program so that it prints what `parse` reads."""
-    qemu = find_qemu()
+    qemu = target.emulator(for_plugins=True)
     assert qemu and target.emulated
     plugin = BUILD / f"utils/libicount-{2 if qemu.version >= (9, 0) else 1}.so"
     # A comma would end the value of QEMU's option.

@@ -53,7 +53,7 @@ def build_and_run(target: Target, sources: Sequence[Argument],
         if not (reason := target.why_not_runnable()):
             return [execute(run) for run in target.run_commands(program)]
     # CI can install an emulator, but it cannot choose its CPU.
-    if IN_CI and target.emulated:
+    if IN_CI and target.architecture != "x86_64":
         raise Failure(f"CI may not skip {target.name}: {reason}")
     print(f"SKIP {target.name}: {reason}", file=sys.stderr)
     return []

@@ -16,12 +16,17 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("LANEWISE_BUILD", ROOT / "build")).resolve()
 SUPPORT = ROOT / "test" / "support"
+BACKPORTS = BUILD / "backports"
 IN_CI = os.environ.get("CI") == "true"
 
 # Older ones compute 8-bit outer products wrongly or have no SME2.
 RECENT_QEMU = (10, 1)
 
 Argument = str | Path
+
+NODE: list[Argument] = ["node", "--no-warnings", "--no-liftoff",
+                        "--experimental-wasm-relaxed-simd",
+                        ROOT / "utils/run_wasm.mjs"]
 
 
 @dataclass(frozen=True, order=True)
@@ -31,15 +36,19 @@ class Qemu:
 
 
 @functools.cache
-def find_qemu() -> Qemu | None:
-    """The newest AArch64 emulator on the PATH or in the build tree."""
+def find_qemu(architecture: str = "aarch64",
+              for_plugins: bool = False) -> Qemu | None:
+    """The newest emulator on the PATH or in the build tree."""
+    names = [f"qemu-{architecture}", f"qemu-execve-{architecture}",
+             f"{BUILD}/qemu/bin/qemu-execve-{architecture}"]
+    # A backport is linked statically, and so loads none.
+    if not for_plugins:
+        names.append(f"{BACKPORTS}/qemu-{architecture}")
     found = []
-    for name in ("qemu-aarch64", "qemu-execve-aarch64",
-                 str(BUILD / "qemu/bin/qemu-execve-aarch64")):
-        if path := shutil.which(name):
-            banner = subprocess.check_output([path, "--version"], text=True)
-            major, minor = re.findall(r"version (\d+)\.(\d+)", banner)[0]
-            found.append(Qemu((int(major), int(minor)), path))
+    for path in filter(None, map(shutil.which, names)):
+        banner = subprocess.check_output([path, "--version"], text=True)
+        major, minor = re.findall(r"version (\d+)\.(\d+)", banner)[0]
+        found.append(Qemu((int(major), int(minor)), path))
     return max(found, default=None)
 
 
@@ -67,14 +76,22 @@ class Target:
     features: tuple[str, ...] = ()
     # QEMU's models, for one that is emulated. A program runs on each.
     cpus: tuple[str, ...] = ()
+    architecture: str = "x86_64"
 
     @property
     def emulated(self) -> bool:
         return bool(self.cpus)
 
+    @property
+    def is_wasm(self) -> bool:
+        return self.architecture == "wasm32"
+
+    def emulator(self, for_plugins: bool = False) -> Qemu | None:
+        return find_qemu(self.architecture, for_plugins)
+
     def on_hardware(self) -> "Target | None":
         """An Arm target with no emulator, if this machine is of its kind."""
-        if (platform.machine() != "aarch64" or not self.emulated
+        if ({platform.machine(), self.architecture} != {"aarch64"}
                 or not host_features().issuperset(self.features)):
             return None
         flags = " ".join(self.flags)
@@ -87,10 +104,13 @@ class Target:
         return replace(self, flags=tuple(flags.split()), cpus=())
 
     def why_not_runnable(self) -> str | None:
+        if self.is_wasm:
+            return None if shutil.which("node") else "no Node.js is installed"
         if self.emulated:
             if "sme2" in self.features and not has_recent_qemu():
                 return "no QEMU with SME2 is installed"
-            return None if find_qemu() else "no qemu-aarch64 is installed"
+            return (None if self.emulator()
+                    else f"no qemu-{self.architecture} is installed")
         missing = sorted(set(self.features) - host_features())
         return f"this CPU lacks {', '.join(missing)}" if missing else None
 
@@ -100,15 +120,20 @@ class Target:
         cxx = any(Path(source).suffix == ".cpp" for source in sources)
         driver = BUILD / "bin" / ("lanewise-c++" if cxx else "lanewise-cc")
         static = ["-static"] if self.emulated else []
+        if self.is_wasm:
+            # WASI has no exceptions, and a small stack.
+            static = ["-fno-exceptions", "-Wl,-z,stack-size=8388608"]
         return [driver, *self.flags, *static, "-fuse-ld=lld", "-I", SUPPORT,
                 *sources, *flags, "-lm", "-o", output]
 
     def run_commands(self, program: Path,
                      qemu_flags: Sequence[str] = ()) -> list[list[Argument]]:
         """One command for each machine that the program should run on."""
+        if self.is_wasm:
+            return [[*NODE, program]]
         if not self.emulated:
             return [[program]]
-        qemu = find_qemu()
+        qemu = self.emulator(for_plugins="-plugin" in qemu_flags)
         assert qemu, self.why_not_runnable()
         return [[qemu.path, "-cpu", cpu, *qemu_flags, program]
                 for cpu in self.cpus]
@@ -120,7 +145,22 @@ def _x86(name: str, level: str, features: str) -> Target:
 
 def _arm(name: str, flags: str, feature: str, *cpus: str) -> Target:
     return Target(name, ("--target=aarch64-linux-gnu", *flags.split()),
-                  features=(feature,), cpus=cpus)
+                  features=(feature,), cpus=cpus, architecture="aarch64")
+
+
+def _riscv(name: str, extensions: str, *lengths: int) -> Target:
+    # Lanes that an instruction may leave as it likes are spoilt.
+    cpus = (f"rv64,v=true,vext_spec=v1.0,vlen={bits},rvv_ta_all_1s=true,"
+            "rvv_ma_all_1s=true" for bits in lengths)
+    return Target(name, ("--target=riscv64-linux-gnu",
+                         f"-march=rv64gcv{extensions}"),
+                  cpus=tuple(cpus), architecture="riscv64")
+
+
+def _wasm(name: str, *flags: str) -> Target:
+    # Debian 12 has its libraries only under the old name of the target.
+    return Target(name, ("--target=wasm32-wasi", "-Wno-deprecated",
+                         "-msimd128", *flags), architecture="wasm32")
 
 
 def _sve_cpu(bits: int) -> str:
@@ -149,6 +189,8 @@ TARGETS = {target.name: target for target in (
            "sve2", _sve_cpu(bits)) for bits in (128, 256, 512)),
     _arm("sve", "-march=armv9-a", "sve2", *map(_sve_cpu, (128, 256, 512))),
     _sme("sme", "+sve2+sme"),
+    _riscv("rvv", "", 128, 256),
+    _wasm("wasm"),
 )}
 
 # Only for the tests that name them, since each differs little from one above.
@@ -160,12 +202,22 @@ VARIANTS = {target.name: target for target in (
          *(_sme_cpu(bits) for bits in (128, 256, 512, 1024, 2048))),
     # QEMU has no such CPU, so tests read the code too.
     _sme("nosve", "+nosve+sme"),
+    _riscv("rvv256", "_zvl256b", 256, 1024),
+    _wasm("relaxed", "-mrelaxed-simd"),
 )}
+
+
+def _named_for(architecture: str) -> list[str]:
+    return [name for name, target in TARGETS.items()
+            if target.architecture == architecture]
+
 
 GROUPS = {
     "all": list(TARGETS),
-    "x86": [name for name in TARGETS if not TARGETS[name].emulated],
-    "arm": [name for name in TARGETS if TARGETS[name].emulated],
+    "x86": _named_for("x86_64"),
+    "arm": _named_for("aarch64"),
+    # These have threads, exceptions, signals and the 16-bit reals.
+    "linux": [name for name in TARGETS if not TARGETS[name].is_wasm],
     "every-sme": ["sme", "sme2", "nosve"],
 }
 

@@ -23,6 +23,10 @@
 
 #include "../ripple.h"
 
+#ifdef __wasm__
+#include <Ripple has no threads on WebAssembly>
+#endif
+
 #ifdef _OPENMP
 #include <omp.h>
 #endif

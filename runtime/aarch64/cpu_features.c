@@ -2,11 +2,12 @@
 /// What `target_clones`, `target_version` and `__builtin_cpu_supports` read,
 /// and libgcc lacks before GCC 14. The symbols are weak, so a system's own win.
 
+#include "host.h"
+
 #include <stdint.h>
 
-unsigned long getauxval(unsigned long Type);
-
-enum { AtHwcap = 16, AtHwcap2 = 26 };
+// Elsewhere, Clang always links its own.
+#ifdef __ELF__
 
 /// The bit of the kernel's second word of capabilities, counting from the
 /// first.
@@ -88,9 +89,9 @@ __attribute__((weak)) void __init_cpu_features_resolver(uint64_t First,
 
 static void readFeatures(void) {
   if (!__aarch64_cpu_features)
-    setFeatures(getauxval(AtHwcap), getauxval(AtHwcap2));
+    setFeatures(capabilities(0), capabilities(1));
 }
 
-// Before any constructor of the program, whose priorities start at 101.
-__attribute__((used, section(".init_array.00090"))) static void (*const Hook)(
-    void) = readFeatures;
+AT_START(readFeatures)
+
+#endif

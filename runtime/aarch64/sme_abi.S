@@ -11,11 +11,28 @@
   .arch armv9-a+sme2
   .text
 
+#ifdef __ELF__
+#define SYMBOL(name) name
+#define ABORT .Labort
+#define PAGE(name) name
+#define WITHIN_PAGE(name) :lo12:name
+#else
+#define SYMBOL(name) _##name
+#define ABORT Labort
+#define PAGE(name) _##name@PAGE
+#define WITHIN_PAGE(name) _##name@PAGEOFF
+#endif
+
 .macro routine name
+#ifdef __ELF__
   .weak \name
   .hidden \name
   .variant_pcs \name
   .type \name, %function
+#else
+  .private_extern \name
+  .weak_definition \name
+#endif
   .p2align 2
 \name:
   .cfi_startproc
@@ -24,13 +41,15 @@
 
 .macro end name
   .cfi_endproc
+#ifdef __ELF__
   .size \name, . - \name
+#endif
 .endm
 
 /// Branches unless a bit of the kernel's capability words is set. Changes x16.
 .macro unless_capable word, bit, label
-  adrp x16, __lanewise_hwcaps + 8 * \word
-  ldr x16, [x16, :lo12:__lanewise_hwcaps + 8 * \word]
+  adrp x16, PAGE(__lanewise_hwcaps\word)
+  ldr x16, [x16, WITHIN_PAGE(__lanewise_hwcaps\word)]
   tbz x16, \bit, \label
 .endm
 
@@ -43,7 +62,7 @@
 .macro transfer_slices operation
   ldp x16, x14, [x16]
   lsr x15, x14, 16
-  cbnz x15, .Labort
+  cbnz x15, ABORT
   cbz x16, 2f
   mov w15, 0
   cbz x14, 2f
@@ -72,13 +91,13 @@
   cbnz x16, \label
 .endm
 
-.Labort:
+ABORT:
   smstop
-  b abort
+  b SYMBOL(abort)
 
 /// x0: bits 63 and 62 if there is SME, bit 1 if ZA is on, bit 0 if streaming.
 /// x1: TPIDR2_EL0.
-routine __arm_sme_state
+routine SYMBOL(__arm_sme_state)
   mov x0, 0
   mov x1, 0
   UNLESS_SME 9f
@@ -87,10 +106,10 @@ routine __arm_sme_state
   mrs x1, TPIDR2_EL0
 9:
   ret
-end __arm_sme_state
+end SYMBOL(__arm_sme_state)
 
 /// x0: the 64-bit granules in a vector now, or 0 if there are no such vectors.
-routine __arm_get_current_vg
+routine SYMBOL(__arm_get_current_vg)
   mov x0, 0
   UNLESS_SME 1f
   mrs x16, SVCR
@@ -101,32 +120,32 @@ routine __arm_get_current_vg
   cntd x0
 9:
   ret
-end __arm_get_current_vg
+end SYMBOL(__arm_get_current_vg)
 
-routine __arm_tpidr2_save
+routine SYMBOL(__arm_tpidr2_save)
   UNLESS_SME 9f
   commit_lazy_save
 9:
   ret
-end __arm_tpidr2_save
+end SYMBOL(__arm_tpidr2_save)
 
-routine __arm_za_disable
+routine SYMBOL(__arm_za_disable)
   UNLESS_SME 9f
   commit_lazy_save
   msr TPIDR2_EL0, xzr
   smstop za
 9:
   ret
-end __arm_za_disable
+end SYMBOL(__arm_za_disable)
 
 /// Loads ZA as the block at x0 describes.
-routine __arm_tpidr2_restore
+routine SYMBOL(__arm_tpidr2_restore)
   mrs x16, TPIDR2_EL0
-  cbnz x16, .Labort
+  cbnz x16, ABORT
   mov x16, x0
   transfer_slices ldr
   ret
-end __arm_tpidr2_restore
+end SYMBOL(__arm_tpidr2_restore)
 
 // An __arm_agnostic function keeps whatever state there is in a buffer, which
 // starts with a word that says whether the rest is in use.
@@ -135,7 +154,7 @@ end __arm_tpidr2_restore
 #define STATE_ZA 96
 
 /// x0: the size of that buffer.
-routine __arm_sme_state_size
+routine SYMBOL(__arm_sme_state_size)
   mov x0, STATE_BLOCK
   unless_za_active 9f
   rdsvl x0, 1
@@ -143,10 +162,10 @@ routine __arm_sme_state_size
   add x0, x0, STATE_ZA
 9:
   ret
-end __arm_sme_state_size
+end SYMBOL(__arm_sme_state_size)
 
 /// Saves ZT0 in the buffer at x0, and sets up a lazy save of ZA there.
-routine __arm_sme_save
+routine SYMBOL(__arm_sme_save)
   str xzr, [x0]
   unless_za_active 9f
   str x0, [x0]
@@ -160,9 +179,9 @@ routine __arm_sme_save
   str zt0, [x16]
 9:
   ret
-end __arm_sme_save
+end SYMBOL(__arm_sme_save)
 
-routine __arm_sme_restore
+routine SYMBOL(__arm_sme_restore)
   ldr x16, [x0]
   cbz x16, 9f
   smstart za
@@ -182,8 +201,9 @@ routine __arm_sme_restore
   ldr zt0, [x16]
 9:
   ret
-end __arm_sme_restore
+end SYMBOL(__arm_sme_restore)
 
+#ifdef __ELF__
   .section .note.GNU-stack, "", %progbits
 
 // Lets a program keep BTI, PAC and GCS: the routines have landing pads, and
@@ -193,3 +213,4 @@ end __arm_sme_restore
   .word 4, 16, 5
   .asciz "GNU"
   .word 0xc0000000, 4, 7, 0
+#endif

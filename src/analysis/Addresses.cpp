@@ -38,6 +38,9 @@ public:
   Addresses Found;
 
 private:
+  Type *offsetType() const {
+    return SE.getDataLayout().getIndexType(SE.getContext(), 0);
+  }
   std::optional<Linear> decompose(const SCEV *S, const BasicBlock *At);
   std::optional<Linear> decomposeCast(const SCEVCastExpr &Cast,
                                       const BasicBlock *At);
@@ -276,9 +279,9 @@ const SCEV *AddressFinder::firstElement(Value *Address, const Instruction &Step,
   bool NoWrap =
       Signed ? Step.hasNoSignedWrap()
              : Step.hasNoUnsignedWrap() || (Bits == 32 && Start->isZero());
-  if (Bits != 64 && !NoWrap)
+  Type *Wide = offsetType();
+  if (Bits > Wide->getIntegerBitWidth() || (Step.getType() != Wide && !NoWrap))
     return nullptr;
-  Type *Wide = Type::getInt64Ty(SE.getContext());
   Start = Signed ? SE.getNoopOrSignExtend(Start, Wide)
                  : SE.getNoopOrZeroExtend(Start, Wide);
   return SE.getAddExpr(SE.getSCEV(Element->getPointerOperand()),
@@ -308,7 +311,7 @@ bool AddressFinder::makePacked(Access &A) const {
       Start = firstElement(Position, *Step, Start, Size, Position);
     if (!Start || (Position != R.Current && (Kept || Position != Step)))
       continue;
-    const SCEV *Stride = SE.getConstant(APInt(64, Size));
+    const SCEV *Stride = SE.getConstant(offsetType(), Size);
     A.Is = Access::Kind::Packed;
     A.Form = {.Base = Position == Step ? SE.getAddExpr(Start, Stride) : Start,
               .Stride = Stride};
@@ -324,7 +327,7 @@ std::optional<Slope> AddressFinder::slopeOf(const SCEV *S,
                                             const BasicBlock *At) {
   if (SE.isLoopInvariant(S, &L))
     return Slope{S};
-  Type *Wide = Type::getInt64Ty(SE.getContext());
+  Type *Wide = offsetType();
   const APInt *Figure = nullptr;
   const SCEV *Part = nullptr;
   using namespace SCEVPatternMatch;
@@ -333,7 +336,7 @@ std::optional<Slope> AddressFinder::slopeOf(const SCEV *S,
     // for.
     const auto *Even = dyn_cast<SCEVAddRecExpr>(Part);
     std::optional<Linear> Form =
-        !Part->getType()->isIntegerTy(64) || (Even && Even->hasNoUnsignedWrap())
+        Part->getType() != Wide || (Even && Even->hasNoUnsignedWrap())
             ? decompose(SE.getNoopOrZeroExtend(Part, Wide), At)
             : std::nullopt;
     int64_t Step = Form ? constantStride(*Form).value_or(-1) : -1;
@@ -384,8 +387,8 @@ bool AddressFinder::makeTrailing(Access &A, const SCEV *Address) {
   }
   A.Is = Access::Kind::Trailing;
   A.Form = {.Base = Own->First,
-            .Stride =
-                SE.getConstant(APInt(64, std::lround(std::ceil(Own->Rise))))};
+            .Stride = SE.getConstant(offsetType(),
+                                     std::lround(std::ceil(Own->Rise)))};
   A.High += std::lround(Own->Slack);
   return true;
 }

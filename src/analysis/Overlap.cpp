@@ -63,6 +63,9 @@ std::optional<std::array<const SCEV *, 2>> distancesIn(const Loop &L,
       SE.hasLoopInvariantBackedgeTakenCount(&L))
     Ends = {Chain->getStart(),
             Chain->evaluateAtIteration(SE.getBackedgeTakenCount(&L), SE)};
+  // A shorter distance might change its sign on the way.
+  if (Ends[0] != Ends[1] && !Gap->getType()->isIntegerTy(64))
+    return std::nullopt;
   // A recurrence of an earlier loop would add to that.
   auto IsForeign = [&](const SCEV *Part) {
     const auto *Chain = dyn_cast<SCEVAddRecExpr>(Part);
@@ -79,7 +82,10 @@ std::optional<std::array<const SCEV *, 2>> distancesIn(const Loop &L,
 Value *emitDisjoint(IRBuilderBase &B, Extent First, Extent Second) {
   Value *FirstLength = B.CreateSub(First.High, First.Low);
   Value *Reach = B.CreateAdd(FirstLength, B.CreateSub(Second.High, Second.Low));
-  return B.CreateICmpUGT(B.CreateSub(First.High, Second.Low), Reach);
+  // Addresses wrap round at the size of a pointer.
+  Type *Address = B.getIntPtrTy(B.GetInsertBlock()->getDataLayout());
+  Value *Gap = B.CreateTrunc(B.CreateSub(First.High, Second.Low), Address);
+  return B.CreateICmpUGT(B.CreateZExt(Gap, Reach->getType()), Reach);
 }
 
 /// Moves to the top of \p To what only that needs of \p V, if it is in \p From.

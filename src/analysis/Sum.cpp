@@ -20,42 +20,44 @@ Sum::Sum(Value *V, const DataLayout &DL) {
 
 void Sum::addPointer(Value *Pointer, const DataLayout &DL) {
   Base = Pointer;
-  if (DL.getIndexTypeSizeInBits(Pointer->getType()) != 64)
+  Bits = DL.getIndexTypeSizeInBits(Pointer->getType());
+  if (Bits != DL.getPointerSizeInBits() || Bits > 64)
     return;
   for (unsigned Depth = 0; Depth != MaxDepth; ++Depth) {
     auto *Address = dyn_cast<GEPOperator>(Base);
     SmallMapVector<Value *, APInt, 4> Indices;
-    APInt Constant(64, 0);
-    if (!Address || !Address->collectOffset(DL, 64, Indices, Constant) ||
+    APInt Constant(Bits, 0);
+    if (!Address || !Address->collectOffset(DL, Bits, Indices, Constant) ||
         any_of(Indices.keys(), [](const Value *Index) {
           return Index->getType()->getScalarSizeInBits() > 64;
         }))
       return;
     Base = Address->getPointerOperand();
-    Offset += Constant.getZExtValue();
+    Offset = SignExtend64(Offset + Constant.getSExtValue(), Bits);
     for (const auto &[Index, Scale] : Indices)
-      add(Index, /*Signed=*/true, Scale.getZExtValue(), DL);
+      add(Index, /*Signed=*/true, Scale.getSExtValue(), DL);
   }
 }
 
 /// Whether extending the result of \p Op is the same as extending its operands.
-static bool distributes(const BinaryOperator &Op, bool Signed) {
+static bool distributes(const BinaryOperator &Op, bool Signed, unsigned Bits) {
   if (const auto *Or = dyn_cast<PossiblyDisjointInst>(&Op))
     return Or->isDisjoint();
   return isa<OverflowingBinaryOperator>(Op) &&
-         (Op.getType()->isIntegerTy(64) ||
+         (Op.getType()->getScalarSizeInBits() >= Bits ||
           (Signed ? Op.hasNoSignedWrap() : Op.hasNoUnsignedWrap()));
 }
 
 void Sum::add(Value *V, bool Signed, uint64_t Scale, const DataLayout &DL,
               unsigned Depth) {
-  Signed |= V->getType()->isIntegerTy(64);
+  Signed |= V->getType()->getScalarSizeInBits() >= Bits;
+  Scale = SignExtend64(Scale, Bits);
   auto Extended = [&](const APInt &C) -> uint64_t {
     return Signed ? C.getSExtValue() : C.getZExtValue();
   };
   const APInt *C = nullptr;
   if (match(V, m_APInt(C))) {
-    Offset += Scale * Extended(*C);
+    Offset = SignExtend64(Offset + Scale * Extended(*C), Bits);
     return;
   }
 
@@ -66,7 +68,7 @@ void Sum::add(Value *V, bool Signed, uint64_t Scale, const DataLayout &DL,
     return add(Narrow, /*Signed=*/false, Scale, DL, Depth);
 
   if (auto *Op = dyn_cast<BinaryOperator>(V);
-      Op && Depth != MaxDepth && distributes(*Op, Signed)) {
+      Op && Depth != MaxDepth && distributes(*Op, Signed, Bits)) {
     auto AddOperand = [&](unsigned Index, uint64_t Times) {
       add(Op->getOperand(Index), Signed, Scale * Times, DL, Depth + 1);
     };
@@ -87,7 +89,7 @@ void Sum::add(Value *V, bool Signed, uint64_t Scale, const DataLayout &DL,
   if (Same == Terms.end())
     Terms.push_back({.Factor = V, .Signed = Signed, .Scale = Scale});
   else
-    Same->Scale += Scale;
+    Same->Scale = SignExtend64(Same->Scale + Scale, Bits);
 }
 
 void Sum::unwind(function_ref<Recurrence(PHINode &)> RecurrenceOf,
@@ -99,6 +101,7 @@ void Sum::unwind(function_ref<Recurrence(PHINode &)> RecurrenceOf,
   for (const Term &T : std::exchange(Terms, {})) {
     if (Recurrence Values = Of(T.Factor)) {
       Sum Next;
+      Next.Bits = Bits;
       Next.add(Values->second, T.Signed, T.Scale, DL);
       if (equal(Next.Terms, ArrayRef(T))) {
         Step += Next.Offset;

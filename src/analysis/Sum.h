@@ -11,7 +11,7 @@
 
 namespace lanewise {
 
-/// `Base + Offset + Step * iteration + the sum of the terms`, modulo 2^64.
+/// `Base + Offset + Step * iteration + the sum of the terms`, modulo 2^Bits.
 struct Sum {
   /// An integer, extended to 64 bits and multiplied.
   struct Term {
@@ -49,6 +49,8 @@ struct Sum {
   llvm::SmallVector<Term, 2> Terms;
   uint64_t Offset = 0;
   uint64_t Step = 0;
+  /// Those of a pointer, or 64 for an integer.
+  unsigned Bits = 64;
 
 private:
   void addPointer(llvm::Value *Pointer, const llvm::DataLayout &DL);

@@ -27,7 +27,9 @@ void finishBlocks(Function &F, FunctionAnalysisManager &AM,
   block::runTransforms(F, AM, Machine, Optimize, Stages);
   if (Optimize)
     remarkOnSlowCode(F, Machine, Remarks);
-  lowerBlocks(F, Machine, Which, Remarks);
+  std::unique_ptr<Target> Joined =
+      Optimize ? Machine.withJoinedRegisters(F) : nullptr;
+  lowerBlocks(F, Joined ? *Joined : Machine, Which, Remarks);
   block::StageWatcher{.Verify = Stages.Verify}.after("lower", F);
   lowerShortFloats(F, Machine, /*OnlyVectors=*/Which != Scope::All);
   AM.invalidate(F, PreservedAnalyses::none());

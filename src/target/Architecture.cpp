@@ -1,8 +1,11 @@
 #include "target/Architecture.h"
 
 #include "target/aarch64/AArch64.h"
+#include "target/generic/LengthChecks.h"
 #include "target/generic/ThawLoads.h"
 #include "target/generic/WideMasks.h"
+#include "target/riscv/RISCV.h"
+#include "target/wasm/WebAssembly.h"
 #include "target/x86/X86.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Module.h"
@@ -18,6 +21,10 @@ const Architecture &Architecture::of(const Module &M) {
     return x86::architecture();
   if (M.getTargetTriple().isAArch64())
     return aarch64::architecture();
+  if (M.getTargetTriple().isRISCV())
+    return riscv::architecture();
+  if (M.getTargetTriple().isWasm())
+    return wasm::architecture();
   return Unknown;
 }
 
@@ -37,8 +44,27 @@ bool Architecture::canInline(const Function &Caller,
   return missingFeature(Caller, Callee).empty();
 }
 
+void Architecture::noteVectorCode(Function &F, Origin From) const {
+  switch (From) {
+  case Origin::Ripple:
+    return generic::checkLengthOnEntry(F);
+  case Origin::Lowered:
+    return generic::checkLengthUnlessChecked(F);
+  case Origin::Automatic:
+    return generic::checkLengthBeforeVectors(F);
+  }
+}
+
+void Architecture::addPasses(FunctionPassManager &Passes, Place At,
+                             OptimizationLevel) const {
+  if (At == Place::Simplified && lengthRules())
+    Passes.addPass(generic::HoistLengthChecksPass());
+}
+
 void Architecture::addFinalPasses(ModulePassManager &Passes, Place At,
                                   OptimizationLevel Level) const {
+  if (lengthRules())
+    Passes.addPass(generic::FinishLengthChecksPass());
   if (At == Place::BeforeLink)
     return;
   if (Level != OptimizationLevel::O0)

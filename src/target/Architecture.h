@@ -130,10 +130,10 @@ public:
 
   // Passes.
 
-  virtual void noteVectorCode(llvm::Function & /*F*/, Origin /*From*/) const {}
+  virtual void noteVectorCode(llvm::Function &F, Origin From) const;
   /// For the first two places.
-  virtual void addPasses(llvm::FunctionPassManager & /*Passes*/, Place /*At*/,
-                         llvm::OptimizationLevel /*Level*/) const {}
+  virtual void addPasses(llvm::FunctionPassManager &Passes, Place At,
+                         llvm::OptimizationLevel Level) const;
   /// For the others. Right results may depend on these.
   virtual void addFinalPasses(llvm::ModulePassManager &Passes, Place At,
                               llvm::OptimizationLevel Level) const;

@@ -26,10 +26,24 @@ struct VectorLength {
   bool operator==(const VectorLength &) const = default;
 };
 
+/// The assembly that holds a machine to the length that some flags promise.
+struct LengthCheck {
+  /// Calls `$1` unless the length is right, and may use the register `$0`.
+  std::string Test;
+  llvm::StringRef Constraints;
+  /// The name, the body and the features of that callee, which never returns.
+  std::string StopName, Stop;
+  llvm::StringRef StopFeatures;
+};
+
 /// What an architecture knows of its lengths, if they vary.
 class LengthRules {
 public:
   virtual ~LengthRules() = default;
+
+  /// Fails if \p F is right on every machine that has its instructions.
+  virtual std::optional<LengthCheck>
+  checkFor(const llvm::Function &F) const = 0;
 
   /// Those that are worth a version of \p F, the longest first.
   virtual llvm::SmallVector<VectorLength, 3>

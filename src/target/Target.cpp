@@ -42,8 +42,9 @@ unsigned Target::lanesOf(Type *Element) const {
 }
 
 bool Target::masksMemory(FixedVectorType *Vector) const {
-  return TTI.isLegalMaskedLoad(Vector, Align(1), 0) &&
-         TTI.isLegalMaskedStore(Vector, Align(1), 0);
+  Align Natural = DL.getABITypeAlign(Vector->getElementType());
+  return TTI.isLegalMaskedLoad(Vector, Natural, 0) &&
+         TTI.isLegalMaskedStore(Vector, Natural, 0);
 }
 
 Cycles Target::maskedStoreCost(FixedVectorType *Vector) const {
@@ -111,6 +112,24 @@ Value *Target::permute(Builder &B, Value *Source, Value *Indices) const {
         B.CreateExtractElement(Source, B.CreateExtractElement(Indices, Lane)),
         Lane);
   return Result;
+}
+
+Value *Target::permuteByBytes(Builder &B, Value *Source, Value *Indices) const {
+  auto *Ty = VectorType::getInteger(cast<VectorType>(Source->getType()));
+  unsigned Bits = elementBits(Source);
+  // Byte b of an element's index i becomes i * size + b.
+  APInt Scale = APInt::getSplat(Bits, APInt(8, Bits / 8));
+  APInt Offsets = APInt(64, 0x0706050403020100).trunc(Bits);
+  Indices = B.CreateAdd(B.CreateMul(B.CreateZExtOrTrunc(Indices, Ty),
+                                    ConstantInt::get(Ty, Scale)),
+                        ConstantInt::get(Ty, Offsets));
+  auto ToBytes = [&](Value *V) {
+    return asIntegers(B, sliceOf(B, V, 0, 128 / Bits), 8);
+  };
+  Value *Table = ToBytes(B.CreateBitCast(Source, Ty));
+  Value *Found = asIntegers(B, shuffleBytes(B, Table, ToBytes(Indices)), Bits);
+  return B.CreateBitCast(sliceOf(B, Found, 0, widthOf(Source)),
+                         Source->getType());
 }
 
 Value *Target::lookUp(Builder &B, const Permuter &Using,

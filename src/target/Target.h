@@ -92,9 +92,15 @@ public:
   /// The size of a register for arithmetic on bytes and shorts.
   virtual unsigned byteRegisterBits() const { return RegisterBits; }
   /// How many registers there are.
-  unsigned registers() const;
+  virtual unsigned registers() const;
   /// How many values of type \p Element fill a register; a power of two.
   unsigned lanesOf(llvm::Type *Element) const;
+  /// The same machine with fewer and longer registers, if it can join them and
+  /// the block IR of \p F would gain. Otherwise null.
+  virtual std::unique_ptr<Target>
+  withJoinedRegisters(llvm::Function & /*F*/) const {
+    return nullptr;
+  }
   /// Keeps the back end from splitting registers of this size in \p F.
   virtual void reserveRegisters(llvm::Function & /*F*/) const {}
   /// False in a mode that is only for code which its author has vectorized.
@@ -124,6 +130,15 @@ public:
 
   /// Whether loads and stores of \p Vector can be masked without branches.
   bool masksMemory(llvm::FixedVectorType *Vector) const;
+  /// Whether an access takes the count of its lanes, and so needs no mask to
+  /// stop short.
+  virtual bool accessesByCount() const { return false; }
+  /// What a masked load gives its inactive lanes for nothing.
+  virtual llvm::Constant *idleLanes(llvm::Type *Vector) const {
+    return llvm::Constant::getNullValue(Vector);
+  }
+  /// Whether one instruction accesses lanes that are any one step apart.
+  virtual bool accessesByStride() const { return false; }
   /// What a masked store of \p Vector costs. Requires: it masks such memory.
   Cycles maskedStoreCost(llvm::FixedVectorType *Vector) const;
   /// Whether that is several plain stores on some CPU that will run the code.
@@ -311,6 +326,8 @@ protected:
   virtual bool keepsRegistersWhole(const llvm::Function & /*F*/) const {
     return true;
   }
+  /// A permute of up to 128 bits, by shuffleBytes.
+  Value *permuteByBytes(Builder &B, Value *Source, Value *Indices) const;
   /// The product of two bytes fits a short.
   static Value *multiplyAsShorts(Builder &B, Bytes Left, Bytes Right);
   /// Whether it has an extension, named as in LLVM's `target-features`.

@@ -8,8 +8,10 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#ifndef __wasm__
 #include <sys/mman.h>
 #include <unistd.h>
+#endif
 
 /// Comes first in the definition of a function under test, which then stays a
 /// function, and runs in streaming mode on the `sme` target.
@@ -70,10 +72,30 @@ static inline void checkNear(long double Got, long double Want,
   fprintf(stderr, "%s:%d: %s", File, Line, What);
   if (Index >= 0)
     fprintf(stderr, "[%ld]", Index);
+#ifdef __wasm__
+  fprintf(stderr, " is %.17g, not %.17g\n", (double)Got, (double)Want);
+#else
   fprintf(stderr, " is %.20Lg, not %.20Lg\n", Got, Want);
+#endif
   exit(1);
 }
 
+#ifdef __wasm__
+/// Only the end of memory traps, so it guards the latest array. The addresses
+/// have their top bit set, which shows up any that is taken to have a sign.
+static inline void *mapGuarded(size_t Bytes, int AtFront) {
+  const size_t Page = 65536, Half = 32768;
+  size_t Pages = (Bytes + Page - 1) / Page;
+  // When it starts, the allocator takes all the memory that there is.
+  void *volatile First = malloc(1);
+  free(First);
+  if (__builtin_wasm_memory_size(0) < Half)
+    __builtin_wasm_memory_grow(0, Half - __builtin_wasm_memory_size(0));
+  size_t Start = __builtin_wasm_memory_grow(0, Pages);
+  CHECK(Start != (size_t)-1);
+  return (char *)(Start * Page) + (AtFront ? 0 : Pages * Page - Bytes);
+}
+#else
 static inline void *mapGuarded(size_t Bytes, int AtFront) {
   size_t Page = (size_t)sysconf(_SC_PAGESIZE);
   size_t Usable = (Bytes + Page - 1) / Page * Page;
@@ -82,9 +104,11 @@ static inline void *mapGuarded(size_t Bytes, int AtFront) {
   char *Map = (char *)mmap(NULL, Usable + (2 * Guard), PROT_NONE,
                            MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   CHECK(Map != MAP_FAILED);
-  CHECK(mprotect(Map + Guard, Usable, PROT_READ | PROT_WRITE) == 0);
+  CHECK(Usable == 0 ||
+        mprotect(Map + Guard, Usable, PROT_READ | PROT_WRITE) == 0);
   return Map + Guard + (AtFront ? 0 : Usable - Bytes);
 }
+#endif
 
 /// Folds memory into a hash, by which two programs can compare their results.
 static inline uint64_t hashBytes(uint64_t Hash, const void *Data,

@@ -10,8 +10,8 @@
 // A missing file ends the compilation, where #error would let a flood follow.
 #ifndef __clang__
 #include <Ripple needs the Lanewise plugin: compile with lanewise-cc>
-#elif __SIZEOF_POINTER__ != 8
-#include <Ripple needs a 64-bit target>
+#elif __SIZEOF_POINTER__ != 8 && !defined(__wasm32__)
+#include <Ripple needs a 64-bit target, or WebAssembly>
 #endif
 
 #include <stddef.h>
@@ -41,7 +41,8 @@
 #endif
 
 /// Whether `__bf16` is an element type.
-#if (defined(__SSE2__) || defined(__aarch64__)) && !__RIPPLE_OLD_CLANG
+#if (defined(__SSE2__) || defined(__aarch64__) || defined(__riscv)) &&         \
+    !__RIPPLE_OLD_CLANG
 #define __has_bf16__ 1
 #else
 #define __has_bf16__ 0

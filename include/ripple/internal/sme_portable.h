@@ -35,8 +35,10 @@ verify_ripple_sme_api_fixed_vscale(void) __arm_streaming_compatible {
 __LANEWISE_ACCESS(int32_t, i32)
 __LANEWISE_ACCESS(float, f32)
 __LANEWISE_PRODUCT(float, f32)
+#if __has_Float16__ && __has_bf16__
 __LANEWISE_PRODUCT(_Float16, f16)
 __LANEWISE_PRODUCT(__bf16, bf16)
+#endif
 __LANEWISE_PRODUCT(int8_t, i8)
 __LANEWISE_BUILT_IN void
     ripple_addHorizToAccumulator_i32(__LANEWISE_LANES(int32_t, 32));

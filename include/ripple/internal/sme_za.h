@@ -48,8 +48,8 @@ typedef float __sme_f32x32x32 __attribute__((__vector_size__(4096)));
 
 /// The compiler emits these in place. Each pointer is to 128 bytes.
 #define __LANEWISE_STORED(name, ...)                                           \
-  void __sme_stored_##name(__VA_ARGS__) __arm_streaming __arm_preserves(       \
-      "za") __asm__("lanewise_sums." #name) __attribute__((__nothrow__))
+  void __sme_stored_##name(__VA_ARGS__) __arm_streaming __arm_preserves("za")  \
+      __attribute__((__nothrow__))
 __LANEWISE_STORED(clear, void);
 __LANEWISE_STORED(add_i32, const void *);
 __LANEWISE_STORED(product_f32, const void *, const void *);

@@ -9,7 +9,6 @@
 #ifndef LANEWISE_RIPPLE_INTERNAL_THREAD_RUNTIME_H
 #define LANEWISE_RIPPLE_INTERNAL_THREAD_RUNTIME_H
 
-#include "thread_cpus.h"
 #include "thread_settings.h"
 
 #include <pthread.h>
@@ -78,9 +77,6 @@ struct ripple_thread_runtime {
   unsigned waiting;
   int has_warned;
 };
-
-// <unistd.h> would take names such as `read` and `pause` from the program.
-int __ripple_thd_process(void) __asm__("getpid");
 
 __RIPPLE_THD_FUNCTION struct ripple_thread_runtime *
 __ripple_thd_runtime_of(void *runtime_or_block) {
@@ -173,10 +169,13 @@ __ripple_thd_poll(const struct ripple_thread_runtime *runtime,
   for (unsigned spin = 0; spin < runtime->spins; ++spin) {
     if (__atomic_load_n(count, __ATOMIC_ACQUIRE) != old)
       return 1;
-#ifdef __x86_64__
+#if defined(__x86_64__)
     __builtin_ia32_pause();
-#else
+#elif defined(__aarch64__)
     __builtin_arm_isb(15);
+#else
+    // RISC-V's `pause`, which without that extension is a harmless fence.
+    __asm__ __volatile__(".insn i 0x0f, 0, x0, x0, 0x010");
 #endif
   }
   return 0;

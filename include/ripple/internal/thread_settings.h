@@ -5,18 +5,9 @@
 #ifndef LANEWISE_RIPPLE_INTERNAL_THREAD_SETTINGS_H
 #define LANEWISE_RIPPLE_INTERNAL_THREAD_SETTINGS_H
 
-#include "thread_basics.h"
+#include "thread_host.h"
 
 #include <signal.h>
-
-// Strict C has no sigset_t, pthread_sigmask, SIG_BLOCK or SIG_SETMASK.
-struct __ripple_thd_signals {
-  uint64_t words[16];
-};
-enum { __ripple_thd_add_to_mask = 0, __ripple_thd_set_mask = 2 };
-int __ripple_thd_mask(
-    int how, const struct __ripple_thd_signals *signals,
-    struct __ripple_thd_signals *old) __asm__("pthread_sigmask");
 
 /// Blocks the signals that are sent to a process, and stores the `old` mask.
 /// Those that a thread brings on itself, and a profiler's, stay as they are.
@@ -39,6 +30,10 @@ __RIPPLE_THD_FUNCTION uint64_t __ripple_thd_controls(void) {
   uint16_t x87 = 0;
   __asm__ __volatile__("stmxcsr %0\n\tfnstcw %1" : "=m"(sse), "=m"(x87));
   return (uint64_t)x87 << 32 | (sse & ~raised);
+#elif defined(__riscv)
+  uint64_t controls;
+  __asm__ __volatile__("frrm %0" : "=r"(controls));
+  return controls;
 #else
   uint64_t controls;
   __asm__ __volatile__("mrs %0, fpcr" : "=r"(controls));
@@ -57,6 +52,8 @@ __RIPPLE_THD_FUNCTION void __ripple_thd_set_controls(uint64_t controls) {
                        :
                        : "m"(sse), "m"(x87)
                        : "memory");
+#elif defined(__riscv)
+  __asm__ __volatile__("fsrm %0" : : "r"(controls) : "memory");
 #else
   __asm__ __volatile__("msr fpcr, %0" : : "r"(controls) : "memory");
 #endif

@@ -62,7 +62,9 @@ Value *CheckEmitter::number(const SCEV *S) {
     Known = Invariant(S);
     if (!isa<ConstantInt, GlobalValue>(Known))
       Known = B.CreateFreeze(Known);
-    Known = B.CreateBitOrPointerCast(Known, B.getInt64Ty());
+    Known = Known->getType()->isPointerTy()
+                ? B.CreatePtrToInt(Known, B.getInt64Ty())
+                : B.CreateSExt(Known, B.getInt64Ty());
   }
   return Known;
 }
@@ -142,8 +144,10 @@ Value *CheckEmitter::inColumns(const AccessGroup &First,
           B.CreateAnd(Holds, B.CreateICmpEQ(magnitude(number(T.Stride)), Row));
   if (First.Form.Base == Second.Form.Base)
     return Holds;
-  Value *Gap =
-      magnitude(B.CreateSub(number(First.Form.Base), number(Second.Form.Base)));
+  Value *Gap = B.CreateTrunc(
+      B.CreateSub(number(First.Form.Base), number(Second.Form.Base)),
+      First.Form.Stride->getType());
+  Gap = magnitude(B.CreateSExt(Gap, B.getInt64Ty()));
   Value *Divisor = B.CreateBinaryIntrinsic(Intrinsic::umax, Row, B.getInt64(1));
   return B.CreateAnd(Holds, B.CreateIsNull(B.CreateURem(Gap, Divisor)));
 }

@@ -244,12 +244,13 @@ Value *StageBuilder::addressOf(const Linear &Form) {
   // Neighbours share a base, so that later passes see how far apart they are.
   ScalarEvolution &SE = With.Evolution;
   int64_t Offset = constantPart(Form.Base);
-  Value *Address = pointerFor(
-      SE.getMinusSCEV(Form.Base, SE.getConstant(B.getInt64Ty(), Offset, true)));
+  Value *Address = pointerFor(SE.getMinusSCEV(
+      Form.Base, SE.getConstant(Form.Stride->getType(), Offset, true)));
   auto Step = [&](const SCEV *Stride, Value *Count) {
     if (!Stride->isZero())
-      Address =
-          B.CreatePtrAdd(Address, B.CreateMul(Count, Copy.invariant(Stride)));
+      Address = B.CreatePtrAdd(
+          Address, B.CreateMul(Count, B.CreateSExt(Copy.invariant(Stride),
+                                                   B.getInt64Ty())));
   };
   Step(Form.Stride, Base);
   for (const Linear::Term &T : Form.Terms)

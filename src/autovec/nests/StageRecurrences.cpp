@@ -98,7 +98,8 @@ Value *CarriedLanes::ordered(const Recurrence &R, Value *Initial, Value *Next) {
 /// readers add to that what the iterations before have.
 Value *CarriedLanes::scan(const Recurrence &R, Value *Initial, Value *Next) {
   Type *Ty = Initial->getType();
-  Type *Amount = Ty->isPointerTy() ? Type::getInt64Ty(Ty->getContext()) : Ty;
+  Type *Amount =
+      Ty->isPointerTy() ? Blocks.Top->getDataLayout().getIndexType(Ty) : Ty;
   Combiner Op = combinerOf(R);
   auto Add = [&](IRBuilderBase &B, Value *Total, Value *More) {
     More = B.CreateBitOrPointerCast(More, Amount);

@@ -359,6 +359,9 @@ bool looksUpAddresses(Loop &L, const Analyses &With) {
 }
 
 bool inspectTables(Site &Here) {
+  // Rows are compared as numbers, which shorter addresses would wrap round.
+  if (Here.with().function().getDataLayout().getPointerSizeInBits() != 64)
+    return false;
   Here.makeFallback();
   Inspector Own(Here.loop(), Here.with(), /*IgnoresGuards=*/false);
   if (!Own.analyze())

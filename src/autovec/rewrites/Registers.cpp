@@ -400,7 +400,9 @@ bool RegisterKeeper::run() {
     Facts.Where.Accesses.push_back(
         {.Inst = I,
          .Is = Access::Kind::Exact,
-         .Form = {.Base = Address, .Stride = SE.getZero(B.getInt64Ty())},
+         .Form = {.Base = Address,
+                  .Stride =
+                      SE.getZero(SE.getEffectiveSCEVType(Address->getType()))},
          .High = static_cast<int64_t>(
              SE.getDataLayout().getTypeStoreSize(getLoadStoreType(I))),
          .Object = SE.getPointerBase(Address)});

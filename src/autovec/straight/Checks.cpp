@@ -305,15 +305,16 @@ const SCEV *Checker::startOf(unsigned Object) const {
       !Objects[Object].IsBounded || Code.own(Start.Base))
     return nullptr;
   const SCEV *Address = SE.getSCEV(Start.Base);
-  Type *Offset = Type::getInt64Ty(SE.getContext());
+  Type *Offset = SE.getEffectiveSCEVType(Address->getType());
   for (auto [Factor, Signed, Scale] : Start.Terms) {
     if (Code.own(Factor) || Factor->getType()->getIntegerBitWidth() > 64)
       return nullptr;
     const SCEV *Term = SE.getSCEV(Factor);
-    Term = Signed ? SE.getNoopOrSignExtend(Term, Offset)
-                  : SE.getNoopOrZeroExtend(Term, Offset);
-    Address = SE.getAddExpr(Address,
-                            SE.getMulExpr(Term, SE.getConstant(Offset, Scale)));
+    Term = Signed ? SE.getTruncateOrSignExtend(Term, Offset)
+                  : SE.getTruncateOrZeroExtend(Term, Offset);
+    Address = SE.getAddExpr(
+        Address,
+        SE.getMulExpr(Term, SE.getConstant(Offset, Scale, /*isSigned=*/true)));
   }
   return Address;
 }
@@ -332,7 +333,9 @@ Value *Checker::checkAhead(unsigned First, unsigned Second, Span Harmful) {
   Hoisting.SetInsertPoint(Around->getLoopPreheader()->getTerminator());
   SCEVExpander Expander(With.Evolution, "", /*PreserveLCSSA=*/false);
   auto Expand = [&](const SCEV *S) {
-    return Expander.expandCodeFor(S, S->getType(), Hoisting.GetInsertPoint());
+    return Hoisting.CreateSExt(
+        Expander.expandCodeFor(S, S->getType(), Hoisting.GetInsertPoint()),
+        Hoisting.getInt64Ty());
   };
   Value *Start = Expand(Ends->front());
   return Hoisting.CreateFreeze(emitDisjoint(

@@ -241,10 +241,11 @@ void Meter::accessUnderMask(const IntrinsicInst &Call) {
       use(Unit::Vectors, Cost::Vector, registers());
     return;
   }
-  bool IsNative =
-      Writes ? Info.isLegalMaskedScatter(Register, Align(1)) &&
-                   !Info.forceScalarizeMaskedScatter(Register, Align(1))
-             : Machine.gathers(Register, Align(1));
+  Align Aligned = Call.getParamAlign(Writes).valueOrOne();
+  bool IsNative = Writes
+                      ? Info.isLegalMaskedScatter(Register, Aligned) &&
+                            !Info.forceScalarizeMaskedScatter(Register, Aligned)
+                      : Machine.gathers(Register, Aligned);
   if (Scattered && (Ty->isScalableTy() || IsNative)) {
     use(Unit::Vectors, Cost::Vector, 3 * registers());
     Result.Operations += 2 * lanes();
@@ -493,8 +494,11 @@ unsigned registersFor(Type *Ty, const Target &Machine) {
   const auto *Vector = dyn_cast<VectorType>(Ty);
   if (!Vector)
     return 0;
-  unsigned Bits = Vector->getElementCount().getKnownMinValue() *
-                  (Ty->isPtrOrPtrVectorTy() ? 64 : Ty->getScalarSizeInBits());
+  unsigned Bits =
+      Vector->getElementCount().getKnownMinValue() *
+      (Ty->isPtrOrPtrVectorTy()
+           ? Machine.registerBits() / Machine.lanesOf(Ty->getScalarType())
+           : Ty->getScalarSizeInBits());
   return divideCeil(Bits, Vector->isScalableTy() ? NarrowestRegister
                                                  : Machine.registerBits());
 }

@@ -88,11 +88,11 @@ public:
 private:
   bool canCompute(const SCEV *S) const;
   const SCEV *lowBitsOf(const SCEV *S) const {
-    return SE.getTruncateExpr(S, Type::getInt32Ty(Block.getContext()));
+    return SE.getTruncateOrNoop(S, Type::getInt32Ty(Block.getContext()));
   }
 
   std::optional<Footprint> footprintOf(Instruction &I) const;
-  void anchor(Instruction &I, Footprint &Where);
+  void anchor(Footprint &Where);
   bool canPass(Instruction &Moved, Instruction &Other,
                OverlapTests &Needed) const;
   bool move(Instruction &Moved, Instruction &Pivot);
@@ -179,9 +179,9 @@ std::optional<Footprint> Planner::footprintOf(Instruction &I) const {
                    .Size = static_cast<int64_t>(Size.getFixedValue())};
 }
 
-void Planner::anchor(Instruction &I, Footprint &Where) {
-  const SCEV *Address = SE.getPtrToIntExpr(SE.getSCEV(Where.Base),
-                                           Type::getInt64Ty(I.getContext()));
+void Planner::anchor(Footprint &Where) {
+  const SCEV *Address = SE.getPtrToIntExpr(
+      SE.getSCEV(Where.Base), SE.getEffectiveSCEVType(Where.Base->getType()));
   for (auto [Index, Near] : enumerate(Anchors)) {
     const SCEV *Distance = SE.getMinusSCEV(Address, Near.Address);
     const auto *Low = dyn_cast<SCEVConstant>(lowBitsOf(Distance));
@@ -343,7 +343,8 @@ void Planner::emitCondition() {
         Plan.Condition ? B.CreateAnd(Plan.Condition, Holds) : Holds;
   };
   auto Compute = [&](const SCEV *S) {
-    return Expander.expandCodeFor(S, B.getInt64Ty(), &Before);
+    return B.CreateSExt(Expander.expandCodeFor(S, S->getType(), &Before),
+                        B.getInt64Ty());
   };
   for (Instruction *I : Order)
     if (std::optional<Access> Where =
@@ -392,7 +393,7 @@ void Planner::emitCondition() {
 GroupPlan Planner::run() {
   for (Instruction *I : Order)
     if (std::optional<Footprint> Where = footprintOf(*I)) {
-      anchor(*I, *Where);
+      anchor(*Where);
       Anchor &Near = Anchors[Where->Anchor];
       Near.Low = std::min(Near.Low, Where->Offset);
       Near.High = std::max(Near.High, Where->Offset + Where->extent());

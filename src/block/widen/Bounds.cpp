@@ -25,7 +25,8 @@ std::optional<Widened> widenBound(Builder &B, const ICmpInst &I,
   bool Swapped = Operands[0].Value.isScalar();
   const auto &[Indices, Form] = Operands[Swapped];
   unsigned Lanes = Indices.shape().size();
-  if (!Form || !I.isUnsigned() || !Indices.Element->isIntegerTy(64) ||
+  if (!Form || !I.isUnsigned() ||
+      Indices.Element != B.getIntPtrTy(B.dataLayout()) ||
       Lanes <= 2 * B.target().lanesOf(Indices.Element))
     return std::nullopt;
   Affine Unwrapped = *Form;
@@ -37,8 +38,10 @@ std::optional<Widened> widenBound(Builder &B, const ICmpInst &I,
     return std::nullopt;
 
   // With no lane active, the base may be poison.
-  Value *Fits = B.CreateICmpULE(B.CreateFreeze(Form->Bases.front()),
-                                B.getInt64(-uint64_t{Lanes}));
+  Value *Fits = B.CreateICmpULE(
+      B.CreateFreeze(Form->Bases.front()),
+      B.getInt64(maxUIntN(Indices.Element->getIntegerBitWidth()) -
+                 (Lanes - 1)));
   return Widened{B.branch(
       B.CreateIntrinsic(B.getInt1Ty(), Intrinsic::expect, {Fits, B.getTrue()}),
       [&] { return Counted->Value; },

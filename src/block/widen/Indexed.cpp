@@ -57,7 +57,8 @@ void IndexedAddress::add(Builder &B, ValueTable &Values, Value *Index,
 std::optional<IndexedAddress> IndexedAddress::of(Builder &B, ValueTable &Values,
                                                  Value *Pointer) {
   const DataLayout &DL = B.dataLayout();
-  if (DL.getIndexTypeSizeInBits(Pointer->getType()) != 64)
+  unsigned AddressBits = DL.getIndexTypeSizeInBits(Pointer->getType());
+  if (AddressBits != DL.getPointerSizeInBits())
     return std::nullopt;
   IndexedAddress Result;
   while (isa<GEPOperator>(Pointer) && !Values[Pointer].IsInput) {
@@ -76,7 +77,8 @@ std::optional<IndexedAddress> IndexedAddress::of(Builder &B, ValueTable &Values,
         return std::nullopt;
       if (!Size.isZero())
         Result.add(B, Values, Index,
-                   Bits == 64 ? Extension::None : Extension::Sign, Size);
+                   Bits >= AddressBits ? Extension::None : Extension::Sign,
+                   Size);
     }
     Pointer = Address->getPointerOperand();
   }
@@ -169,7 +171,10 @@ Indexed IndexedAddress::emit(Builder &B, const Instruction &Access,
   // From a base within an object, no active lane is further than its size.
   std::optional<uint64_t> Size = objectSize(B.dataLayout());
   bool IsSmall = Size && isInt<31>(*Size) && !Offset && Displacement <= *Size;
-  Block Index = sumOfTerms(B, B.getIntNTy(IsSmall ? 32 : 64), Unit);
+  Block Index = sumOfTerms(
+      B,
+      IsSmall ? B.getInt32Ty() : B.dataLayout().getIndexType(Root->getType()),
+      Unit);
   Indexed Result{.Base = Base,
                  .Index = B.broadcast(Index, Whole).value(),
                  .Scale = static_cast<unsigned>(Unit)};
@@ -180,6 +185,7 @@ Indexed IndexedAddress::emit(Builder &B, const Instruction &Access,
     Value *Start = B.getInt64(Displacement);
     if (Offset)
       Start = B.CreateAdd(Start, Offset);
+    Start = B.CreateTrunc(Start, B.dataLayout().getIndexType(Root->getType()));
     Result.Table = Root;
     Result.FirstEntry = B.CreateTrunc(
         B.CreateAShr(Start, Log2_32(elementBits(Load) / 8)), B.getInt32Ty());

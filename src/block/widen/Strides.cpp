@@ -59,6 +59,14 @@ std::pair<Value *, Value *> reach(Builder &B, const Affine &Form,
   return {Least, Greatest};
 }
 
+/// Strides count modulo the range of \p Ty, so these are the shortest.
+Affine withSignedStrides(Builder &B, Affine Form, IntegerType *Ty) {
+  for (Value *&Stride : Form.Strides)
+    if (Stride)
+      Stride = B.CreateSExt(B.CreateTrunc(Stride, Ty), B.getInt64Ty());
+  return Form;
+}
+
 /// The form of an integer of type \p Ty once it is extended to 64 bits. Where
 /// nothing rules out that the lanes wrap round, a guard tests it.
 Affine extended(Builder &B, Affine Form, IntegerType *Ty, bool Signed,
@@ -66,18 +74,13 @@ Affine extended(Builder &B, Affine Form, IntegerType *Ty, bool Signed,
   unsigned Bits = Ty->getBitWidth();
   if (Bits == 64 || (Signed ? Form.Signed : Form.Unsigned))
     return Form;
-  auto Extend = [&](Value *Wide, bool AsSigned) {
-    return B.CreateIntCast(B.CreateTrunc(Wide, Ty), B.getInt64Ty(), AsSigned);
-  };
-  for (Value *&Stride : Form.Strides)
-    if (Stride)
-      Stride = Extend(Stride, true);
+  Form = withSignedStrides(B, Form, Ty);
   auto [Least, Greatest] = reach(B, Form, Whole);
   int64_t Min = Signed ? minIntN(Bits) : 0;
   uint64_t Max = Signed ? maxIntN(Bits) : maxUIntN(Bits);
   Value *Fits = Form.Guard ? Form.Guard : B.getTrue();
   for (Value *&Base : Form.Bases) {
-    Base = Extend(Base, Signed);
+    Base = B.CreateIntCast(B.CreateTrunc(Base, Ty), B.getInt64Ty(), Signed);
     if (!match(Least, m_Zero()))
       Fits = B.CreateAnd(
           Fits, B.CreateICmpSGE(Base, B.CreateSub(B.getInt64(Min), Least)));
@@ -241,9 +244,11 @@ std::optional<Affine> Deriver::address() {
     if (!Offset || Size.isScalable() ||
         (Ty->getBitWidth() > 32 && Ty->getBitWidth() != 64))
       return std::nullopt;
-    Result =
-        sum(B, *Result,
-            scaled(B, extended(B, *Offset, Ty, true, Whole), B.getInt64(Size)));
+    // An index as wide as a pointer wraps round where the address does.
+    Offset = Ty == B.dataLayout().getIndexType(I.getType())
+                 ? withSignedStrides(B, *Offset, Ty)
+                 : extended(B, *Offset, Ty, true, Whole);
+    Result = sum(B, *Result, scaled(B, *Offset, B.getInt64(Size)));
   }
   return Result;
 }

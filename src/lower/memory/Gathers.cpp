@@ -80,7 +80,7 @@ Value *gatherRegister(Emitter &E, const Access &Where,
       Place.Base->getType()->getPointerAddressSpace() != 0) {
     CallInst *Gather =
         E.CreateMaskedGather(Ty, pointersOf(E, Place), Where.Alignment, Mask,
-                             Constant::getNullValue(Ty));
+                             E.target().idleLanes(Ty));
     Where.tag(Gather);
     return Gather;
   }

@@ -42,7 +42,7 @@ FixedVectorType *dataTypeOf(const IntrinsicInst &Call) {
 bool needsExpanding(const IntrinsicInst &Call, const Target &Machine) {
   using namespace Intrinsic;
   if (is_contained({vp_load, vp_store}, Call.getIntrinsicID()))
-    return dataTypeOf(Call) &&
+    return dataTypeOf(Call) && !Machine.masksMemory(dataTypeOf(Call)) &&
            match(Call.getArgOperand(1 + isStore(Call)), m_AllOnes());
   return is_contained({masked_load, masked_store}, Call.getIntrinsicID()) &&
          dataTypeOf(Call) && !Machine.masksMemory(dataTypeOf(Call)) &&
@@ -223,11 +223,13 @@ Value *accessMasked(Emitter &E, FixedVectorType *Ty, Value *Address,
                     function_ref<void(Instruction *)> Tag) {
   const DataLayout &DL = E.dataLayout();
   unsigned Size = DL.getTypeStoreSize(Ty->getElementType());
-  bool InWords = M.Length && !E.target().masksMemory(Ty) &&
-                 Ty->getScalarSizeInBits() == 8 * Size && Size <= WordBytes &&
-                 DL.isLittleEndian();
+  bool ByCount =
+      M.Length &&
+      (E.target().accessesByCount() || !E.target().masksMemory(Ty)) &&
+      Ty->getScalarSizeInBits() == 8 * Size && Size <= WordBytes &&
+      DL.isLittleEndian();
   CallInst *Call = nullptr;
-  if (InWords) {
+  if (ByCount) {
     SmallVector<Value *, 4> Args{Address,
                                  E.getAllOnesMask(Ty->getElementCount()),
                                  E.CreateTrunc(M.Length, E.getInt32Ty())};
@@ -241,14 +243,14 @@ Value *accessMasked(Emitter &E, FixedVectorType *Ty, Value *Address,
     Call = E.CreateMaskedStore(Stored, Address, Alignment, M.Active);
   } else {
     Call = E.CreateMaskedLoad(Ty, Address, Alignment, M.Active,
-                              Constant::getNullValue(Ty));
+                              E.target().idleLanes(Ty));
   }
   Tag(Call);
   if (Stored)
     return nullptr;
   // InstCombine merges a masked load into a select on the same mask, and so
   // moves it past any store between them. The freeze keeps them apart.
-  return InWords ? Call : E.CreateFreeze(Call);
+  return ByCount ? Call : E.CreateFreeze(Call);
 }
 
 bool storesRoundGaps(const Emitter &E, FixedVectorType *Ty,

@@ -87,13 +87,14 @@ Number LaneValues::multiply(const Number &Left, const Number &Right) {
 
 Number LaneValues::address(const GEPOperator &Element, unsigned Lane) {
   SmallMapVector<Value *, APInt, 4> Indices;
-  APInt Offset(64, 0);
-  if (!Element.collectOffset(Code.dataLayout(), 64, Indices, Offset))
+  APInt Offset(Code.dataLayout().getIndexTypeSizeInBits(Element.getType()), 0);
+  if (!Element.collectOffset(Code.dataLayout(), Offset.getBitWidth(), Indices,
+                             Offset))
     return unknown(&Element, Lane);
   Number Sum = plus(of(Element.getPointerOperand(), Lane),
-                    constant(Offset.getZExtValue()));
+                    constant(Offset.getSExtValue()));
   for (const auto &[Index, Size] : Indices)
-    Sum = plus(std::move(Sum), of(Index, Lane), Size.getZExtValue());
+    Sum = plus(std::move(Sum), of(Index, Lane), Size.getSExtValue());
   return Sum;
 }
 

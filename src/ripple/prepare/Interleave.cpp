@@ -42,7 +42,8 @@ bool Accesses::add(Instruction &Reader, const Use &Address) {
            all_of(drop_begin(Reader.operand_values(), isa<SelectInst>(Reader)),
                   [&](Value *V) { return isAddress(V) || isa<UndefValue>(V); });
   if (isa<PtrToIntInst>(Reader))
-    return Reader.getType()->isIntegerTy(64) &&
+    return Reader.getType() ==
+               Reader.getDataLayout().getIntPtrType(Address->getType()) &&
            all_of(Reader.users(), [&](User *U) {
              Relations.insert(cast<Instruction>(U));
              return cast<Instruction>(U)->getOpcode() == Instruction::Sub &&
@@ -93,8 +94,8 @@ std::optional<uint64_t> elementSize(const Accesses &Found,
   for (const Value *Address : Found.Addresses)
     if (const auto *Offset = dyn_cast<GetElementPtrInst>(Address)) {
       SmallMapVector<Value *, APInt, 4> Scales;
-      APInt Fixed(64, 0);
-      if (!Offset->collectOffset(DL, 64, Scales, Fixed))
+      APInt Fixed(DL.getIndexTypeSizeInBits(Offset->getType()), 0);
+      if (!Offset->collectOffset(DL, Fixed.getBitWidth(), Scales, Fixed))
         return std::nullopt;
       Bits |= Fixed.getZExtValue();
       for (const APInt &Scale : make_second_range(Scales))
@@ -169,8 +170,10 @@ Value *Interleaver::offsetOf(Value *Address) {
     Result = B.CreateSelect(I->getOperand(0), Then, offsetOf(I->getOperand(2)));
   } else {
     Value *Base = offsetOf(I->getOperand(0));
-    Result = B.CreateAdd(Base, emitGEPOffset(&B, Local.getDataLayout(), I,
-                                             /*NoAssumptions=*/true));
+    Result =
+        B.CreateAdd(Base, B.CreateSExt(emitGEPOffset(&B, Local.getDataLayout(),
+                                                     I, /*NoAssumptions=*/true),
+                                       Int64));
   }
   return Offsets[Address] = Result;
 }
@@ -215,7 +218,7 @@ void Interleaver::run() {
     auto *Compare = dyn_cast<ICmpInst>(Relation);
     Relation->replaceAllUsesWith(
         Compare ? B.CreateICmp(Compare->getSignedPredicate(), Left, Right)
-                : B.CreateSub(Left, Right));
+                : B.CreateTrunc(B.CreateSub(Left, Right), Relation->getType()));
     Relation->eraseFromParent();
   }
   for (Instruction *Access : Found.Elements)

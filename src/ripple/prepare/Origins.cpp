@@ -38,7 +38,9 @@ SetVector<const Value *> originsOf(const Value *Address) {
   auto Add = [&](const Value *V) {
     // The ABI may pass an address as part of a tuple, or as an integer.
     if (V->getType()->isAggregateType() || isa<PtrToIntInst>(V) ||
-        (isa<CallBase>(V) && V->getType()->isIntegerTy(64)))
+        (isa<CallBase>(V) &&
+         V->getType() ==
+             cast<CallBase>(V)->getDataLayout().getIntPtrType(V->getContext())))
       Origins.insert(V);
     Origins.insert_range(objectsAt(V));
   };

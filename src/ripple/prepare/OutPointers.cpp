@@ -72,7 +72,7 @@ void UsageFinder::follow(const Value &Address, std::optional<int64_t> Field,
   for (const Use &U : Address.uses()) {
     const auto *I = cast<Instruction>(U.getUser());
     if (const auto *Offset = dyn_cast<GetElementPtrInst>(I)) {
-      APInt Bytes(64, 0);
+      APInt Bytes(I->getDataLayout().getIndexSizeInBits(0), 0);
       if (!Field)
         follow(*I, Field, Depth);
       else if (Offset->accumulateConstantOffset(I->getDataLayout(), Bytes))
@@ -103,7 +103,7 @@ void findCaptures(
     const Value &Object, int64_t Offset,
     SmallVectorImpl<std::pair<const Value *, int64_t>> &Captures) {
   for (const User *U : Object.users()) {
-    APInt Bytes(64, 0);
+    APInt Bytes(cast<Instruction>(U)->getDataLayout().getIndexSizeInBits(0), 0);
     if (const auto *Field = dyn_cast<GetElementPtrInst>(U);
         Field && Field->accumulateConstantOffset(Field->getDataLayout(), Bytes))
       findCaptures(*Field, Offset + Bytes.getSExtValue(), Captures);

@@ -39,7 +39,8 @@ Value *fold(Instruction &I) {
   // The ABI passes the addresses in a small struct as integers, or in a tuple.
   if (isa<IntToPtrInst>(I))
     if (auto *Number = dyn_cast<PtrToIntInst>(I.getOperand(0));
-        Number && Number->getType()->isIntegerTy(64) &&
+        Number &&
+        Number->getType() == I.getDataLayout().getIntPtrType(I.getType()) &&
         Number->getSrcTy() == I.getType())
       return Number->getOperand(0);
   if (auto *Member = dyn_cast<ExtractValueInst>(&I))
@@ -161,7 +162,9 @@ private:
   LoadInst &Load;
   const DominatorTree &Dominators;
   /// Of the member that is loaded from the chosen object.
-  APInt Offset{64, 0};
+  APInt Offset{
+      Load.getDataLayout().getIndexTypeSizeInBits(Load.getPointerOperandType()),
+      0};
 };
 
 bool loadChoices(Function &F) {

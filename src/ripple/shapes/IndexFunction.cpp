@@ -1,6 +1,6 @@
 /// \file
 /// An interpreter for IR as Clang emits it. Values are constants, so LLVM's
-/// folder does the arithmetic. A pointer is a 64-bit integer that holds the
+/// folder does the arithmetic. A pointer is an integer that holds the
 /// number of an object above an offset into it, and poison stands for a value
 /// that was never initialized.
 
@@ -24,7 +24,6 @@ constexpr uint64_t MaxSteps = 50'000'000;
 constexpr unsigned MaxDepth = 512;
 /// Allocating or copying this much memory counts as a step.
 constexpr unsigned BytesPerStep = 16;
-constexpr unsigned OffsetBits = 32;
 
 /// Outside the range of a byte.
 constexpr uint16_t Uninitialized = 0x100;
@@ -42,7 +41,7 @@ class Interpreter {
 public:
   explicit Interpreter(Module &M)
       : DL(M.getDataLayout()), Library(M.getTargetTriple()), TLI(Library),
-        AddressType(Type::getInt64Ty(M.getContext())) {}
+        AddressType(DL.getIntPtrType(M.getContext())) {}
 
   Expected<uint64_t> evaluate(Function &Fn, unsigned Lane, unsigned Count);
 
@@ -78,6 +77,7 @@ private:
   TargetLibraryInfoImpl Library;
   TargetLibraryInfo TLI;
   IntegerType *AddressType;
+  unsigned OffsetBits = AddressType->getBitWidth() / 2;
 
   /// The first is what the null pointer points to.
   std::vector<Object> Objects{1};
@@ -190,8 +190,10 @@ uint64_t Interpreter::integerOf(Value *V, const Frame &Locals) {
 //===--- Memory -----------------------------------------------------------===//
 
 uint64_t Interpreter::allocate(uint64_t Size, GlobalObject *Global) {
-  if (Size > MaxStepsPerLane * BytesPerStep)
+  if (Size > MaxStepsPerLane * BytesPerStep || !isUIntN(OffsetBits, Size))
     fail("it needs a variable of " + Twine(Size) + " bytes");
+  if (!isUIntN(OffsetBits, Objects.size()))
+    fail("it needs over " + Twine(maxUIntN(OffsetBits)) + " variables");
   if (!spend(Size / BytesPerStep))
     return 0;
   Objects.emplace_back().Global = Global;
@@ -315,9 +317,10 @@ Constant *Interpreter::load(LoadInst &Load, const Frame &Locals) {
 }
 
 Constant *Interpreter::advance(GEPOperator &GEP, const Frame &Locals) {
-  APInt Address(64, integerOf(GEP.getPointerOperand(), Locals));
+  APInt Address(AddressType->getBitWidth(),
+                integerOf(GEP.getPointerOperand(), Locals));
   SmallMapVector<Value *, APInt, 4> Scales;
-  GEP.collectOffset(DL, 64, Scales, Address);
+  GEP.collectOffset(DL, Address.getBitWidth(), Scales, Address);
   for (auto &[Index, Scale] : Scales)
     Address += Scale * SignExtend64(integerOf(Index, Locals),
                                     Index->getType()->getIntegerBitWidth());

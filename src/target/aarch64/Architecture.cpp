@@ -9,7 +9,6 @@
 #include "target/aarch64/passes/PinPointers.h"
 #include "target/aarch64/passes/Scalable.h"
 #include "target/aarch64/passes/Unroll.h"
-#include "target/aarch64/passes/VectorLength.h"
 #include "target/aarch64/za/DeepProducts.h"
 #include "target/aarch64/za/GroupedRows.h"
 #include "target/aarch64/za/LazySaves.h"
@@ -118,28 +117,18 @@ class AArch64Architecture final : public Architecture {
   void finishMatrixLibrary(Module &M) const override { storeSumsWhereShort(M); }
 
   void noteVectorCode(Function &F, Origin From) const override {
-    switch (From) {
-    case Origin::Ripple:
-      checkLengthOnEntry(F);
+    Architecture::noteVectorCode(F, From);
+    if (From == Origin::Ripple)
       offerLoopsForUnrolling(F);
-      break;
-    case Origin::Lowered:
-      checkLengthUnlessChecked(F);
-      break;
-    case Origin::Automatic:
-      checkLengthBeforeVectors(F);
-      break;
-    }
   }
 
   void addPasses(FunctionPassManager &Passes, Place At,
                  OptimizationLevel Level) const override {
-    if (At == Place::Simplified) {
-      Passes.addPass(HoistLengthChecksPass());
+    Architecture::addPasses(Passes, At, Level);
+    if (At == Place::Simplified)
       Passes.addPass(DeepProductsPass());
-    } else if (Level.getSpeedupLevel() >= 2) {
+    else if (Level.getSpeedupLevel() >= 2)
       Passes.addPass(UnrollPass());
-    }
   }
 
   void addFinalPasses(ModulePassManager &Passes, Place At,
@@ -150,7 +139,6 @@ class AArch64Architecture final : public Architecture {
       Passes.addPass(RemoveTripwirePass());
     Architecture::addFinalPasses(Passes, At, Level);
     Passes.addPass(createModuleToFunctionPassAdaptor(AvoidFaultsPass()));
-    Passes.addPass(FinishLengthChecksPass());
     Passes.addPass(CommitLazySavesPass());
     if (At == Place::BeforeLink) {
       Passes.addPass(LayTripwirePass());

@@ -17,31 +17,6 @@ Value *lookUpElements(IRBuilderBase &B, Value *Source, Value *Indices) {
   return fromScalable(B, Found, widthOf(Source));
 }
 
-/// Likewise for NEON, which looks up the sixteen bytes of a register.
-Value *lookUpBytes(IRBuilderBase &B, Value *Source, Value *Indices) {
-  auto *Ty = cast<FixedVectorType>(Source->getType());
-  unsigned Bits = Ty->getScalarSizeInBits();
-  // Byte b of an element's index i becomes i * size + b.
-  APInt Scale = APInt::getSplat(Bits, APInt(8, Bits / 8));
-  APInt Offsets = APInt(64, 0x0706050403020100).trunc(Bits);
-  Indices = B.CreateAdd(B.CreateMul(Indices, ConstantInt::get(Ty, Scale)),
-                        ConstantInt::get(Ty, Offsets));
-  unsigned Width = Ty->getNumElements();
-  auto *Bytes = FixedVectorType::get(B.getInt8Ty(), 16);
-  auto ToBytes = [&](Value *V) {
-    return B.CreateBitCast(
-        B.CreateShuffleVector(
-            V, createSequentialMask(0, Width, 128 / Bits - Width)),
-        Bytes);
-  };
-  Value *Found = B.CreateIntrinsic(Bytes, Intrinsic::aarch64_neon_tbl1,
-                                   {ToBytes(Source), ToBytes(Indices)});
-  return B.CreateShuffleVector(
-      B.CreateBitCast(Found,
-                      FixedVectorType::get(Ty->getElementType(), 128 / Bits)),
-      createSequentialMask(0, Width, 0));
-}
-
 } // namespace
 
 Value *countActive(IRBuilderBase &B, Value *Predicate) {
@@ -50,13 +25,13 @@ Value *countActive(IRBuilderBase &B, Value *Predicate) {
 }
 
 Value *AArch64Target::permute(Builder &B, Value *Source, Value *Indices) const {
-  if (!SVE && !NEON)
-    return Target::permute(B, Source, Indices);
+  if (!SVE)
+    return NEON ? permuteByBytes(B, Source, Indices)
+                : Target::permute(B, Source, Indices);
   Type *Ty = VectorType::getInteger(cast<VectorType>(Source->getType()));
-  auto *Emit = SVE ? lookUpElements : lookUpBytes;
-  return B.CreateBitCast(
-      Emit(B, B.CreateBitCast(Source, Ty), B.CreateZExtOrTrunc(Indices, Ty)),
-      Source->getType());
+  return B.CreateBitCast(lookUpElements(B, B.CreateBitCast(Source, Ty),
+                                        B.CreateZExtOrTrunc(Indices, Ty)),
+                         Source->getType());
 }
 
 std::optional<Permuter> AArch64Target::permuterFor(unsigned CellBits) const {

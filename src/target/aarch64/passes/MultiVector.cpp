@@ -2,8 +2,8 @@
 
 #include "support/Sanitizers.h"
 #include "target/aarch64/AArch64.h"
+#include "target/aarch64/Lengths.h"
 #include "target/aarch64/Registers.h"
-#include "target/aarch64/passes/VectorLength.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/ScalarEvolution.h"

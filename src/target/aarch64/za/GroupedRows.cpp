@@ -3,8 +3,8 @@
 #include "support/Hoist.h"
 #include "support/Opaque.h"
 #include "target/aarch64/AArch64.h"
+#include "target/aarch64/Lengths.h"
 #include "target/aarch64/Registers.h"
-#include "target/aarch64/passes/VectorLength.h"
 
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SetVector.h"

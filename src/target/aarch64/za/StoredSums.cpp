@@ -5,8 +5,9 @@
 #include "lower/matrix/Owners.h"
 #include "support/Locals.h"
 #include "target/aarch64/AArch64.h"
-#include "target/aarch64/passes/VectorLength.h"
+#include "target/aarch64/Lengths.h"
 #include "target/aarch64/za/Ownership.h"
+#include "target/generic/LengthChecks.h"
 
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/IR/InstIterator.h"
@@ -20,7 +21,7 @@ using lower::StoredAccumulator;
 
 namespace {
 
-constexpr StringLiteral Prefix = "lanewise_sums.";
+constexpr StringLiteral Prefix = "__sme_stored_";
 constexpr unsigned FewestBitsForZA = 512;
 
 bool mayBeShort(const Function &F) {
@@ -68,11 +69,11 @@ void requireOwner(Function &F) {
   B.SetInsertPoint(gatherLocals(F));
   Value *Owners = B.CreateLoad(B.getInt32Ty(),
                                StoredAccumulator::owners(B, *F.getParent()));
-  checkStreamingLength(SplitBlockAndInsertIfThen(B.CreateIsNull(Owners),
-                                                 B.GetInsertPoint(),
-                                                 /*Unreachable=*/false)
-                           ->getIterator(),
-                       FewestBitsForZA);
+  Instruction *Unowned = SplitBlockAndInsertIfThen(
+      B.CreateIsNull(Owners), B.GetInsertPoint(), /*Unreachable=*/false);
+  generic::insertCheck(checkOf({.Bits = FewestBitsForZA, .OrMore = true},
+                               /*Streaming=*/true, *F.getParent()),
+                       Unowned->getIterator());
 }
 
 } // namespace

@@ -1,6 +1,6 @@
 /// \file
 /// The matrix library where ZA is too small for it. Below 512 bits, the header
-/// calls functions such as `lanewise_sums.product_f32`, which stand for the
+/// calls functions such as `__sme_stored_product_f32`, which stand for the
 /// operations on the accumulator in memory that other targets use.
 
 #ifndef LANEWISE_TARGET_AARCH64_ZA_STOREDSUMS_H

@@ -2,8 +2,8 @@
 
 #include "support/Opaque.h"
 #include "target/aarch64/AArch64.h"
+#include "target/aarch64/Lengths.h"
 #include "target/aarch64/Registers.h"
-#include "target/aarch64/passes/VectorLength.h"
 #include "target/aarch64/za/Ownership.h"
 
 #include "llvm/ADT/Sequence.h"

@@ -1,0 +1,30 @@
+#include "target/riscv/Lengths.h"
+#include "target/riscv/RISCV.h"
+
+using namespace llvm;
+
+namespace lanewise::riscv {
+
+namespace {
+
+class RISCVArchitecture final : public Architecture {
+  std::unique_ptr<Target>
+  targetFor(const Function &F, const TargetTransformInfo &TTI) const override {
+    if (!hasFeature(F, "+v"))
+      return Architecture::targetFor(F, TTI);
+    return std::make_unique<RISCVTarget>(F, TTI);
+  }
+
+  const LengthRules *lengthRules() const override {
+    return &riscv::lengthRules();
+  }
+};
+
+} // namespace
+
+const Architecture &architecture() {
+  static const RISCVArchitecture Only;
+  return Only;
+}
+
+} // namespace lanewise::riscv

@@ -1,0 +1,32 @@
+#include "target/wasm/Faults.h"
+#include "target/wasm/WebAssembly.h"
+
+using namespace llvm;
+
+namespace lanewise::wasm {
+
+namespace {
+
+class WebAssemblyArchitecture final : public Architecture {
+  std::unique_ptr<Target>
+  targetFor(const Function &F, const TargetTransformInfo &TTI) const override {
+    if (!hasFeature(F, "+simd128"))
+      return Architecture::targetFor(F, TTI);
+    return std::make_unique<WebAssemblyTarget>(F, TTI);
+  }
+
+  void addFinalPasses(ModulePassManager &Passes, Place At,
+                      OptimizationLevel Level) const override {
+    Architecture::addFinalPasses(Passes, At, Level);
+    Passes.addPass(AvoidFaultsPass());
+  }
+};
+
+} // namespace
+
+const Architecture &architecture() {
+  static const WebAssemblyArchitecture Only;
+  return Only;
+}
+
+} // namespace lanewise::wasm
