@@ -4,6 +4,7 @@ Arguments that are not listed here go to the compiler.
 """
 
 import argparse
+import functools
 import shlex
 import subprocess
 import sys
@@ -81,10 +82,10 @@ def main() -> int:
                         help="expect the output of a build with -DSEQUENTIAL")
     options, flags = parser.parse_known_args()
 
-    expected = None
-    if options.like_sequential:
-        [expected] = build_and_run(TARGETS["sse2"], [options.source],
-                                   ["-DSEQUENTIAL", *flags])
+    @functools.cache
+    def sequential(reference: str) -> str:
+        return build_and_run(TARGETS[reference], [options.source],
+                             ["-DSEQUENTIAL", *flags])[0]
 
     status = 0
     for target in select(options.targets.split(",")):
@@ -92,10 +93,12 @@ def main() -> int:
             try:
                 for output in build_and_run(target, [options.source],
                                             [f"-O{level}", *flags]):
-                    if expected is None:
-                        print(output, end="")
+                    if options.like_sequential:
+                        # There, `long` and pointers are shorter.
+                        compare(output, sequential(
+                            "wasm" if target.is_wasm else "sse2"))
                     else:
-                        compare(output, expected)
+                        print(output, end="")
             except Failure as failure:
                 print(f"FAIL {target.name} -O{level}: {failure}\n",
                       file=sys.stderr)

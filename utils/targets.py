@@ -86,6 +86,12 @@ class Target:
     def is_wasm(self) -> bool:
         return self.architecture == "wasm32"
 
+    @property
+    def has_halves(self) -> bool:
+        """Debian 12's libgcc cannot convert them on RISC-V."""
+        return (self.architecture in ("x86_64", "aarch64")
+                or "zfh" in self.flags[-1])
+
     def emulator(self, for_plugins: bool = False) -> Qemu | None:
         return find_qemu(self.architecture, for_plugins)
 
@@ -122,7 +128,8 @@ class Target:
         static = ["-static"] if self.emulated else []
         if self.is_wasm:
             # WASI has no exceptions, and a small stack.
-            static = ["-fno-exceptions", "-Wl,-z,stack-size=8388608"]
+            static = ["-fno-exceptions", "-Wl,-z,stack-size=8388608",
+                      "-Wl,--export-table"]
         return [driver, *self.flags, *static, "-fuse-ld=lld", "-I", SUPPORT,
                 *sources, *flags, "-lm", "-o", output]
 
@@ -151,7 +158,8 @@ def _arm(name: str, flags: str, feature: str, *cpus: str) -> Target:
 def _riscv(name: str, extensions: str, *lengths: int) -> Target:
     # Lanes that an instruction may leave as it likes are spoilt.
     cpus = (f"rv64,v=true,vext_spec=v1.0,vlen={bits},rvv_ta_all_1s=true,"
-            "rvv_ma_all_1s=true" for bits in lengths)
+            "rvv_ma_all_1s=true" + ",zfh=true,zvfh=true" * ("zfh" in extensions)
+            for bits in lengths)
     return Target(name, ("--target=riscv64-linux-gnu",
                          f"-march=rv64gcv{extensions}"),
                   cpus=tuple(cpus), architecture="riscv64")
@@ -202,7 +210,7 @@ VARIANTS = {target.name: target for target in (
          *(_sme_cpu(bits) for bits in (128, 256, 512, 1024, 2048))),
     # QEMU has no such CPU, so tests read the code too.
     _sme("nosve", "+nosve+sme"),
-    _riscv("rvv256", "_zvl256b", 256, 1024),
+    _riscv("rvv256", "_zvl256b_zfh_zvfh_zba_zbb", 256, 1024),
     _wasm("relaxed", "-mrelaxed-simd"),
 )}
 

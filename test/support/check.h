@@ -21,6 +21,13 @@
 #define KERNEL __attribute__((noinline))
 #endif
 
+/// Whether `_Float16` can be used.
+#if defined(__x86_64__) || defined(__aarch64__) || defined(__riscv_zfh)
+#define HAS_HALVES 1
+#else
+#define HAS_HALVES 0
+#endif
+
 /// Ends the program with a message in the style of printf.
 #define CHECK_FAIL(...)                                                        \
   (fprintf(stderr, "%s:%d: ", __FILE__, __LINE__),                             \

@@ -71,9 +71,9 @@ void interleave(AllocaInst &Local, Stage &Copy) {
     IRBuilder<> B(Step);
     Value *Offset =
         emitGEPOffset(&B, Local.getDataLayout(), Step, /*NoAssumptions=*/true);
-    Step->replaceAllUsesWith(
-        B.CreatePtrAdd(Step->getPointerOperand(),
-                       B.CreateMul(Offset, B.getInt64(Copy.Width))));
+    Step->replaceAllUsesWith(B.CreatePtrAdd(
+        Step->getPointerOperand(),
+        B.CreateMul(Offset, ConstantInt::get(Offset->getType(), Copy.Width))));
     Step->eraseFromParent();
   }
   Copy.Shapes.Lanes.Interleaved[&Local] = Found.Size;

@@ -52,6 +52,15 @@ SmallVector<Candidate::Operand, 4> parametersOf(const Candidate &Vector) {
   return Params;
 }
 
+/// The ABI may pass a short vector in a longer integer, of type \p Passed.
+Type *partIn(const AllocaInst &Slot, Type *Passed) {
+  unsigned Bits =
+      Slot.getDataLayout().getTypeSizeInBits(Slot.getAllocatedType());
+  return Passed->isIntegerTy() && Passed->getIntegerBitWidth() > Bits
+             ? Passed->getWithNewBitWidth(Bits)
+             : Passed;
+}
+
 CallInst *CallEmitter::call(Function &Fn, ArrayRef<Value *> Args) {
   CallInst *Call = B.CreateCall(&Fn, Args);
   Call->setCallingConv(Fn.getCallingConv());
@@ -123,9 +132,12 @@ std::optional<Block> CallEmitter::callOnce(const Candidate &Vector,
     AllocaInst *Slot = createVectorSlot(Declared);
     storeVector(Slot, Arg);
     Type *Ty = Vector.Fn->getArg(Passed.size())->getType();
-    Passed.push_back(Ty->isPointerTy()
-                         ? static_cast<Value *>(Slot)
-                         : B.CreateAlignedLoad(Ty, Slot, Slot->getAlign()));
+    Passed.push_back(
+        Ty->isPointerTy()
+            ? static_cast<Value *>(Slot)
+            : B.CreateZExt(B.CreateAlignedLoad(partIn(*Slot, Ty), Slot,
+                                               Slot->getAlign()),
+                           Ty));
   }
 
   Architecture::of(*Vector.Fn).prepareCall(B.body().source(), *Vector.Fn);
@@ -135,7 +147,9 @@ std::optional<Block> CallEmitter::callOnce(const Candidate &Vector,
   if (!ResultSlot)
     return Call;
   if (!Vector.Fn->hasStructRetAttr())
-    B.CreateAlignedStore(Call, ResultSlot, ResultSlot->getAlign());
+    B.CreateAlignedStore(
+        B.CreateTrunc(Call, partIn(*ResultSlot, Call->getType())), ResultSlot,
+        ResultSlot->getAlign());
   return loadVector(ResultSlot, Vector.Result->Lanes, Vector.Result->Element);
 }
 

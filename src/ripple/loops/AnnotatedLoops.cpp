@@ -104,8 +104,9 @@ void LoopExpander::bindBlockIndex() {
         (Named != Own && isa<AllocaInst>(Own)))
       continue;
     IRBuilder<> At(Call);
-    Call->replaceAllUsesWith(
-        At.CreateUDiv(At.CreateLoad(At.getInt64Ty(), BaseVar), Count));
+    Call->replaceAllUsesWith(At.CreateTrunc(
+        At.CreateUDiv(At.CreateLoad(At.getInt64Ty(), BaseVar), Count),
+        Call->getType()));
     Call->eraseFromParent();
   }
 }

@@ -24,9 +24,14 @@ bool isSharedTrap(const BasicBlock &Block) {
 /// Whether \p I does not return, and yet lets the program go on.
 bool throwsOrJumps(const Instruction &I) {
   const auto *Call = dyn_cast<CallBase>(&I);
-  return Call && Call->doesNotReturn() &&
-         (!Call->doesNotThrow() ||
-          Call->getCalledOperand()->getName().contains("longjmp"));
+  if (!Call || !Call->doesNotReturn())
+    return false;
+  // Not every C library says that these throw nothing.
+  StringRef Name = Call->getCalledOperand()->getName();
+  return !is_contained({"abort", "exit", "_exit", "_Exit", "quick_exit",
+                        "__assert_fail", "__assert_rtn"},
+                       Name) &&
+         (!Call->doesNotThrow() || Name.contains("longjmp"));
 }
 
 /// Whether \p I yields a number from something other than a scalar variable.

@@ -78,7 +78,7 @@ Coord coordAt(const CallInst &Call, unsigned First) {
 Widened ConstructWidener::laneIndex(const CallInst &Call) {
   Shape Whole = Lanes[&Call];
   if (Whole.isScalar())
-    return {B.getInt64(0)};
+    return {Constant::getNullValue(Call.getType())};
   Affine Form = Affine::laneIndex(B.getContext(), Whole.rank() - 1);
   return {.Value = toBlock(B, Form, Whole, Call.getType()), .Form = Form};
 }

@@ -1,3 +1,4 @@
+#include "target/riscv/Faults.h"
 #include "target/riscv/Lengths.h"
 #include "target/riscv/RISCV.h"
 
@@ -17,6 +18,12 @@ class RISCVArchitecture final : public Architecture {
 
   const LengthRules *lengthRules() const override {
     return &riscv::lengthRules();
+  }
+
+  void addFinalPasses(ModulePassManager &Passes, Place At,
+                      OptimizationLevel Level) const override {
+    Architecture::addFinalPasses(Passes, At, Level);
+    Passes.addPass(createModuleToFunctionPassAdaptor(AvoidFaultsPass()));
   }
 };
 

@@ -24,6 +24,10 @@ long lrintf(float), lroundf(float), lrint(double), lround(double);
 #define log fabs
 #endif
 
+#if defined(__wasm__) || (defined(__riscv) && !defined(__riscv_zfh))
+#define _Float16 float
+#endif
+
 enum { MaxArrays = 12 };
 
 typedef struct {

@@ -22,7 +22,7 @@ import block_generator
 import idiom_generator
 import nest_generator
 from run_everywhere import Failure, execute, run
-from targets import BUILD, SUPPORT, TARGETS
+from targets import BUILD, SUPPORT, TARGETS, select
 
 HERE = Path(__file__).resolve().parent
 ALWAYS = "-fplugin-arg-lanewise-supervectorize-always"
@@ -33,7 +33,7 @@ KINDS = {"nests": (nest_generator.Generator, 1 / 3),
          "blocks": (block_generator.Generator, 1 / 2)}
 # The lengths of these share no factor, so that every combination comes up.
 ROTATION = ["avx512", "avx2", "neon", "sse2", "sve256", "avx512", "avx2",
-            "avx512", "sve", "avx2", "avx512", "sse2", "sve512"]
+            "avx512", "sve", "avx2", "rvv", "wasm", "sve512"]
 COSTS = [[ALWAYS], [ALWAYS], []]
 LEVELS = ["-O2", "-O3"]
 OTHERS = [[], ["-fno-math-errno"], ["-g"], [], ["-fno-math-errno"],
@@ -53,8 +53,9 @@ def runner(target, work):
 
 def table_row(generator):
     """The Kernel of nests.h. Valid once its function is written."""
-    arrays = ", ".join(f"{{{a.type.size}, {a.type.kind}, {a.restrict:d}}}"
-                       for a in generator.arrays)
+    arrays = ", ".join(
+        f"{{sizeof({a.type.name}), {a.type.kind}, {a.restrict:d}}}"
+        for a in generator.arrays)
     return (f"{{{generator.seed}, (Code *)reference{generator.seed}, "
             f"vectorized{generator.seed}, {{{arrays}}}}},\n")
 
@@ -62,13 +63,13 @@ def table_row(generator):
 class Batch:
     """Kernels that share a file."""
 
-    def __init__(self, generate, seeds, work):
+    def __init__(self, generate, seeds, work, rotation):
         self.generate, self.seeds, self.work = generate, seeds, work
         number = seeds[0] // KERNELS_PER_FILE
         name, costs, level, others = (
             choices[number % len(choices)]
-            for choices in (ROTATION, COSTS, LEVELS, OTHERS))
-        self.target = TARGETS[name]
+            for choices in (rotation, COSTS, LEVELS, OTHERS))
+        [self.target] = select([name])
         if self.target.why_not_runnable():
             self.target = TARGETS["sse2"]
         self.source = work / "kernels.c"
@@ -124,14 +125,14 @@ def functions(code):
         r"<vectorized(\d+)>:\n((?:.+\n)*)", listing)}
 
 
-def check(generate, seeds, work, tally):
-    batch = Batch(generate, seeds, work)
+def check(generate, seeds, work, rotation, tally):
+    batch = Batch(generate, seeds, work, rotation)
     try:
         verdicts, vectorized = batch.test()
     except Failure as failure:
         if len(seeds) > 1:
-            check(generate, seeds[:len(seeds) // 2], work, tally)
-            check(generate, seeds[len(seeds) // 2:], work, tally)
+            check(generate, seeds[:len(seeds) // 2], work, rotation, tally)
+            check(generate, seeds[len(seeds) // 2:], work, rotation, tally)
             return
         verdicts, vectorized = {seeds[0]: str(failure)}, set()
     for seed, verdict in verdicts.items():
@@ -151,7 +152,9 @@ def main():
     parser.add_argument("--count", type=int, required=True)
     parser.add_argument("--keep", type=Path, metavar="DIRECTORY",
                         help="leave the last files there")
+    parser.add_argument("--targets", default=",".join(ROTATION))
     arguments = parser.parse_args()
+    rotation = arguments.targets.split(",")
 
     generate, share = KINDS[arguments.kind]
     tally = Counter()
@@ -161,7 +164,7 @@ def main():
         work.mkdir(exist_ok=True)
         for _, file in itertools.groupby(
                 seeds, lambda seed: seed // KERNELS_PER_FILE):
-            check(generate, list(file), work, tally)
+            check(generate, list(file), work, rotation, tally)
 
     print(f"{tally['ok']} kernels passed, of which {tally['vectorized']} were "
           f"vectorized, and {tally['failed']} failed. {tally['untested']} "

@@ -62,7 +62,7 @@ SCALAR static void record(const char *Call, int N) {
   for (; NumWatched; --NumWatched)
     Hash = hashBytes(Hash, Watched[NumWatched - 1].Data,
                      Watched[NumWatched - 1].Bytes);
-  printf("%s, N = %d: %lx\n", Call, N, Hash);
+  printf("%s, N = %d: %llx\n", Call, N, (unsigned long long)Hash);
 }
 
 #endif

@@ -9,11 +9,11 @@
 
 #include "check.h"
 #include "nests.h"
+#include "traps.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <math.h>
-#include <setjmp.h>
-#include <signal.h>
 #include <stdbool.h>
 #include <string.h>
 
@@ -33,12 +33,11 @@ typedef struct {
   /// Where in Guarded that part begins.
   char *Got;
   /// So that an index that strays does not reach another buffer.
-  char Gap[1 << 30];
+  char Gap[sizeof(void *) == 8 ? 1 << 30 : 1 << 24];
 } Buffer;
 
 static Buffer *Buffers;
 static int NumBuffers, Touches;
-static sigjmp_buf Abandon;
 
 #define PICK(...)                                                              \
   ((const double[]){                                                           \
@@ -103,7 +102,7 @@ void *touch(const void *Address, size_t Bytes, int Writes) {
   uintptr_t Index = Offset / sizeof(Buffer), At = Offset % sizeof(Buffer);
   if (++Touches > MaxTouches || Index >= NumBuffers || At < Margin ||
       At > Capacity - Margin)
-    siglongjmp(Abandon, 1);
+    abandon();
   include(&Buffers[Index], At, At + Bytes);
   Buffers[Index].IsWritten |= Writes;
   return (void *)Address;
@@ -155,30 +154,20 @@ static Arguments chooseArguments(const Kernel *K) {
   return Args;
 }
 
-static void onSignal(int Signal) { siglongjmp(Abandon, Signal); }
-
 /// Returns zero, or what stopped the kernel. Leaves its errno.
 static int call(Code *Build, const Arguments *Args, bool IsReference) {
-  typedef char *P;
-  P A[MaxArrays] = {0};
+  char *A[MaxArrays] = {0};
   for (int I = 0; I < MaxArrays && Args->Home[I]; ++I) {
     Buffer *B = Args->Home[I];
     A[I] = (IsReference ? B->Wanted : B->Got - B->Begin) + Args->Offset[I];
   }
-  int Signal = sigsetjmp(Abandon, 1);
-  if (Signal)
-    return Signal;
   errno = 0;
-  ((void (*)(int, int, int, P, P, P, P, P, P, P, P, P, P, P, P))Build)(
-      Args->N, Args->M, Args->K, A[0], A[1], A[2], A[3], A[4], A[5], A[6], A[7],
-      A[8], A[9], A[10], A[11]);
-  return 0;
+  return attempt((Nest *)Build, Args->N, Args->M, Args->K, A[0], A[1], A[2],
+                 A[3], A[4], A[5], A[6], A[7], A[8], A[9], A[10], A[11]);
 }
 
-/// Protects the pages that hold the buffer's part.
-static void protect(const Buffer *B, int Access) {
-  uintptr_t Before = (uintptr_t)B->Got % sysconf(_SC_PAGESIZE);
-  CHECK(!mprotect(B->Got - Before, Before + B->End - B->Begin, Access));
+static void protect(const Buffer *B, bool MayWrite) {
+  protectPages(B->Got, B->End - B->Begin, MayWrite);
 }
 
 /// The bytes beside the buffer's part, on the side that has no guard page.
@@ -216,7 +205,7 @@ static const char *differenceIn(const Buffer *B, int Number) {
     if (GotBits == WantedBits ||
         (isNaN(Got, B->Type) && isNaN(Wanted, B->Type)))
       continue;
-    sprintf(Text, "A%d[%ld] is %#lx, not %#lx", Number,
+    sprintf(Text, "A%d[%ld] is %#" PRIx64 ", not %#" PRIx64, Number,
             (At - Capacity / 4) / Size, GotBits, WantedBits);
     return Text;
   }
@@ -229,15 +218,15 @@ static const char *runVectorized(const Kernel *K, const Arguments *Args) {
   for (Buffer *B = Buffers; B != Buffers + NumBuffers; ++B) {
     layOut(B);
     if (!B->IsWritten)
-      protect(B, PROT_READ);
+      protect(B, false);
   }
   int Signal = call(K->Vectorized, Args, false);
-  const char *Problem = Signal                 ? strsignal(Signal)
+  const char *Problem = Signal                 ? nameOfTrap(Signal)
                         : errno != WantedErrno ? "errno differs"
                                                : NULL;
   for (Buffer *B = Buffers; B != Buffers + NumBuffers; ++B)
     if (!B->IsWritten)
-      protect(B, PROT_READ | PROT_WRITE);
+      protect(B, true);
   for (int I = 0; !Problem && K->Arrays[I].Size; ++I)
     Problem = differenceIn(Args->Home[I], I);
   return Problem;
@@ -249,7 +238,6 @@ static void test(const Kernel *K) {
   bool RanLong = false;
   for (int Trial = 0; Trial < Trials; ++Trial) {
     Arguments Args = chooseArguments(K);
-    alarm(20);
     if (call(K->Reference, &Args, true))
       continue;
     RanLong |= Args.N >= 32 && Touches >= 32;
@@ -268,12 +256,8 @@ static void test(const Kernel *K) {
 }
 
 int main(void) {
-  const int Signals[] = {SIGILL, SIGTRAP, SIGFPE, SIGSEGV, SIGBUS, SIGALRM};
-  for (size_t I = 0; I < sizeof Signals / sizeof *Signals; ++I)
-    signal(Signals[I], onSignal);
-  Buffers = mmap(NULL, MaxArrays * sizeof(Buffer), PROT_READ | PROT_WRITE,
-                 MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  CHECK(Buffers != MAP_FAILED);
+  catchTraps();
+  Buffers = reserve(MaxArrays * sizeof(Buffer));
   for (int I = 0; I < MaxArrays; ++I)
     Buffers[I].Guarded = GUARDED(char, Capacity);
   for (const Kernel *K = Kernels; K->Reference; ++K)

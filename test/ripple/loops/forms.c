@@ -169,7 +169,7 @@ LOOP(mixedSignedness) {
   for (int I = 0; I < (size_t)N; ++I)
     Out[I] = I;
   ripple_parallel(BS, 0);
-  for (unsigned I = 0; I < (long)N - 2; ++I)
+  for (unsigned I = 0; I < (long long)N - 2; ++I)
     Out[I] += A[I];
   return 0;
 }

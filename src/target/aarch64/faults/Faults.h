@@ -16,7 +16,7 @@
 ///   variable-length array, which a signal would then overwrite.
 /// - A function that owns ZA may turn it off between a comparison and its
 ///   branch, and the comparison is then deleted.
-/// - `x < 0 ? x : 0` becomes a minimum, which gives the other zero for -0.
+/// - `x < 0 ? x : 0` becomes a minimum (SignedZeros.h).
 /// - A copy of several registers may overwrite one of them (TupleCopies.h).
 /// - At `-O0`, GlobalISel takes quadratic time over vectors that it has to
 /// split.

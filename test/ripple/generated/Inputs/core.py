@@ -69,7 +69,7 @@ def braces(head, lines, tail=""):
 
 def literal(value):
     """Has the bits of `value`, once it is converted to any type."""
-    return str(value) if abs(value) < 1 << 31 else f"{U64.wrap(value):#x}ul"
+    return str(value) if abs(value) < 1 << 31 else f"{U64.wrap(value):#x}ull"
 
 
 def array_literal(element, items):
@@ -131,13 +131,13 @@ class Kernel:
         for head, lines in ((f"{self.attributes} u64 {self.name}", body),
                             (f"REFERENCE u64 {self.name}_want", reference)):
             self.definitions += braces(
-                f"{head}(void **arrays, const long *parameters)",
+                f"{head}(void **arrays, const i64 *parameters)",
                 [f"#pragma STDC FP_CONTRACT {self.contraction.upper()}",
                  *self.prologue, *lines])
 
     def case(self):
         runs = ("{%s, %s}" % (
-            array_literal("long", (literal(p[run]) for p in self.parameters)),
+            array_literal("i64", (literal(p[run]) for p in self.parameters)),
             array_literal("struct Array",
                           (array.describe(run) for array in self.arrays)))
                 for run in range(self.runs))
@@ -198,7 +198,10 @@ def main(generate, description):
     failed = 0
     for start, (target, level) in zip(seeds[::options.per_file], builds):
         batch = range(start, min(start + options.per_file, seeds.stop))
-        for kernel, report in failures([*map(generate, batch)], target, level):
+        kernels = [kernel for kernel in map(generate, batch)
+                   if target.has_halves
+                   or "f16" not in "".join(kernel.definitions)]
+        for kernel, report in failures(kernels, target, level):
             failed += 1
             print(f"FAIL --seed {kernel.name[1:]} --targets {target.name} "
                   f"--levels {level}\n{report}\n", flush=True)

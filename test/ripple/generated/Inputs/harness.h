@@ -6,9 +6,12 @@
 #define LANEWISE_TEST_HARNESS_H
 
 #include "check.h"
+#include <inttypes.h>
 #include <ripple.h>
 #include <string.h>
+#ifndef __wasm__
 #include <sys/wait.h>
+#endif
 
 typedef int8_t i8;
 typedef int16_t i16;
@@ -18,7 +21,12 @@ typedef uint8_t u8;
 typedef uint16_t u16;
 typedef uint32_t u32;
 typedef uint64_t u64;
+#if HAS_HALVES
 typedef _Float16 f16;
+#else
+// No kernel with halves is run here.
+typedef float f16;
+#endif
 typedef float f32;
 typedef double f64;
 
@@ -44,11 +52,11 @@ struct Array {
 };
 
 struct Run {
-  const long *Parameters;
+  const i64 *Parameters;
   const struct Array *Arrays;
 };
 
-typedef u64 Function(void **Arrays, const long *Parameters);
+typedef u64 Function(void **Arrays, const i64 *Parameters);
 
 struct Case {
   const char *Name;
@@ -128,8 +136,8 @@ static void compare(const char *Got, const char *Want, struct Array A, int Run,
     memcpy(&GotBits, Got + At, A.ElementSize);
     memcpy(&WantBits, Want + At, A.ElementSize);
     if (GotBits != WantBits && !(isNaN(Got + At, A) && isNaN(Want + At, A)))
-      CHECK_FAIL("run %d: a%d[%ld] is %#lx, not %#lx", Run, Number, I, GotBits,
-                 WantBits);
+      CHECK_FAIL("run %d: a%d[%ld] is %#" PRIx64 ", not %#" PRIx64, Run, Number,
+                 I, GotBits, WantBits);
   }
 }
 
@@ -166,6 +174,10 @@ static void check(struct Case C) {
 static int checkAll(const struct Case *Cases, int Count) {
   int Failed = 0;
   for (int I = 0; I < Count; ++I) {
+#ifdef __wasm__
+    seedRandom(1);
+    check(Cases[I]);
+#else
     if (fork() == 0) {
       alarm(SecondsPerKernel);
       check(Cases[I]);
@@ -176,6 +188,7 @@ static int checkAll(const struct Case *Cases, int Count) {
     if (Status != 0)
       fprintf(stderr, "%s failed with status %#x\n", Cases[I].Name, Status);
     Failed |= Status != 0;
+#endif
   }
   return Failed;
 }
