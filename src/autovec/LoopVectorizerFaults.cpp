@@ -28,8 +28,8 @@ constexpr StringRef MissesWrap = "it would miss an address that wraps round";
 
 /// No linker for Linux puts data lower.
 constexpr int64_t LowestAddress = int64_t{1} << 21;
-/// So many rows of any real size span less than the address space.
-constexpr unsigned SafeCountBits = 32;
+/// No real row is longer.
+constexpr unsigned RowBits = 32;
 
 /// The selects and merges in \p L that \p Address is computed from.
 SmallVector<Instruction *> choicesIn(Value *Address, const Loop &L) {
@@ -211,7 +211,8 @@ void FaultFinder::findHugeBounds(Loop &L,
     const auto *Most = dyn_cast<SCEVConstant>(
         SE.getExitCount(Outer, Block, ScalarEvolution::ConstantMaximum));
     if (Exit && !isa<SCEVCouldNotCompute>(SE.getExitCount(Outer, Block)) &&
-        (!Most || Most->getAPInt().getActiveBits() > SafeCountBits)) {
+        (!Most || Most->getAPInt().getActiveBits() + RowBits >
+                      Exit->getDataLayout().getPointerSizeInBits())) {
       Found.Bounds.insert({Exit, Outer});
       Found.Helped.insert(&L);
     }

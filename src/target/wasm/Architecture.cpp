@@ -18,7 +18,8 @@ class WebAssemblyArchitecture final : public Architecture {
   void addFinalPasses(ModulePassManager &Passes, Place At,
                       OptimizationLevel Level) const override {
     Architecture::addFinalPasses(Passes, At, Level);
-    Passes.addPass(AvoidFaultsPass());
+    Passes.addPass(
+        AvoidFaultsPass{.Unoptimized = Level == OptimizationLevel::O0});
   }
 };
 

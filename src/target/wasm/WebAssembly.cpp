@@ -66,6 +66,9 @@ Value *WebAssemblyTarget::addPairs(Builder &B, Value *Sum, Value *Left,
                                    Value *Right) const {
   if (elementBits(Left) != 16)
     return Target::addPairs(B, Sum, Left, Right);
+  // LLVM crashes if it folds this with a lane that is poison.
+  Left = B.CreateFreeze(Left);
+  Right = B.CreateFreeze(Right);
   return B.CreateAdd(Sum,
                      B.CreateIntrinsic(Intrinsic::wasm_dot, {Left, Right}));
 }

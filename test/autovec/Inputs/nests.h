@@ -35,6 +35,8 @@ typedef struct {
   int Size;
   enum { Signed, Unsigned, Real } Kind;
   int IsRestrict;
+  /// Differs between `int` and `long`, even where their sizes do not.
+  int Rank;
 } Array;
 
 /// Really takes three integers, N, M and K, and then a pointer per array.

@@ -54,7 +54,8 @@ def runner(target, work):
 def table_row(generator):
     """The Kernel of nests.h. Valid once its function is written."""
     arrays = ", ".join(
-        f"{{sizeof({a.type.name}), {a.type.kind}, {a.restrict:d}}}"
+        f"{{sizeof({a.type.name}), {a.type.kind}, {a.restrict:d}, "
+        f"{a.type.size}}}"
         for a in generator.arrays)
     return (f"{{{generator.seed}, (Code *)reference{generator.seed}, "
             f"vectorized{generator.seed}, {{{arrays}}}}},\n")
@@ -120,9 +121,9 @@ class Batch:
 
 
 def functions(code):
-    listing = execute(["llvm-objdump-22", "-d", code])
+    listing = execute(["llvm-objdump-22", "-d", "--no-addresses", code])
     return {int(seed): text for seed, text in re.findall(
-        r"<vectorized(\d+)>:\n((?:.+\n)*)", listing)}
+        r"<vectorized(\d+)>:\n((?:.+\n)*)", re.sub(r"label\d+", "", listing))}
 
 
 def check(generate, seeds, work, rotation, tally):

@@ -118,7 +118,7 @@ typedef struct {
 static bool mayShare(Array A, Array Owner) {
   return !A.IsRestrict && !Owner.IsRestrict &&
          (A.Kind == Real) == (Owner.Kind == Real) &&
-         (A.Size == Owner.Size || A.Size == 1);
+         (A.Rank == Owner.Rank || A.Size == 1);
 }
 
 static Arguments chooseArguments(const Kernel *K) {
