@@ -2,7 +2,7 @@
 
 from measure import options
 from rivals import applications, report
-from targets import select
+from targets import TARGETS, select
 
 print(__doc__, flush=True)
 suite = applications()
@@ -13,3 +13,4 @@ if not (options().no_arm
     print("\nClang's instruction counts over Lanewise's, under QEMU.")
     report(suite.count(select(["neon", "sve256", "sve512"])),
            apart="mandelbrot")
+    report(suite.count(TARGETS["rvv"].on_each_cpu()), apart="mandelbrot")

@@ -24,7 +24,11 @@ typedef struct Contestant {
 
 static inline double cpuSeconds(void) {
   struct timespec Now;
+#ifdef __wasm__
+  clock_gettime(CLOCK_MONOTONIC, &Now);
+#else
   clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &Now);
+#endif
   return Now.tv_sec + Now.tv_nsec * 1e-9;
 }
 

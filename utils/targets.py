@@ -95,6 +95,12 @@ class Target:
     def emulator(self, for_plugins: bool = False) -> Qemu | None:
         return find_qemu(self.architecture, for_plugins)
 
+    def on_each_cpu(self) -> list["Target"]:
+        """One for each model, named by the bits of its vectors."""
+        return [replace(self, cpus=(cpu,), name=self.name + "-" + bits)
+                for cpu in self.cpus
+                for bits in re.findall(r"vlen=(\d+)", cpu)]
+
     def on_hardware(self) -> "Target | None":
         """An Arm target with no emulator, if this machine is of its kind."""
         if ({platform.machine(), self.architecture} != {"aarch64"}

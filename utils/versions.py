@@ -106,7 +106,7 @@ class Version:
                                           + suffix)
 
     def build(self) -> Path:
-        """A shared library to time, or an object to count."""
+        """A shared library for this machine, or else an object."""
         source = self.kernel / SOURCES[self.language]
         inputs = [source, *sorted(self.kernel.glob("*.h")),
                   *self.kernel.glob("*.inc")]
@@ -133,7 +133,7 @@ class Version:
             command[0] = BUILD / "bin/lanewise-c++"
             command += [f"-DLANES={self.width}", *options().lanewise_flags]
             inputs += lanewise_files()
-        if not self.machine.target.emulated:
+        if self.machine.target.architecture == "x86_64":
             return make(self.output(".so"), [*command, *SHARED], inputs)
         name = "scalarVersion" if self.language == "scalar" else "otherVersion"
         return make(self.output(".o"),

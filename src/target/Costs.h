@@ -116,6 +116,8 @@ struct CostTable {
   Cycles &operator[](Cost Of) { return Entries[static_cast<size_t>(Of)]; }
 
   unsigned NarrowBits;
+  /// What LLVM lists for one simple operation on a register.
+  unsigned ListedUnit = 1;
 
 private:
   std::array<Cycles, static_cast<size_t>(Cost::CacheLine) + 1> Entries;

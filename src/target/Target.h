@@ -95,6 +95,8 @@ public:
   virtual unsigned registers() const;
   /// How many values of type \p Element fill a register; a power of two.
   unsigned lanesOf(llvm::Type *Element) const;
+  /// The most registers that one instruction may work on together.
+  virtual unsigned joinedRegisters() const { return 1; }
   /// The same machine with fewer and longer registers, if it can join them and
   /// the block IR of \p F would gain. Otherwise null.
   virtual std::unique_ptr<Target>

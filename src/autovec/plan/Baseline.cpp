@@ -137,7 +137,8 @@ void copyNest(const LoopFacts &Facts, const Gains &Inner, const Analyses &With,
   To.seal(Start);
 }
 
-/// \p V is a product of constants, and perhaps `vscale`.
+/// \p V is a product of constants, and perhaps `vscale`, or the length of a
+/// step that counts its own lanes.
 double evaluate(Value *V, const Target &Machine) {
   uint64_t Figure = 0;
   Value *Rest = nullptr;
@@ -147,6 +148,10 @@ double evaluate(Value *V, const Target &Machine) {
     return std::ldexp(evaluate(Rest, Machine), Figure);
   if (match(V, m_Mul(m_Value(Rest), m_ConstantInt(Figure))))
     return evaluate(Rest, Machine) * Figure;
+  // It takes what is left, up to a register.
+  if (match(V, m_Intrinsic<Intrinsic::experimental_get_vector_length>(
+                   m_Value(), m_ConstantInt(Figure))))
+    return Figure * block::expectedScale(Machine);
   return match(V, m_VScale()) ? block::expectedScale(Machine) : 1;
 }
 
@@ -155,6 +160,9 @@ double evaluate(Value *V, const Target &Machine) {
 double stepOf(const Loop &L, const Target &Machine) {
   const auto *Count = dyn_cast<PHINode>(&L.getHeader()->front());
   Value *Step = nullptr;
+  for (Instruction &I : *L.getHeader())
+    if (match(&I, m_Intrinsic<Intrinsic::experimental_get_vector_length>()))
+      return evaluate(&I, Machine);
   if (!Count || !L.getLoopLatch() ||
       !match(Count->getIncomingValueForBlock(L.getLoopLatch()),
              m_c_Add(m_Specific(Count), m_Value(Step))))
@@ -253,7 +261,8 @@ bool isIdeal(const Loop &L, const Target &Machine) {
              I.getType()->isIntOrIntVectorTy()) ||
             match(&I, m_Intrinsic<Intrinsic::fmuladd>()));
   };
-  return L.getNumBlocks() == 1 && all_of(*L.getHeader(), IsPlain);
+  return L.getNumBlocks() == 1 && Machine.joinedRegisters() == 1 &&
+         all_of(*L.getHeader(), IsPlain);
 }
 
 } // namespace

@@ -316,8 +316,14 @@ unsigned StepChooser::chooseWidth() {
            price(2 * Width) &&
            totalAt(2 * Width).mean() < Tolerance * totalAt(Width).mean();
   };
-  while (2 * Width <= Widest &&
-         (OverlapsBetter(Width) || (MayGain(Width) && Gains(Width))))
+  // Nor does any show that joined registers share their instructions.
+  auto Joins = [&](unsigned Width) {
+    return 2 * Width <= Machine.joinedRegisters() * FewestLanes &&
+           Machine.joinedRegisters() > 1 && price(Width) &&
+           Pace(2 * Width) <= Pace(Width);
+  };
+  while (2 * Width <= Widest && (OverlapsBetter(Width) || Joins(Width) ||
+                                 (MayGain(Width) && Gains(Width))))
     Width *= 2;
   // Wide data may run out of registers, and so may whole records.
   constexpr unsigned FewRegisters = 16;
@@ -433,6 +439,16 @@ std::optional<Refusal> StepChooser::objection(unsigned Width) {
   if (Facts.Asked && !Facts.crossesRows() &&
       (Before / After).mean() >= NoSlower)
     return std::nullopt;
+  // Joined registers take as long as single ones, so between two vector loops
+  // it is mostly the instructions that differ.
+  if (Machine.joinedRegisters() > 1 && Rival.IsVectorized &&
+      !Rival.Time.Parts.empty()) {
+    constexpr double Fewer = 1.5;
+    if (Own.length() * Fewer > Rival.Time.length())
+      return Refusal{Reason::MoreInstructions};
+    if ((Before / After).least() >= 1)
+      return std::nullopt;
+  }
   // The addresses of many rows do not fit the registers, as the price assumes.
   constexpr double AcrossRows = 1.3;
   if (!isClearGain(Cycles((Before / After).mean() /

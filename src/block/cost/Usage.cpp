@@ -180,6 +180,8 @@ void Meter::use(Unit Busy, Cost Each, double Count) {
   // Those two are some of the vector units.
   if (Busy == Unit::Multipliers || Busy == Unit::Shufflers)
     Result.add(Unit::Vectors, Times * Costs[Cost::Vector]);
+  if (Ty->isVectorTy())
+    Count /= std::min<double>(registers(), Machine.joinedRegisters());
   Result.add(Unit::FrontEnd, Count * Costs[Cost::Instruction]);
   Result.Operations += Count;
 }
@@ -190,8 +192,9 @@ double countOf(InstructionCost Listed) {
 }
 
 double Meter::listed() const {
-  return countOf(
+  double Count = countOf(
       Machine.llvmInfo().getInstructionCost(&I, TTI::TCK_RecipThroughput));
+  return Ty->isVectorTy() ? std::ceil(Count / Costs.ListedUnit) : Count;
 }
 
 double Meter::lanes() const {
@@ -214,15 +217,17 @@ void Meter::accessRecords(unsigned Fields, bool Writes) {
   for (const User *Pick : I.users())
     Used.push_back(cast<ShuffleVectorInst>(Pick)->getMaskValue(0) % Fields);
   double All = countOf(Machine.llvmInfo().getInterleavedMemoryOpCost(
-      I.getOpcode(), Ty, Fields, Used, getLoadStoreAlignment(&I), 0,
-      TTI::TCK_RecipThroughput));
+                   I.getOpcode(), Ty, Fields, Used, getLoadStoreAlignment(&I),
+                   0, TTI::TCK_RecipThroughput)) /
+               Costs.ListedUnit;
   access(Writes);
   use(Unit::Shufflers, Cost::Shuffle, std::max(registers(), All - registers()));
 }
 
 void Meter::accessUnderMask(const IntrinsicInst &Call) {
   bool Writes = Call.mayWriteToMemory();
-  bool Scattered = Call.getArgOperand(Writes)->getType()->isVectorTy();
+  bool Scattered = Call.getArgOperand(Writes)->getType()->isVectorTy() ||
+                   Call.getCalledFunction()->getName().contains(".strided.");
   auto *Register = FixedVectorType::get(
       Ty->getScalarType(),
       std::min<double>(lanes(), Machine.lanesOf(Ty->getScalarType())));
@@ -320,7 +325,8 @@ void Meter::moveLanes() {
 }
 
 bool isOrderedSum(const Instruction &I) {
-  return match(&I, m_Intrinsic<Intrinsic::vector_reduce_fadd>()) &&
+  return match(&I, m_CombineOr(m_Intrinsic<Intrinsic::vector_reduce_fadd>(),
+                               m_Intrinsic<Intrinsic::vp_reduce_fadd>())) &&
          !I.hasAllowReassoc();
 }
 
@@ -404,7 +410,9 @@ Usage Meter::run() {
       accessRecords(fieldsBehind(I.user_back()), /*Writes=*/false);
     else
       access(/*Writes=*/false);
-  } else if (Name.starts_with("llvm.masked.")) {
+  } else if (Name.starts_with("llvm.masked.") ||
+             (isa<VPIntrinsic>(I) && I.mayReadOrWriteMemory() &&
+              Machine.accessesByCount())) {
     accessUnderMask(*Call);
   } else if (Call && Call->mayReadOrWriteMemory() && Ty->isVectorTy()) {
     // A target's access of records has a register for each field.
@@ -417,9 +425,13 @@ Usage Meter::run() {
   } else if (isDivision(I) ||
              (I.isIntDivRem() && !isa<Constant>(I.getOperand(1)))) {
     divide();
+  } else if (Name.contains("interleave") && Machine.accessesByCount()) {
+    // It is a part of the access beside it.
+    Result.add(Unit::Shufflers, registers() * Costs[Cost::Shuffle]);
   } else if (isa<ShuffleVectorInst, InsertElementInst, ExtractElementInst>(I)) {
     moveLanes();
-  } else if (Name.starts_with("llvm.vector.reduce.")) {
+  } else if (Name.starts_with("llvm.vector.reduce.") ||
+             isa<VPReductionIntrinsic>(I)) {
     reduce();
   } else {
     compute();

@@ -1,6 +1,7 @@
 #include "target/riscv/Faults.h"
 #include "target/riscv/Lengths.h"
 #include "target/riscv/RISCV.h"
+#include "target/riscv/Tails.h"
 
 using namespace llvm;
 
@@ -24,6 +25,8 @@ class RISCVArchitecture final : public Architecture {
                       OptimizationLevel Level) const override {
     Architecture::addFinalPasses(Passes, At, Level);
     Passes.addPass(createModuleToFunctionPassAdaptor(AvoidFaultsPass()));
+    if (At == Place::BeforeBackEnd && Level != OptimizationLevel::O0)
+      Passes.addPass(createModuleToFunctionPassAdaptor(ShortenTailsPass()));
   }
 };
 

@@ -27,10 +27,15 @@ RISCVTarget::RISCVTarget(const Function &F, const TargetTransformInfo &TTI,
   unsigned Length = std::min(leastLength(F), LongestUsed);
   RegisterBits = GroupSize * Length;
   Costs = costsFor(Length);
+  Costs.ListedUnit = GroupSize;
 }
 
 /// The mask is always in the first group.
 unsigned RISCVTarget::registers() const { return Registers / GroupSize - 1; }
+
+unsigned RISCVTarget::joinedRegisters() const {
+  return LargestGroup / GroupSize;
+}
 
 std::unique_ptr<Target> RISCVTarget::withJoinedRegisters(Function &F) const {
   unsigned Size = largestGroupFor(F, RegisterBits / GroupSize);

@@ -28,6 +28,7 @@ public:
               unsigned GroupSize = 2);
 
   unsigned registers() const override;
+  unsigned joinedRegisters() const override;
   std::unique_ptr<Target> withJoinedRegisters(llvm::Function &F) const override;
 
   bool keepsMasksApart() const override { return true; }

@@ -66,11 +66,10 @@ Value *WebAssemblyTarget::addPairs(Builder &B, Value *Sum, Value *Left,
                                    Value *Right) const {
   if (elementBits(Left) != 16)
     return Target::addPairs(B, Sum, Left, Right);
-  // LLVM crashes if it folds this with a lane that is poison.
-  Left = B.CreateFreeze(Left);
-  Right = B.CreateFreeze(Right);
-  return B.CreateAdd(Sum,
-                     B.CreateIntrinsic(Intrinsic::wasm_dot, {Left, Right}));
+  CallInst *Products = B.CreateIntrinsic(Intrinsic::wasm_dot, {Left, Right});
+  // LLVM would crash in folding it, if a lane is poison.
+  Products->addFnAttr(Attribute::NoBuiltin);
+  return B.CreateAdd(Sum, Products);
 }
 
 } // namespace lanewise::wasm
