@@ -18,7 +18,8 @@ def describe(target: Target, example: str, m: int, n: int, k: int) -> str:
 
 
 print("\nRipple against the same job as plain loops under Clang, at -O3.\n"
-      "x86 is timed. Arm is emulated, so its instructions are counted.")
+      "x86 and WebAssembly are timed. Arm and RISC-V are emulated, so "
+      "their instructions are counted.")
 print("\nexamples/gemv.c, 250 x 250")
 for name, target in TARGETS.items():
     print(f"  {name:8}{describe(target, 'GEMV', 1, 250, 250)}", flush=True)

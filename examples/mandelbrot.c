@@ -8,8 +8,10 @@
 #ifdef __x86_64__
 #define FOR_EACH_CPU                                                           \
   __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
-#else
+#elif defined(__aarch64__)
 #define FOR_EACH_CPU __attribute__((target_clones("sve", "default")))
+#else
+#define FOR_EACH_CPU
 #endif
 
 enum { Width = 72, Height = 25, Limit = 50 };

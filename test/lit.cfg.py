@@ -68,6 +68,9 @@ for target in (targets.TARGETS | targets.VARIANTS).values():
     else:
         config.available_features.add(f"runs-{target.name}")
 
+if qemu := targets.find_qemu("riscv64"):
+    substitute("%qemu-riscv", qemu.path)
+
 if targets.has_recent_qemu():
     substitute("%qemu", targets.find_qemu().path)
     config.available_features.add("recent-qemu")

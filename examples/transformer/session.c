@@ -10,9 +10,11 @@
 #ifdef __x86_64__
 #define FOR_EACH_CPU                                                           \
   __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
-#else
+#elif defined(__aarch64__)
 #define FOR_EACH_CPU                                                           \
   __attribute__((target_clones("dotprod+i8mm", "dotprod", "default")))
+#else
+#define FOR_EACH_CPU
 #endif
 
 /// So many tokens share each load of weights.

@@ -10,8 +10,8 @@
 #include "pssa/Lower.h"
 #include "pssa/Obstacles.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/ADT/SetVector.h"
-#include "llvm/Analysis/IteratedDominanceFrontier.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
@@ -53,12 +53,20 @@ static BlockSet findHeads(llvm::Function &F, const BlockSet &Pinned) {
   for (BasicBlock *Block : Pinned)
     Heads.insert_range(successors(Block));
 
-  DominatorTree Dominators(F);
-  ForwardIDFCalculator Meetings(Dominators);
-  Meetings.setDefiningBlocks(Heads);
-  SmallVector<BasicBlock *> Found;
-  Meetings.calculate(Found);
-  Heads.insert_range(Found);
+  // LLVM's IDFCalculator does not compile as C++20 with libstdc++ 16. A round
+  // for each level of loops finds the same blocks.
+  ReversePostOrderTraversal<llvm::Function *> Order(&F);
+  for (size_t Known = 0; std::exchange(Known, Heads.size()) != Heads.size();) {
+    DenseMap<BasicBlock *, BasicBlock *> ReachedFrom;
+    for (BasicBlock *Block : Order) {
+      if (Heads.contains(Block))
+        ReachedFrom[Block] = Block;
+      BasicBlock *Head = ReachedFrom.at(Block);
+      for (BasicBlock *To : successors(Block))
+        if (ReachedFrom.try_emplace(To, Head).first->second != Head)
+          Heads.insert(To);
+    }
+  }
   return Heads;
 }
 

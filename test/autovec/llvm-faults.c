@@ -3,7 +3,7 @@
 
 // RUN: clang -O0 -ffp-contract=off -I %root/test/support %s -o %t
 // RUN: %t | sort > %t.wanted
-// RUN: %run-everywhere %s --levels=2,3 -ffp-contract=off -fno-pic -no-pie | sort -u | diff %t.wanted -
+// RUN: %run-everywhere --targets=linux %s --levels=2,3 -ffp-contract=off -fno-pic -no-pie | sort -u | diff %t.wanted -
 // RUN: %run-everywhere %s --levels=2 -ffp-contract=off -fno-pic -no-pie -fno-supervectorize --targets=x86 | sort -u | diff %t.wanted -
 // RUN: %run-everywhere %s --levels=2 -ffp-contract=off -flto=thin --targets=avx2 | sort -u | diff %t.wanted -
 // GNU ld cannot load the plugin.

@@ -2,7 +2,7 @@
 
 // RUN: clang -O0 -ffp-contract=off -I %root/test/support %s -lm -o %t
 // RUN: %t | sort > %t.wanted
-// RUN: %run-everywhere %s --levels=2 -ffp-contract=off %always | sort -u | diff %t.wanted -
+// RUN: %run-everywhere --targets=linux %s --levels=2 -ffp-contract=off %always | sort -u | diff %t.wanted -
 // RUN: %run-everywhere %s --levels=3 -ffp-contract=off --targets=avx2,avx512,neon | sort -u | diff %t.wanted -
 // RUN: %cc %{avx512} -O2 %always -Rpass=supervectorize -c %s -o %t.o 2>&1 | FileCheck %s
 

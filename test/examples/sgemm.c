@@ -1,4 +1,4 @@
-// RUN: %run-everywhere %s --levels=2 -Wall -Wextra -Werror -pthread \
+// RUN: %run-everywhere --targets=linux %s --levels=2 -Wall -Wextra -Werror -pthread \
 // RUN:   -I%root/examples %root/examples/sgemm.c
 
 // RUN: %cc %{avx512} -O2 -S %root/examples/sgemm.c -o - | not grep 'gather\|scatter'

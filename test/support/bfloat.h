@@ -14,7 +14,9 @@ static inline double asDouble(double X) {
   return Opaque;
 }
 
-// x86 code calls these, which libgcc has only from version 13.
+// x86 code calls these, which libgcc has only from version 13. WebAssembly has
+// no such type.
+#ifndef __wasm__
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -33,6 +35,7 @@ __attribute__((used)) __bf16 __truncsfbf2(float X) { return __truncdfbf2(X); }
 
 #ifdef __cplusplus
 }
+#endif
 #endif
 
 #endif

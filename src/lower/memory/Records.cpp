@@ -279,9 +279,7 @@ bool RecordPlan::usesRegisters(const Emitter &E, const Access &Where,
   unsigned Width = std::min(Lanes.width(), Machine.lanesOf(Unit));
   bool Masks = Machine.masksMemory(FixedVectorType::get(Unit, Width));
   unsigned Fields = popcount(Used);
-  if (Machine.accessesByStride() &&
-      (Fields == 1 || !Machine.accessesRecords(Count, !Active.isAll()) ||
-       (!IsLoad && Fields != Count)))
+  if (Machine.accessesByStride() && Lanes.shape() == Where.Whole)
     return false;
   bool Sparse = Count > MaxSparseness * Fields;
   if (!IsLoad && Fields != Count)

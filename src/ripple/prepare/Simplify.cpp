@@ -176,6 +176,22 @@ bool loadChoices(Function &F) {
   return Changed;
 }
 
+/// SROA leaves the padding of a struct as a local that is never written. A copy
+/// of it in a plain function would look like an effect that the lanes share.
+bool dropCopiesOfPadding(Function &F) {
+  auto IsCopiedFrom = [](const Use &U) {
+    const auto *Copy = dyn_cast<MemCpyInst>(U.getUser());
+    return Copy && !Copy->isVolatile() && &U == &Copy->getRawSourceUse();
+  };
+  SmallVector<User *> Copies;
+  for (Instruction &I : F.front())
+    if (isa<AllocaInst>(I) && all_of(I.uses(), IsCopiedFrom))
+      append_range(Copies, I.users());
+  for (User *Copy : Copies)
+    cast<Instruction>(Copy)->eraseFromParent();
+  return !Copies.empty();
+}
+
 /// Clang returns a vector of three halves by storing it and loading a double.
 /// SROA takes out that detour only if the store fills the local.
 void fillPaddingOfVectors(Function &F) {
@@ -206,6 +222,7 @@ void simplify(Function &F, FunctionAnalysisManager &Analyses) {
     SROAPass(SROAOptions::PreserveCFG).run(F, Analyses);
     Changed = foldConstants(F);
     Changed |= loadChoices(F);
+    Changed |= dropCopiesOfPadding(F);
   }
   pssa::deleteDeadCode(F);
   Analyses.clear(F, F.getName());

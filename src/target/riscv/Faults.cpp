@@ -5,6 +5,7 @@
 #include "target/generic/SignedZeros.h"
 #include "target/generic/StackRestores.h"
 
+#include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 
@@ -14,24 +15,28 @@ namespace lanewise::riscv {
 
 namespace {
 
-/// Gives a value to the lanes that have none on the way to \p U.
-void defineLanes(Use &U, unsigned Depth = 0) {
-  constexpr unsigned MaxDepth = 6;
-  if (!isa<FixedVectorType>(U->getType()) || Depth > MaxDepth)
-    return;
-  if (auto *Known = dyn_cast<Constant>(U)) {
-    U = isa<UndefValue>(Known)
-            ? Constant::getNullValue(U->getType())
-            : Constant::replaceUndefsWith(
-                  Known, Constant::getNullValue(U->getType()->getScalarType()));
-  } else if (auto *Shuffle = dyn_cast<ShuffleVectorInst>(U)) {
-    SmallVector<int> Mask(Shuffle->getShuffleMask());
-    replace(Mask, PoisonMaskElem, 0);
-    Shuffle->setShuffleMask(Mask);
-  } else if (isa<GetElementPtrInst, CastInst, BinaryOperator, SelectInst,
-                 FreezeInst>(U)) {
-    for (Use &Operand : cast<Instruction>(U)->operands())
-      defineLanes(Operand, Depth + 1);
+/// Gives a value to the lanes that have none on the way to \p Operands.
+void defineLanes(SmallVector<Use *> Operands) {
+  SmallPtrSet<Value *, 16> Seen;
+  while (!Operands.empty()) {
+    Use &U = *Operands.pop_back_val();
+    if (!isa<FixedVectorType>(U->getType()))
+      continue;
+    if (isa<UndefValue>(U))
+      U = Constant::getNullValue(U->getType());
+    else if (auto *Known = dyn_cast<ConstantVector>(U))
+      U = Constant::replaceUndefsWith(
+          Known, Constant::getNullValue(U->getType()->getScalarType()));
+    if (!isa<Instruction>(U) || isa<CallBase, LoadInst>(U) ||
+        getSplatValue(U) || !Seen.insert(U).second)
+      continue;
+    if (auto *Shuffle = dyn_cast<ShuffleVectorInst>(U)) {
+      SmallVector<int> Mask(Shuffle->getShuffleMask());
+      replace(Mask, PoisonMaskElem, 0);
+      Shuffle->setShuffleMask(Mask);
+    }
+    append_range(Operands,
+                 make_pointer_range(cast<Instruction>(U)->operands()));
   }
 }
 
@@ -40,11 +45,13 @@ void defineLanes(Use &U, unsigned Depth = 0) {
 PreservedAnalyses AvoidFaultsPass::run(Function &F, FunctionAnalysisManager &) {
   if (!isVectorized(F))
     return PreservedAnalyses::all();
+  SmallVector<Use *> Scattered;
   for (Instruction &I : instructions(F))
     if (auto *Call = dyn_cast<IntrinsicInst>(&I);
         Call && Call->getIntrinsicID() == Intrinsic::masked_scatter)
-      for (unsigned Index : {0, 1})
-        defineLanes(Call->getArgOperandUse(Index));
+      Scattered.append(
+          {&Call->getArgOperandUse(0), &Call->getArgOperandUse(1)});
+  defineLanes(std::move(Scattered));
   keepSignsOfZeros(F);
   pinStackRestores(F);
   if (any_of(instructions(F), mayJump))

@@ -3,12 +3,11 @@
 ///
 /// - `x < 0 ? x : 0` becomes a minimum (SignedZeros.h).
 /// - The stack pointer may be restored too soon (StackRestores.h).
-/// - Where a part of a scatter's addresses is undefined, its data may be put in
-/// those registers, which
-///   makes the instruction illegal.
+/// - Where a part of a scatter's addresses is undefined, its data may be put
+///   in those registers, which makes the instruction illegal.
 /// - The size of a frame that holds vectors is described by the length of a
-/// register. Before GCC 14, the
-///   unwinder cannot read that, and an exception ends the program.
+///   register. Before GCC 14, the unwinder cannot read that, and an exception
+///   ends the program.
 
 #ifndef LANEWISE_TARGET_RISCV_FAULTS_H
 #define LANEWISE_TARGET_RISCV_FAULTS_H

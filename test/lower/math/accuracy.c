@@ -14,6 +14,13 @@
 #include <ripple.h>
 #include <string.h>
 
+// Its C library lacks these, and it has no other way to round.
+#ifdef __wasm__
+static float roundevenf(float X) { return rintf(X); }
+static double roundeven(double X) { return rint(X); }
+static long double roundevenl(long double X) { return rintl(X); }
+#endif
+
 // Emulating a long double takes long.
 #ifndef SAMPLES
 #ifdef __aarch64__
@@ -177,6 +184,11 @@ static void flush(const Function *F, double Bound) {
   run(F, 1, Again);
   for (int I = 0; I < Count; ++I) {
     long double Want = F->Want(Xs[I], Ys[I]);
+#ifdef __wasm__
+    // Its C library gives 0 for a large negative number.
+    if (strstr(F->Name, "acosh") && Xs[I] < 1)
+      Want = NAN;
+#endif
     if (!isCovered(F, Xs[I], bitsOf(Xs[I]) == 0) ||
         !isCovered(F, Ys[I], bitsOf(Ys[I]) == 0) ||
         !isCovered(F, (double)Want, bitsOf((double)Want) == 0 && Want == 0))

@@ -1,5 +1,5 @@
 // Tails of every length, and groups whose tests at run time fail.
-// RUN: %run-everywhere --levels=2 %s
+// RUN: %run-everywhere --targets=linux --levels=2 %s
 // RUN: %run-everywhere --levels=0 --targets=sse2,neon %s
 
 #include "check.h"

@@ -398,9 +398,16 @@ using Operations =
          ShufflePair<interleave>, ShufflePair<scramblePair>, Permute, Rotate<0>,
          Rotate<-5>, Compress, Expand, StackAndReshape, Reinterpret,
          NativeVector, Saturate<'+'>, Saturate<'-'>, Saturate<'<'>>;
+#if HAS_HALVES && !defined(__riscv)
+using Half = _Float16;
+using BFloat = __bf16;
+#else
+using Half = float;
+using BFloat = double;
+#endif
 using Elements = List<char, signed char, unsigned char, short, unsigned short,
                       int, unsigned, long, unsigned long, long long,
-                      unsigned long long, _Float16, __bf16, float, double>;
+                      unsigned long long, Half, BFloat, float, double>;
 using Shapes = List<Shape<3>, Shape<16>, Shape<42>, Shape<67>, Shape<16, 3>,
                     Shape<5, 4>, Shape<4, 3, 2>>;
 
