@@ -13,6 +13,8 @@ from rivals import Ratios, applications, report, work_directory
 from targets import BUILD, TARGETS, VARIANTS, Argument, Target
 from versions import KERNEL_FLAGS, SUITE
 
+LINKS: list[list[str]] = [[], ["-flto"]]
+
 Program = tuple[list[Argument], list[Argument]]
 LENGTHS = (256, 512)
 
@@ -49,9 +51,10 @@ def ratio(target: Target, program: Program, index: int, bits: int,
           *more: str) -> float:
     sources, flags = program
     kind = "streaming-" if target.name == "streaming" else ""
+    lengths: list[list[str]] = [[], [f"-msve-{kind}vector-bits={bits}"]]
     own, fixed = (
         count(at(target, bits), sources, [*flags, *more, *length])[index]
-        for length in ([], [f"-msve-{kind}vector-bits={bits}"]))
+        for length in lengths)
     return own.instructions / fixed.instructions
 
 
@@ -61,7 +64,7 @@ for name, target, program, index in programs():
     if re.fullmatch(options().only, name):
         print(f"  {name:16}" + "".join(
             f"{ratio(target, program, index, bits, *more):8.3f}"
-            for bits in LENGTHS for more in ([], ["-flto"])), flush=True)
+            for bits in LENGTHS for more in LINKS), flush=True)
 
 print("\nPlain code, likewise.")
 suite = applications()

@@ -45,7 +45,7 @@ def find_qemu(architecture: str = "aarch64",
     if not for_plugins:
         names.append(f"{BACKPORTS}/qemu-{architecture}")
     found = []
-    for path in filter(None, map(shutil.which, names)):
+    for path in filter(None, [shutil.which(name) for name in names]):
         banner = subprocess.check_output([path, "--version"], text=True)
         major, minor = re.findall(r"version (\d+)\.(\d+)", banner)[0]
         found.append(Qemu((int(major), int(minor)), path))

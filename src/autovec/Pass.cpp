@@ -98,8 +98,9 @@ Outcome vectorize(Function &F, FunctionAnalysisManager &AM,
   return Changed ? Outcome::Changed : Outcome::Unchanged;
 }
 
-/// Vectorizes the \p Versions of a function whose own outcome is \p Own, and
-/// erases those that are no better than it.
+/// Vectorizes the \p Versions of a function whose own outcome is \p Own. Unless
+/// that has vector loops, the first version with none goes, with all shorter
+/// ones.
 void keepGainful(LengthVersions &Versions, Outcome Own,
                  FunctionAnalysisManager &AM, const Options &Opts) {
   bool LongerGains = true;

@@ -34,8 +34,9 @@ static std::string describe(const ripple::Message &M, StringRef Label) {
 }
 
 PreservedAnalyses StandaloneRipplePass::run(Module &M,
-                                            ModuleAnalysisManager &AM) {
+                                            ModuleAnalysisManager &AM) const {
   ripple::Options Opts = Options::fromEnvironment().Ripple;
+  Opts.LengthVersions &= LengthVersions;
   Opts.Sink = [&](const ripple::Diagnostic &D) {
     std::string Text = describe(D.Main, "");
     for (const ripple::Message &Note : D.Notes)

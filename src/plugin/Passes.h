@@ -21,9 +21,11 @@ struct StripLocationsPass : llvm::PassInfoMixin<StripLocationsPass> {
 
 /// RipplePass where there is no front end to show its diagnostics.
 struct StandaloneRipplePass : llvm::PassInfoMixin<StandaloneRipplePass> {
-  static llvm::PreservedAnalyses run(llvm::Module &M,
-                                     llvm::ModuleAnalysisManager &AM);
+  llvm::PreservedAnalyses run(llvm::Module &M,
+                              llvm::ModuleAnalysisManager &AM) const;
   static bool isRequired() { return true; }
+
+  bool LengthVersions = true;
 };
 
 } // namespace lanewise::plugin

@@ -38,10 +38,13 @@ public:
   void atStart(ModulePassManager &Passes, OptimizationLevel Level) {
     InLinker = false;
     Passes.addPass(autovec::ReadClausesPass());
-    if (Opts.Ripple.Sink)
-      Passes.addPass(ripple::RipplePass(Opts.Ripple));
+    ripple::Options Ripple = Opts.Ripple;
+    Ripple.LengthVersions &= !Level.isOptimizingForSize();
+    if (Ripple.Sink)
+      Passes.addPass(ripple::RipplePass(Ripple));
     else
-      Passes.addPass(StandaloneRipplePass());
+      Passes.addPass(
+          StandaloneRipplePass{.LengthVersions = Ripple.LengthVersions});
     bool Vectorizes = vectorizesAt(Level, Opts) && Opts.Autovec.Loops;
     Passes.addPass(autovec::SimdBodiesPass{.Vectorizes = Vectorizes});
     if (Vectorizes)

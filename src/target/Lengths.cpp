@@ -7,8 +7,10 @@
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/InlineAsm.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/Regex.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
@@ -20,10 +22,23 @@ namespace {
 
 constexpr StringLiteral ChosenAttr = "lanewise-length-chosen";
 
+/// A copy would define a label of its assembly again, or put a frame between
+/// the two sides of a call that must have none.
+bool forbidsCopies(const Instruction &I) {
+  static const Regex Label("(^|[\n;])[ \t]*[A-Za-z_.][A-Za-z0-9_.]*:");
+  const auto *Call = dyn_cast<CallBase>(&I);
+  const auto *Assembly =
+      Call ? dyn_cast<InlineAsm>(Call->getCalledOperand()) : nullptr;
+  return Assembly ? Label.match(Assembly->getAsmString())
+                  : Call && Call->isMustTailCall();
+}
+
 bool canBeCopied(const Function &F) {
   // A table of labels would lead the copy into the original.
   return !F.isDeclaration() && !F.isVarArg() && !F.isPresplitCoroutine() &&
          !F.hasFnAttribute(Attribute::Naked) &&
+         !F.hasFnAttribute("interrupt") &&
+         none_of(instructions(F), forbidsCopies) &&
          none_of(F, std::mem_fn(&BasicBlock::hasAddressTaken));
 }
 
@@ -77,8 +92,16 @@ void handOn(IRBuilderBase &B, Function &Callee) {
 
 LengthVersions copyForLengths(Function &F) {
   const LengthRules *Rules = Architecture::of(F).lengthRules();
-  if (!Rules || F.hasOptSize() || F.hasFnAttribute(ChosenAttr) ||
-      isLengthVersion(F) || !canBeCopied(F))
+  if (!Rules || F.hasFnAttribute(ChosenAttr) || isLengthVersion(F) ||
+      !canBeCopied(F))
+    return {};
+  auto CallDependsOnLength = [&](const Instruction &I) {
+    const auto *Call = dyn_cast<CallBase>(&I);
+    return Call && !isa<IntrinsicInst>(Call) && !Call->isInlineAsm() &&
+           Rules->changesCalls(*Call->getFunctionType());
+  };
+  if (Rules->changesCalls(*F.getFunctionType()) ||
+      any_of(instructions(F), CallDependsOnLength))
     return {};
   return map_to_vector<3>(Rules->lengthsFor(F), [&](VectorLength Length) {
     ValueToValueMapTy Values;

@@ -4,8 +4,8 @@
 /// Our code is for registers of a known size. Where the flags leave the size
 /// open, a function keeps its code for the shortest, and chooses on entry:
 ///
-///     f:  if (length == 512) return f.512(...);
-///         if (length == 256) return f.256(...);
+///     f:  if (length == 512) return f.bits512(...);
+///         if (length == 256) return f.bits256(...);
 ///         the code for any length
 ///
 /// An ifunc would not do, since a thread may change its length at any time.
@@ -58,6 +58,10 @@ public:
                           const llvm::Function & /*Callee*/) const {
     return true;
   }
+  /// Whether the length decides where a call of this type has its values.
+  virtual bool changesCalls(const llvm::FunctionType & /*Signature*/) const {
+    return false;
+  }
   /// The attributes by which a function enters a mode for its own body.
   virtual llvm::ArrayRef<llvm::StringLiteral> modeAttributes() const {
     return {};
@@ -72,8 +76,7 @@ struct LengthVersion {
 using LengthVersions = llvm::SmallVector<LengthVersion, 3>;
 
 /// Copies of \p F that nothing calls yet. There are none if its length is
-/// given, or if it is optimized for size, has versions already or cannot be
-/// copied.
+/// given, or if it has versions already or cannot be copied.
 LengthVersions copyForLengths(llvm::Function &F);
 
 /// Has \p F hand its calls on to \p Versions.

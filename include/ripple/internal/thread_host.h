@@ -8,7 +8,8 @@
 #include "thread_basics.h"
 
 /// Gives a declaration the symbol of a function of the C library.
-#define __RIPPLE_THD_LIBC(name) __RIPPLE_THD_PREFIXED(__USER_LABEL_PREFIX__, name)
+#define __RIPPLE_THD_LIBC(name)                                                \
+  __RIPPLE_THD_PREFIXED(__USER_LABEL_PREFIX__, name)
 #define __RIPPLE_THD_PREFIXED(prefix, name) __RIPPLE_THD_LABEL(prefix, name)
 #define __RIPPLE_THD_LABEL(prefix, name) __asm__(#prefix name)
 
@@ -19,15 +20,16 @@ int __ripple_thd_process(void) __RIPPLE_THD_LIBC("getpid");
 struct __ripple_thd_signals {
   uint64_t words[16];
 };
-int __ripple_thd_mask(
-    int how, const struct __ripple_thd_signals *signals,
-    struct __ripple_thd_signals *old) __RIPPLE_THD_LIBC("pthread_sigmask");
+int __ripple_thd_mask(int how, const struct __ripple_thd_signals *signals,
+                      struct __ripple_thd_signals *old)
+    __RIPPLE_THD_LIBC("pthread_sigmask");
 
 #ifdef __APPLE__
 
 enum { __ripple_thd_add_to_mask = 1, __ripple_thd_set_mask = 3 };
 
-int __ripple_thd_ask(const char *name, void *value, size_t *bytes, void *change, size_t change_bytes) __RIPPLE_THD_LIBC("sysctlbyname");
+int __ripple_thd_ask(const char *name, void *value, size_t *bytes, void *change,
+                     size_t change_bytes) __RIPPLE_THD_LIBC("sysctlbyname");
 
 __RIPPLE_THD_FUNCTION unsigned __ripple_thd_cpus(void) {
   int count = 1;
@@ -36,7 +38,9 @@ __RIPPLE_THD_FUNCTION unsigned __ripple_thd_cpus(void) {
   return (unsigned)count;
 }
 
-__RIPPLE_THD_FUNCTION unsigned __ripple_thd_cpus_within_quota(void) { return __ripple_thd_cpus(); }
+__RIPPLE_THD_FUNCTION unsigned __ripple_thd_cpus_within_quota(void) {
+  return __ripple_thd_cpus();
+}
 
 #else
 
@@ -44,8 +48,8 @@ enum { __ripple_thd_add_to_mask = 0, __ripple_thd_set_mask = 2 };
 enum { __ripple_thd_line_size = 4096 };
 
 // <sched.h> declares this only under _GNU_SOURCE.
-int __ripple_thd_affinity(int process, size_t bytes,
-                          void *mask) __RIPPLE_THD_LIBC("sched_getaffinity");
+int __ripple_thd_affinity(int process, size_t bytes, void *mask)
+    __RIPPLE_THD_LIBC("sched_getaffinity");
 
 /// How many CPUs the calling thread may run on.
 __RIPPLE_THD_FUNCTION unsigned __ripple_thd_cpus(void) {

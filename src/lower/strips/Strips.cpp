@@ -7,6 +7,7 @@
 #include "lower/strips/StripPlan.h"
 #include "support/Marks.h"
 #include "support/Passes.h"
+#include "support/Remarks.h"
 #include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/IR/Dominators.h"
@@ -204,7 +205,8 @@ bool stripLoop(Loop &L, const Target &Machine, FunctionAnalysisManager &AM) {
   }
   Remarks.emit(
       OptimizationRemark("ripple", "Strips", L.getStartLoc(), L.getHeader())
-      << "this loop runs in " << ore::NV("Strips", Strips.size())
+      << versionLabel(*L.getHeader()->getParent()) << "this loop runs in "
+      << ore::NV("Strips", Strips.size())
       << " strips, so that its blocks fit the registers");
   replaceByStrips(L, Strips, Slots);
   return true;

@@ -34,6 +34,32 @@ SetVector<Function *> functionsReaching(Module &M,
   return Found;
 }
 
+bool setsLength(CallBase &Call) {
+  constexpr uint64_t SetSVELength = 50;
+  constexpr uint64_t SetSMELength = 63;
+  if (Call.getCalledOperand()->getName() != "prctl" || Call.arg_empty())
+    return false;
+  std::optional<uint64_t> Option = constantAt(Call, 0);
+  return !Option || Option == SetSVELength || Option == SetSMELength;
+}
+
+/// Whether the code of \p F itself would differ with the length, given the
+/// functions that reach `ripple_native_lanes`.
+bool readsNativeLanes(Function &F, const SetVector<Function *> &Readers) {
+  return Readers.contains(&F) && any_of(instructions(F), [](Instruction &I) {
+           return constructOf(&I).has_value();
+         });
+}
+
+/// The linker would take an inline function without versions for the same as
+/// another file's that has them.
+void keepFromLinker(Function &F) {
+  if (!F.hasLinkOnceODRLinkage() || F.hasAddressTaken())
+    return;
+  F.setComdat(nullptr);
+  F.setLinkage(GlobalValue::InternalLinkage);
+}
+
 } // namespace
 
 CodeForLengths::CodeForLengths(Module &M, const Candidates &Vectors,
@@ -41,9 +67,7 @@ CodeForLengths::CodeForLengths(Module &M, const Candidates &Vectors,
     : Analyses(Analyses) {
   if (!Architecture::of(M).lengthRules())
     return;
-  SetVector<Function *> Changing = functionsReaching(M, [](CallBase &Call) {
-    return Call.getCalledOperand()->getName() == "prctl";
-  });
+  SetVector<Function *> Changing = functionsReaching(M, setsLength);
   SetVector<Function *> MayChange = functionsReaching(M, [&](CallBase &Call) {
     const Function *Callee = Call.getCalledFunction();
     return (!Callee || Callee->isDeclaration() || Callee->isInterposable()) &&
@@ -55,9 +79,16 @@ CodeForLengths::CodeForLengths(Module &M, const Candidates &Vectors,
   Ripple.set_subtract(Changing);
   // A copy of a candidate would take the original for its own candidate.
   Ripple.set_subtract(Vectors.functions());
-  for (Function *F : Ripple)
+  SetVector<Function *> Readers = functionsReaching(M, [](CallBase &Call) {
+    return constructOf(&Call) == Construct::NativeBytes;
+  });
+  for (Function *F : Ripple) {
     if (LengthVersions Made = copyForLengths(*F); !Made.empty())
       Copies[F] = std::move(Made);
+    else if (readsNativeLanes(*F, Readers) &&
+             !Architecture::of(M).lengthRules()->lengthsFor(*F).empty())
+      Uncopied = F;
+  }
 
   for (const auto &[F, Own] : Copies)
     for (auto [Index, Version] : enumerate(Own))
@@ -96,6 +127,13 @@ const LengthVersions *CodeForLengths::copiesCalledAt(const Use &U) const {
 /// constant. The whole file then keeps to them, so that its functions agree.
 bool CodeForLengths::areSound(
     const MapVector<Function *, Diagnostics> &Results) const {
+  if (Uncopied) {
+    Uncopied->getContext().diagnose(
+        OptimizationRemarkMissed("ripple", "OneLength", Uncopied)
+        << "this file has no versions for longer vectors, since this function "
+           "uses 'ripple_native_lanes' and cannot be copied");
+    return false;
+  }
   for (const auto &[F, Own] : Copies)
     for (const LengthVersion &Version : Own) {
       Diagnostics Known = Results.lookup(F), Found = Results.lookup(Version.Fn);
@@ -122,13 +160,16 @@ void CodeForLengths::finish(MapVector<Function *, Diagnostics> &Results) {
            UsesCopies(cast<CallBase>(U.getUser())->getFunction());
   };
   SmallVector<Function *> Choosers;
-  if (areSound(Results))
-    for (Function *F :
-         make_filter_range(make_first_range(Copies), UsesCopies)) {
+  bool Sound = areSound(Results);
+  for (Function *F : make_first_range(Copies)) {
+    if (!Sound) {
+      keepFromLinker(*F);
+    } else if (UsesCopies(F)) {
       noteLengthIsChosen(*F);
       if (!F->hasLocalLinkage() || !all_of(F->uses(), IsChosenByCaller))
         Choosers.push_back(F);
     }
+  }
   for (Function *F : Choosers) {
     chooseOnEntry(*F, Copies[F]);
     Analyses.clear(*F, F->getName());

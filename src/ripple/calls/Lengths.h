@@ -36,6 +36,8 @@ private:
 
   llvm::FunctionAnalysisManager &Analyses;
   llvm::MapVector<llvm::Function *, LengthVersions> Copies;
+  /// One that would see other native lanes than the copies do, or null.
+  const llvm::Function *Uncopied = nullptr;
   /// Callers that take the choice on themselves, so that kernels can be
   /// inlined.
   llvm::SmallPtrSet<const llvm::Function *, 8> Wrappers;

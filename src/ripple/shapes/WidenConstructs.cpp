@@ -7,6 +7,7 @@
 #include "ripple/calls/CallEmitter.h"
 #include "ripple/prepare/Blocks.h"
 #include "ripple/shapes/DeepSums.h"
+#include "support/Remarks.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/IR/InstIterator.h"
@@ -364,10 +365,11 @@ void remarkVectorized(Function &F, const Shapes &Lanes, const Target &Machine) {
   for (auto &[Where, Whole] : Loops)
     Remarks.emit(
         OptimizationRemark("ripple", "Loop", DebugLoc(Where), &F.front())
-        << "vectorized this loop" << Describe(Whole));
+        << versionLabel(F) << "vectorized this loop" << Describe(Whole));
   if (NamesLanes)
     Remarks.emit(OptimizationRemark("ripple", "Function", &F)
-                 << "vectorized this function" << Describe(Largest));
+                 << versionLabel(F) << "vectorized this function"
+                 << Describe(Largest));
 }
 
 } // namespace

@@ -30,7 +30,8 @@ std::optional<LengthCheck> checkFor(const Function &F) {
 Function *defineStop(const LengthCheck &Check, Module &M) {
   IRBuilder<> B(M.getContext());
   auto *Signature = FunctionType::get(B.getVoidTy(), false);
-  auto *Stop = cast<Function>(M.getOrInsertFunction(Check.StopName, Signature).getCallee());
+  auto *Stop = cast<Function>(
+      M.getOrInsertFunction(Check.StopName, Signature).getCallee());
   if (!Stop->isDeclaration())
     return Stop;
   Stop->setLinkage(GlobalValue::InternalLinkage);
@@ -40,7 +41,8 @@ Function *defineStop(const LengthCheck &Check, Module &M) {
     Stop->addFnAttr(Kind);
   Stop->addFnAttr("target-features", Check.StopFeatures);
   B.SetInsertPoint(BasicBlock::Create(M.getContext(), "", Stop));
-  B.CreateCall(InlineAsm::get(Signature, Check.Stop, "", /*hasSideEffects=*/true));
+  B.CreateCall(
+      InlineAsm::get(Signature, Check.Stop, "", /*hasSideEffects=*/true));
   B.CreateUnreachable();
   return Stop;
 }
@@ -113,8 +115,12 @@ SmallVector<BasicBlock *> blocksBeforeVectors(Function &F,
 /// its function save the return address.
 void insertCheck(const LengthCheck &Check, BasicBlock::iterator Before) {
   IRBuilder<> B(Before->getParent(), Before);
-  auto *Signature = FunctionType::get(B.getIntPtrTy(Before->getDataLayout()), B.getPtrTy(), false);
-  CallInst *Call = B.CreateCall(InlineAsm::get(Signature, Check.Test, Check.Constraints, /*hasSideEffects=*/true), defineStop(Check, *Before->getModule()));
+  auto *Signature = FunctionType::get(B.getIntPtrTy(Before->getDataLayout()),
+                                      B.getPtrTy(), false);
+  CallInst *Call =
+      B.CreateCall(InlineAsm::get(Signature, Check.Test, Check.Constraints,
+                                  /*hasSideEffects=*/true),
+                   defineStop(Check, *Before->getModule()));
   Call->addFnAttr(Attribute::get(B.getContext(), CheckAttr));
   Call->setOnlyAccessesInaccessibleMemory();
   Call->setDoesNotThrow();

@@ -1,6 +1,6 @@
 /// \file
-/// Stops code that was built for one length of vector on a machine with another, where its results
-/// would be wrong. On SVE a check is
+/// Stops code that was built for one length of vector on a machine with
+/// another, where its results would be wrong. On SVE a check is
 ///
 ///     rdvl x8, #1;  cmp x8, #64;  b.eq .+8;  bl __lanewise_needs_sve_512
 ///
@@ -21,7 +21,6 @@ void insertCheck(const LengthCheck &Check, llvm::BasicBlock::iterator Before);
 /// Checks on entry to \p F, if its flags promise a length. The check goes along
 /// wherever \p F is inlined.
 void checkLengthOnEntry(llvm::Function &F);
-
 
 /// Has FinishLengthChecksPass check ahead of all the vector code of \p F. After
 /// inlining, the entry may be that of a caller which asks for the length first.

@@ -1,3 +1,4 @@
+#include "support/Marks.h"
 #include "target/riscv/Faults.h"
 #include "target/riscv/Lengths.h"
 #include "target/riscv/RISCV.h"
@@ -19,6 +20,14 @@ class RISCVArchitecture final : public Architecture {
 
   const LengthRules *lengthRules() const override {
     return &riscv::lengthRules();
+  }
+
+  std::string whyNotCallable(const Function &Caller,
+                             const Function &Callee) const override {
+    if (isLengthVersion(Caller) && !isLengthVersion(Callee) &&
+        lengthRules()->changesCalls(*Callee.getFunctionType()))
+      return "takes its vectors in the registers of another length";
+    return Architecture::whyNotCallable(Caller, Callee);
   }
 
   void addFinalPasses(ModulePassManager &Passes, Place At,

@@ -62,6 +62,10 @@ std::optional<VectorLength> promisedLength(const Function &F) {
   return Length;
 }
 
+bool holdsVector(const Type *Ty) {
+  return isa<FixedVectorType>(Ty) || any_of(Ty->subtypes(), holdsVector);
+}
+
 class RISCVLengths final : public LengthRules {
   std::optional<LengthCheck> checkFor(const Function &F) const override {
     std::optional<VectorLength> Length = promisedLength(F);
@@ -101,6 +105,18 @@ class RISCVLengths final : public LengthRules {
     Version.addFnAttr(Attribute::getWithVScaleRangeArgs(
         Version.getContext(), Length.Bits / BlockBits,
         LongestBits / BlockBits));
+    // LLVM turns pointer arguments into vectors only where the features agree.
+    Version.addFnAttr(
+        "target-features",
+        formatv("{0},+zvl{1}b",
+                Version.getFnAttribute("target-features").getValueAsString(),
+                Length.Bits)
+            .str());
+  }
+
+  /// A vector is passed in as many registers as it takes at the least length.
+  bool changesCalls(const FunctionType &Signature) const override {
+    return holdsVector(&Signature);
   }
 
   StringRef reader(const Function &) const override { return "csrr $0, vlenb"; }

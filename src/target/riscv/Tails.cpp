@@ -5,6 +5,7 @@
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/MustExecute.h"
 #include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
@@ -84,6 +85,9 @@ PreservedAnalyses ShortenTailsPass::run(Function &F,
     return PreservedAnalyses::all();
   auto &SE = AM.getResult<ScalarEvolutionAnalysis>(F);
   auto &Loops = AM.getResult<LoopAnalysis>(F);
+  // Values that are carried round are looked for in loops only.
+  if (mayContainIrreducibleControl(F, &Loops))
+    return PreservedAnalyses::all();
   // Equal counts may have been computed apart.
   MapVector<const SCEV *, SmallVector<VPIntrinsic *>> Stores, Loads;
   for (Instruction &I : instructions(F))

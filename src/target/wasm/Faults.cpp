@@ -67,7 +67,7 @@ bool isMistakenChoice(const Instruction &I, bool IsRelaxed) {
   if (!match(&I, m_Select(m_CombineOr(Compares, m_Freeze(Compares)), m_Value(),
                           m_Value())) ||
       !match(&I, m_c_Select(m_Specific(X), m_Specific(Y))) ||
-      I.getType()->getScalarType()->is16bitFPTy())
+      !is_contained({32U, 64U}, I.getType()->getScalarSizeInBits()))
     return false;
   bool MindsZeros = !I.hasNoSignedZeros();
   return IsRelaxed ? MindsZeros || !I.hasNoNaNs()

@@ -41,7 +41,7 @@ __arm_locally_streaming SUM(unowned, float, 4, Sum += A[Y] * B[X])
 // CHECK: not summed in ZA: the function has another use for ZA
 OWNER SUM(shared, float, 4, Sum += A[Y] * B[X], share())
 
-    // CHECK: not summed in ZA: shape 9x9 does not fit 4 tiles of 4x4, at -msve-streaming-vector-bits=128
+    // CHECK: not summed in ZA: shape 9x9 does not fit 4 tiles of 4x4, at a streaming length of 128 bits
     OWNER SUM(large, float, 9, Sum += A[Y] * B[X])
 
     // CHECK: not summed in ZA: double needs +sme-f64f64

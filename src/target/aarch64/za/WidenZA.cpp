@@ -75,7 +75,7 @@ std::optional<Tiles> ZAWidener::choosePlace(const Accumulator &Sum) {
     Reason = Tiles::place(Whole, Element, Machine, 0)
                  ? "other sums have taken the tiles"
                  : formatv("shape {0} does not fit {1} tiles of {2}x{2}, at "
-                           "-msve-streaming-vector-bits={3}",
+                           "a streaming length of {3} bits",
                            Whole.str(), Element->getScalarSizeInBits() / 8,
                            Machine.lanesOf(Element), Machine.registerBits())
                        .str();
