@@ -44,6 +44,7 @@ SetVector<Instruction *> onlyFeeding(ArrayRef<VPIntrinsic *> Stores) {
   };
   for (VPIntrinsic *Store : Stores)
     Add(Store->getMemoryDataParam());
+  // NOLINTNEXTLINE(modernize-loop-convert): it grows on the way.
   for (size_t Next = 0; Next < Found.size(); ++Next)
     for_each(Found[Next]->operand_values(), Add);
   SmallVector<Instruction *> Doubtful(Found.getArrayRef());
