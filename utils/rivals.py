@@ -149,7 +149,7 @@ class Suite:
 
     def count_builds(self, builds: list[Build],
                      target: Target) -> dict[str, float]:
-        """The first's instructions over the second's, where their code differs.
+        """The first's instructions over the second's, if their code differs.
 
         The program itself fails here if results differ.
         """

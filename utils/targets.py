@@ -165,7 +165,8 @@ def _riscv(name: str, extensions: str, *lengths: int) -> Target:
     # Lanes that an instruction may leave as it likes are spoilt.
     cpus = (f"rv64,v=true,vext_spec=v1.0,vlen={bits},rvv_ta_all_1s=true,"
             "rvv_ma_all_1s=true"
-            + ",zfh=true,zvfh=true" * ("zfh" in extensions) for bits in lengths)
+            + ",zfh=true,zvfh=true" * ("zfh" in extensions)
+            for bits in lengths)
     return Target(name, ("--target=riscv64-linux-gnu",
                          f"-march=rv64gcv{extensions}"),
                   cpus=tuple(cpus), architecture="riscv64")

@@ -8,6 +8,7 @@
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
 
@@ -22,7 +23,7 @@ void defineLanes(SmallVector<Use *> Operands) {
     Use &U = *Operands.pop_back_val();
     if (!isa<FixedVectorType>(U->getType()))
       continue;
-    if (isa<UndefValue>(U))
+    if (PatternMatch::match(U.get(), PatternMatch::m_Undef()))
       U = Constant::getNullValue(U->getType());
     else if (auto *Known = dyn_cast<ConstantVector>(U))
       U = Constant::replaceUndefsWith(
