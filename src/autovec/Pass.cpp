@@ -31,8 +31,6 @@ bool isOffLimits(const Function &F, const Target &Machine) {
   return F.hasOptSize() || F.hasFnAttribute(Attribute::NoImplicitFloat) ||
          F.hasFnAttribute(Attribute::StrictFP) || !mayReadGaps(F) ||
          !Machine.vectorizesPlainCode() || Machine.registerBits() < 128 ||
-         (F.getDataLayout().getPointerSizeInBits() != 64 &&
-          !F.getParent()->getTargetTriple().isWasm()) ||
          F.getDataLayout().isBigEndian();
 }
 

@@ -176,7 +176,7 @@ void OperationLowering::remark(const Access &Where, bool IsLoad,
       *Stride % Size == 0)
     Remarks.detail(I, "Strided",
                    What + " has a stride of " + Twine(*Stride / Size) +
-                       ", so its lanes are shuffled");
+                       ", so its lanes are rearranged");
   if (Form.Guard)
     Remarks.detail(
         I, "Guarded",

@@ -93,7 +93,7 @@ void handOn(IRBuilderBase &B, Function &Callee) {
 LengthVersions copyForLengths(Function &F) {
   const LengthRules *Rules = Architecture::of(F).lengthRules();
   if (!Rules || F.hasFnAttribute(ChosenAttr) || isLengthVersion(F) ||
-      !canBeCopied(F))
+      Rules->lengthsFor(F).empty() || !canBeCopied(F))
     return {};
   auto CallDependsOnLength = [&](const Instruction &I) {
     const auto *Call = dyn_cast<CallBase>(&I);

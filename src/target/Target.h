@@ -105,8 +105,11 @@ public:
   }
   /// Keeps the back end from splitting registers of this size in \p F.
   virtual void reserveRegisters(llvm::Function & /*F*/) const {}
-  /// False in a mode that is only for code which its author has vectorized.
-  virtual bool vectorizesPlainCode() const { return true; }
+  /// False in a mode that is only for code which its author has vectorized, and
+  /// with short pointers unless the port has been tested with them.
+  virtual bool vectorizesPlainCode() const {
+    return DL.getPointerSizeInBits() == 64;
+  }
 
   // Masks.
 
@@ -135,6 +138,9 @@ public:
   /// Whether an access takes the count of its lanes, and so needs no mask to
   /// stop short.
   virtual bool accessesByCount() const { return false; }
+  /// Whether the memory ahead of any object can be read, as far as a register
+  /// reaches. If so, it can rotate a register.
+  virtual bool readsAheadOfObjects() const { return false; }
   /// What a masked load gives its inactive lanes for nothing.
   virtual llvm::Constant *idleLanes(llvm::Type *Vector) const {
     return llvm::Constant::getNullValue(Vector);

@@ -7,6 +7,11 @@
 // RUN: %{build} -include ripple_sme_veclib.h %t.o -static -o %t && %{runs}
 // RUN: %{build} %t.o -static -o %t && %{runs} 512 1024 2048 --needs=512+
 
+// Nor does it add to the sums of an owner further out.
+// RUN: %{build} -DCALLEE -DOUTER -c -o %t.o
+// RUN: %{build} -DOUTER -include ripple_sme_veclib.h %t.o -static -o %t && %{runs}
+// RUN: %{build} -DOUTER %t.o -static -o %t && %{runs} 512 1024 2048 --needs=512+
+
 float addSquares(const float *Values) __arm_streaming __arm_inout("za");
 
 #ifdef CALLEE
@@ -20,7 +25,21 @@ float addSquares(const float *Values) __arm_streaming __arm_inout("za") {
   return ripple_reduceadd(1, getAccumHorizSlice_f32(Tile, 31));
 }
 
+#ifdef OUTER
+int runInner(void);
+
+__arm_new("za") int main(void) {
+  float Ones[32] = {[0 ... 31] = 1};
+  addSquares(Ones);
+  return runInner() || addSquares(Ones) != 64;
+}
+#endif
+
 #else
+
+#ifdef OUTER
+#define main runInner
+#endif
 
 __arm_new("za") __arm_locally_streaming static float twice(
     const float *Values) {

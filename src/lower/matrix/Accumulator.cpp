@@ -23,7 +23,8 @@ constexpr unsigned ExcessRow = Side;
 static_assert(StoredAccumulator::Bytes == (Side + 1) * RowBytes);
 constexpr Align StateAlign = Align::Constant<64>();
 
-/// A variable that starts as zeros in each thread, and that all files share.
+} // namespace
+
 Value *threadLocal(IRBuilderBase &B, Module &M, StringRef Name, Type *Ty,
                    Align Aligned) {
   return B.CreateThreadLocalAddress(M.getOrInsertGlobal(Name, Ty, [&] {
@@ -37,8 +38,6 @@ Value *threadLocal(IRBuilderBase &B, Module &M, StringRef Name, Type *Ty,
     return Variable;
   }));
 }
-
-} // namespace
 
 bool isAccumulator(const Value *Object) {
   return isa<GlobalVariable>(Object) && Object->getName() == Symbol;

@@ -13,7 +13,13 @@ namespace lanewise::lower {
 /// Whether \p Object is that memory. Nothing else has its address.
 bool isAccumulator(const llvm::Value *Object);
 
-/// That memory as a whole.
+/// The address of a variable that starts as zeros in each thread, and that all
+/// files share.
+llvm::Value *threadLocal(llvm::IRBuilderBase &B, llvm::Module &M,
+                         llvm::StringRef Name, llvm::Type *Ty,
+                         llvm::Align Aligned);
+
+/// The accumulator's memory as a whole.
 struct StoredAccumulator {
   static constexpr unsigned Bytes = 33 * 32 * 4;
   static constexpr llvm::StringLiteral OwnersSymbol =

@@ -1,6 +1,7 @@
 #include "lower/matrix/Owners.h"
 
 #include "lower/matrix/Accumulator.h"
+#include "support/Callers.h"
 #include "support/Jumps.h"
 #include "support/Locals.h"
 #include "llvm/ADT/SetVector.h"
@@ -123,11 +124,7 @@ SetVector<Function *> functionsWithSums(Module &M,
       for (User *U : Global.users())
         if (auto *Address = dyn_cast<Instruction>(U))
           Found.insert(Address->getFunction());
-  for (size_t Done = Owners.size(); Done != Found.size(); ++Done)
-    for (Use &U : Found[Done]->uses())
-      if (auto *Call = dyn_cast<CallBase>(U.getUser());
-          Call && Call->isCallee(&U))
-        Found.insert(Call->getFunction());
+  addCallers(Found, Owners.size());
   return Found;
 }
 

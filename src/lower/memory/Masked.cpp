@@ -1,6 +1,8 @@
 #include "lower/memory/Masked.h"
 
 #include "support/Hoist.h"
+#include "support/Opaque.h"
+#include "support/Sanitizers.h"
 #include "support/Vectors.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -53,8 +55,9 @@ bool needsExpanding(const IntrinsicInst &Call, const Target &Machine) {
 /// branches.
 class Batch {
 public:
-  explicit Batch(ArrayRef<IntrinsicInst *> Calls)
-      : Calls(Calls), First(*Calls.front()), B(&First), Ty(dataTypeOf(First)),
+  Batch(ArrayRef<IntrinsicInst *> Calls, const Target &Machine)
+      : Calls(Calls), Machine(Machine), First(*Calls.front()), B(&First),
+        Ty(dataTypeOf(First)),
         Size(First.getDataLayout().getTypeStoreSize(Ty->getElementType())),
         Bytes(Size * Ty->getNumElements()) {}
 
@@ -70,9 +73,11 @@ private:
   Values ifPiece(unsigned Piece, ArrayRef<Value *> Else,
                  function_ref<Value *(unsigned, Value *)> Then);
   Values loadPrefix();
+  Values loadUpToEnd();
   void storePrefix();
 
   ArrayRef<IntrinsicInst *> Calls;
+  const Target &Machine;
   IntrinsicInst &First;
   IRBuilder<> B;
   FixedVectorType *Ty;
@@ -149,6 +154,24 @@ Batch::Values Batch::loadPrefix() {
   return Loaded;
 }
 
+Batch::Values Batch::loadUpToEnd() {
+  Type *Index = B.getIntPtrTy(First.getDataLayout());
+  Value *Ahead = B.CreateTrunc(B.CreateSub(B.getInt64(Bytes), Length), Index);
+  Value *Bits = B.CreateShl(B.CreateZExtOrTrunc(Ahead, B.getInt32Ty()), 3);
+  Value *IsEmpty = B.CreateIsNull(Length);
+  return map_to_vector<4>(Calls, [&](IntrinsicInst *Call) {
+    // With no lane active, the address may be anything.
+    Value *Start = B.CreateSelect(
+        IsEmpty, ConstantInt::get(Index, 0),
+        B.CreateSub(B.CreatePtrToInt(addressOf(*Call), Index), Ahead));
+    // The optimizer must not see that the load leaves its object.
+    Value *Whole = B.CreateAlignedLoad(
+        FixedVectorType::get(B.getInt8Ty(), Bytes),
+        B.CreateIntToPtr(opaqueCopy(B, Start), B.getPtrTy()), Align(1));
+    return B.CreateBitCast(Machine.rotate(B, Whole, Bits), Ty);
+  });
+}
+
 /// From the first piece to the last, each leaving the rest at the front.
 void Batch::storePrefix() {
   // An idle lane may be poison, and shares a word with active ones.
@@ -194,6 +217,10 @@ void Batch::expand() {
       Partial.push_back(B.Insert(Call->clone()));
   else if (Stored)
     storePrefix();
+  else if (Machine.readsAheadOfObjects() &&
+           8 * Bytes == Machine.registerBits() &&
+           !checksAccesses(*First.getFunction()))
+    Partial = loadUpToEnd();
   else
     Partial = loadPrefix();
 
@@ -280,7 +307,7 @@ bool expandMaskedAccesses(Function &F, const Target &Machine) {
       Open = Batches.size();
   }
   for (ArrayRef<IntrinsicInst *> Calls : Batches)
-    Batch(Calls).expand();
+    Batch(Calls, Machine).expand();
   return !Batches.empty();
 }
 

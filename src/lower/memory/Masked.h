@@ -5,6 +5,7 @@
 /// So a full register is one plain access, and the first n lanes are an access
 /// for each bit that is set in n: 13 bytes are 8, then 4, then 1. Those
 /// branches would be in the way of every pass, so they are written out last.
+/// Where no read can fault, a load takes the register that ends at lane n.
 
 #ifndef LANEWISE_LOWER_MEMORY_MASKED_H
 #define LANEWISE_LOWER_MEMORY_MASKED_H

@@ -2,6 +2,7 @@
 
 #include "ripple/Constructs.h"
 #include "ripple/calls/Candidates.h"
+#include "support/Callers.h"
 #include "target/Architecture.h"
 
 #include "llvm/ADT/SetVector.h"
@@ -17,23 +18,6 @@ namespace {
 /// In instructions, before any optimizer has run.
 constexpr unsigned MaxWrapperSize = 400;
 
-/// The functions from which direct calls lead to a call that \p Is.
-SetVector<Function *> functionsReaching(Module &M,
-                                        function_ref<bool(CallBase &)> Is) {
-  SetVector<Function *> Found;
-  for (Function &F : M)
-    if (any_of(instructions(F), [&](Instruction &I) {
-          return isa<CallBase>(I) && Is(cast<CallBase>(I));
-        }))
-      Found.insert(&F);
-  for (size_t Next = 0; Next < Found.size(); ++Next)
-    for (Use &U : Found[Next]->uses())
-      if (auto *Call = dyn_cast<CallBase>(U.getUser());
-          Call && Call->isCallee(&U))
-        Found.insert(Call->getFunction());
-  return Found;
-}
-
 bool setsLength(CallBase &Call) {
   constexpr uint64_t SetSVELength = 50;
   constexpr uint64_t SetSMELength = 63;
@@ -42,6 +26,35 @@ bool setsLength(CallBase &Call) {
   std::optional<uint64_t> Option = constantAt(Call, 0);
   return !Option || Option == SetSVELength || Option == SetSMELength;
 }
+
+/// The functions from which direct calls lead to each kind of call.
+struct Reach {
+  Reach(Module &M, FunctionAnalysisManager &Analyses) {
+    for (Function &F : M)
+      for (Instruction &I : instructions(F))
+        if (auto *Call = dyn_cast<CallBase>(&I))
+          note(*Call, Analyses.getResult<TargetLibraryAnalysis>(F));
+    for (auto *Found : {&Changing, &MayChange, &Ripple, &Readers})
+      addCallers(*Found);
+  }
+
+  void note(CallBase &Call, const TargetLibraryInfo &Library) {
+    Function *F = Call.getFunction();
+    const Function *Callee = Call.getCalledFunction();
+    if (setsLength(Call))
+      Changing.insert(F);
+    if ((!Callee || Callee->isDeclaration() || Callee->isInterposable()) &&
+        mayChangeLength(Call, Library))
+      MayChange.insert(F);
+    std::optional<Construct> Used = constructOf(&Call);
+    if (Used)
+      Ripple.insert(F);
+    if (Used == Construct::NativeBytes)
+      Readers.insert(F);
+  }
+
+  SetVector<Function *> Changing, MayChange, Ripple, Readers;
+};
 
 /// Whether the code of \p F itself would differ with the length, given the
 /// functions that reach `ripple_native_lanes`.
@@ -65,28 +78,17 @@ void keepFromLinker(Function &F) {
 CodeForLengths::CodeForLengths(Module &M, const Candidates &Vectors,
                                FunctionAnalysisManager &Analyses)
     : Analyses(Analyses) {
-  if (!Architecture::of(M).lengthRules())
+  const LengthRules *Rules = Architecture::of(M).lengthRules();
+  if (!Rules)
     return;
-  SetVector<Function *> Changing = functionsReaching(M, setsLength);
-  SetVector<Function *> MayChange = functionsReaching(M, [&](CallBase &Call) {
-    const Function *Callee = Call.getCalledFunction();
-    return (!Callee || Callee->isDeclaration() || Callee->isInterposable()) &&
-           mayChangeLength(Call, Analyses.getResult<TargetLibraryAnalysis>(
-                                     *Call.getFunction()));
-  });
-  SetVector<Function *> Ripple = functionsReaching(
-      M, [](CallBase &Call) { return constructOf(&Call).has_value(); });
+  auto [Changing, MayChange, Ripple, Readers] = Reach(M, Analyses);
   Ripple.set_subtract(Changing);
   // A copy of a candidate would take the original for its own candidate.
   Ripple.set_subtract(Vectors.functions());
-  SetVector<Function *> Readers = functionsReaching(M, [](CallBase &Call) {
-    return constructOf(&Call) == Construct::NativeBytes;
-  });
   for (Function *F : Ripple) {
     if (LengthVersions Made = copyForLengths(*F); !Made.empty())
       Copies[F] = std::move(Made);
-    else if (readsNativeLanes(*F, Readers) &&
-             !Architecture::of(M).lengthRules()->lengthsFor(*F).empty())
+    else if (readsNativeLanes(*F, Readers) && !Rules->lengthsFor(*F).empty())
       Uncopied = F;
   }
 
@@ -140,7 +142,14 @@ bool CodeForLengths::areSound(
       if (Known.hasErrors() ||
           (!Found.hasErrors() && Found.all().size() <= Known.all().size()))
         continue;
-      const Message &Why = Found.all().front().Main;
+      auto IsNew = [&](const auto &Said) {
+        return none_of(Known.all(), [&](const auto &Old) {
+          return Old.Main.Text == Said.Main.Text;
+        });
+      };
+      auto Cause = find_if(Found.all(), IsNew);
+      const Message &Why =
+          (Cause == Found.all().end() ? Found.all().front() : *Cause).Main;
       F->getContext().diagnose(
           OptimizationRemarkMissed("ripple", "OneLength", Why.Where,
                                    &F->front())

@@ -32,7 +32,9 @@ class AArch64Target final : public Target {
 public:
   AArch64Target(const llvm::Function &F, const llvm::TargetTransformInfo &TTI);
 
-  bool vectorizesPlainCode() const override { return !MayStream; }
+  bool vectorizesPlainCode() const override {
+    return Target::vectorizesPlainCode() && !MayStream;
+  }
 
   bool hasPrefixMasks() const override { return SVE; }
   bool keepsMasksApart() const override { return SVE; }

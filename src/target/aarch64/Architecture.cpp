@@ -2,6 +2,7 @@
 
 #include "target/aarch64/Lengths.h"
 #include "target/aarch64/faults/Faults.h"
+#include "target/aarch64/faults/OddLengths.h"
 #include "target/aarch64/faults/StreamingFrames.h"
 #include "target/aarch64/faults/Tripwire.h"
 #include "target/aarch64/faults/TupleCopies.h"
@@ -126,13 +127,16 @@ class AArch64Architecture final : public Architecture {
                  OptimizationLevel Level) const override {
     Architecture::addPasses(Passes, At, Level);
     if (At == Place::Simplified)
-      Passes.addPass(DeepProductsPass());
-    else if (Level.getSpeedupLevel() >= 2)
+      return Passes.addPass(DeepProductsPass());
+    if (Level.getSpeedupLevel() >= 2)
       Passes.addPass(UnrollPass());
+    if (Level != OptimizationLevel::O0)
+      Passes.addPass(AllowOddLengthsPass());
   }
 
   void addFinalPasses(ModulePassManager &Passes, Place At,
                       OptimizationLevel Level) const override {
+    Passes.addPass(createModuleToFunctionPassAdaptor(FinishOddLengthsPass()));
     if (At == Place::BeforeBackEnd)
       Passes.addPass(StreamingFramesPass());
     if (At != Place::BeforeLink)

@@ -1,3 +1,4 @@
+#include "target/wasm/Counters.h"
 #include "target/wasm/Faults.h"
 #include "target/wasm/WebAssembly.h"
 
@@ -18,6 +19,8 @@ class WebAssemblyArchitecture final : public Architecture {
   void addFinalPasses(ModulePassManager &Passes, Place At,
                       OptimizationLevel Level) const override {
     Architecture::addFinalPasses(Passes, At, Level);
+    if (At == Place::BeforeBackEnd && Level != OptimizationLevel::O0)
+      Passes.addPass(createModuleToFunctionPassAdaptor(NarrowCountersPass()));
     Passes.addPass(
         AvoidFaultsPass{.Unoptimized = Level == OptimizationLevel::O0});
   }

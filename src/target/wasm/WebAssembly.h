@@ -19,8 +19,12 @@ public:
   /// The code names as many as it likes, but an engine for x86 has these.
   unsigned registers() const override { return 16; }
 
+  bool vectorizesPlainCode() const override { return true; }
+
   bool extractsMaskBits() const override { return true; }
 
+  /// The memory is one range with no holes, and nothing lies at its start.
+  bool readsAheadOfObjects() const override { return true; }
   bool broadcastsFromMemory() const override { return true; }
 
   Value *permute(Builder &B, Value *Source, Value *Indices) const override;
