@@ -13,7 +13,7 @@
 // RUN: %{same}
 // REDEFINE: %{flags} = %{avx512} -O2 -g
 // RUN: %{same}
-// REDEFINE: %{flags} = %{sve} -O3
+// REDEFINE: %{flags} = --target=aarch64-linux-gnu -mcpu=neoverse-v2 -O3
 // RUN: %{same}
 
 void opaque(int);

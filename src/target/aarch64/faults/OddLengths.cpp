@@ -1,5 +1,6 @@
 #include "target/aarch64/faults/OddLengths.h"
 
+#include "support/Marks.h"
 #include "support/Opaque.h"
 #include "target/aarch64/AArch64.h"
 
@@ -42,6 +43,12 @@ void guardRemainder(Instruction &Remainder) {
   Merged->addIncoming(&Remainder, Odd->getParent());
 }
 
+bool isScalable(const Instruction &I) {
+  return any_of(I.operand_values(), [](const Value *Operand) {
+    return Operand->getType()->isScalableTy();
+  });
+}
+
 } // namespace
 
 PreservedAnalyses AllowOddLengthsPass::run(Function &F,
@@ -73,16 +80,15 @@ PreservedAnalyses FinishOddLengthsPass::run(Function &F,
             AM.getResult<ScalarEvolutionAnalysis>(F).getSCEV(I.getOperand(1)),
             IsaPred<SCEVVScale>))
       Remainders.push_back(&I);
-  if (Remainders.empty())
-    return PreservedAnalyses::all();
-  for (Instruction *Remainder : Remainders) {
+  if (!isVectorized(F) && any_of(instructions(F), isScalable))
     F.getContext().diagnose(
-        OptimizationRemark("supervectorize", "Safeguard", Remainder)
-        << "made LLVM's vector loop right at SVE lengths that are no power of "
-           "two");
+        OptimizationRemark("supervectorize", "Safeguard", &F)
+        << "kept LLVM's vector code in this function right at SVE lengths that "
+           "are no power of two");
+  for (Instruction *Remainder : Remainders)
     guardRemainder(*Remainder);
-  }
-  return PreservedAnalyses::none();
+  return Remainders.empty() ? PreservedAnalyses::all()
+                            : PreservedAnalyses::none();
 }
 
 } // namespace lanewise::aarch64
