@@ -1,4 +1,5 @@
 add_subdirectory(support)
+add_subdirectory(report)
 add_subdirectory(pssa)
 add_subdirectory(analysis)
 add_subdirectory(roundtrip)

@@ -1,2 +1,3 @@
+add_subdirectory(bisect)
 add_subdirectory(driver)
 add_subdirectory(explain)

@@ -1,1 +1,1 @@
-lanewise_add_layer(analysis pssa support)
+lanewise_add_layer(analysis pssa report)

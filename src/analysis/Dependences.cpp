@@ -86,6 +86,7 @@ public:
 
 private:
   std::optional<Refusal> relateAll();
+  void noteConflict(const Access &A, const Access &B);
   /// \p A is \p B, or comes before it. Returns false if nothing can part them.
   bool relate(const Access &A, const Access &B);
   bool isPrivate(const Access &A) const;
@@ -115,6 +116,7 @@ private:
   BatchAAResults Aliases;
   Dependences &Found;
   SmallVector<bool> GroupMerges;
+  SmallDenseSet<std::pair<const SCEV *, const SCEV *>> InConflict;
   /// Whether an access depends on one further down, a few iterations before.
   bool Reorders = false;
 };
@@ -397,20 +399,34 @@ bool DependenceFinder::relate(const Access &A, const Access &B) {
   return true;
 }
 
+void DependenceFinder::noteConflict(const Access &A, const Access &B) {
+  Found.Conflicts.insert_range(std::array{A.Inst, B.Inst});
+  auto [Low, High] = std::minmax(A.Object, B.Object);
+  if (!InConflict.insert({Low, High}).second)
+    return;
+  bool IsSure = A.Object == B.Object && A.Is == Access::Kind::Exact &&
+                B.Is == Access::Kind::Exact && A.Form.Stride == B.Form.Stride &&
+                sweepTogether(A, B);
+  Found.Obstacles.push_back(
+      {.Why = IsSure ? Reason::SameArray : Reason::MayOverlap,
+       .At = B.Inst,
+       .Other = A.Inst});
+}
+
 std::optional<Refusal> DependenceFinder::relateAll() {
+  InConflict.clear();
   for (auto [Index, A] : enumerate(Where.Accesses))
     for (const Access &B : drop_begin(Where.Accesses, Index)) {
       if ((A.writes() || B.writes()) && !relate(A, B)) {
-        if (!Found.Obstacle)
-          Found.Obstacle = {
-              .Why = Reason::MayOverlap, .At = B.Inst, .Other = A.Inst};
-        if (!canTakeTurns(A) || !canTakeTurns(B))
-          return Found.Obstacle;
-        Found.Conflicts.insert_range(std::array{A.Inst, B.Inst});
+        noteConflict(A, B);
+        if (!Known.FindsAll && (!canTakeTurns(A) || !canTakeTurns(B)))
+          return Found.Obstacles.front();
       }
-      if (Found.Checks.size() > MaxChecks)
-        return Found.Obstacle.value_or(
+      if (Found.Checks.size() > MaxChecks) {
+        Found.Obstacles.push_back(
             beyond(MaxChecks, Reason::ManyChecks, B.Inst));
+        return Found.Obstacles.front();
+      }
     }
   mergeRows();
   return std::nullopt;

@@ -58,10 +58,10 @@ struct Dependences {
   llvm::SmallVector<Ordering, 0> Orderings;
   llvm::SmallVector<AccessGroup, 0> Groups;
   llvm::SmallVector<OverlapCheck, 0> Checks;
-  /// The accesses that nothing can part, and the first two such. They have to
-  /// be made in one lane after another.
+  /// The accesses that nothing can part, and a pair of them for each two
+  /// objects. They have to be made in one lane after another.
   llvm::SetVector<llvm::Instruction *> Conflicts;
-  std::optional<Refusal> Obstacle;
+  llvm::SmallVector<Refusal, 0> Obstacles;
 
   bool has(OverlapCheck::Kind Kind) const {
     return any_of(Checks,
@@ -77,6 +77,8 @@ struct Exemptions {
   bool ScopesHold;
   const Privates &Own;
   const Promise &Promised;
+  /// Whether to go on looking for obstacles after one that is fatal.
+  bool FindsAll = false;
 };
 
 std::optional<Refusal> findDependences(const llvm::Loop &L,

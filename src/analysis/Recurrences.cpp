@@ -497,10 +497,10 @@ Recurrences findRecurrences(const Loop &L, bool RunsThrough,
       continue;
     const auto *At =
         find_if(R.Chain, [](Instruction *Link) { return !isa<PHINode>(Link); });
-    if (!Found.Obstacle)
-      Found.Obstacle = {.Why = R.Is == Kind::Ordered ? Reason::OrderedReals
-                                                     : Reason::Recurrence,
-                        .At = At == R.Chain.end() ? R.Current : *At};
+    Found.Obstacles.push_back({.Why = R.Is == Kind::Ordered
+                                          ? Reason::OrderedReals
+                                          : Reason::Recurrence,
+                               .At = At == R.Chain.end() ? R.Current : *At});
     R.Is = Kind::Serial;
   }
   findSumsOfSums(Found.Carried, L, With);

@@ -102,8 +102,8 @@ struct Recurrences {
   /// Stores to one address, made in every iteration and never read back. Only
   /// the last matters.
   llvm::SmallPtrSet<const llvm::Instruction *, 2> Overwritten;
-  /// Why the first that is Serial is so.
-  std::optional<Refusal> Obstacle;
+  /// Why those that are Serial are so.
+  llvm::SmallVector<Refusal, 0> Obstacles;
 };
 
 /// \p RunsThrough tells that the loop is left only at its latch.

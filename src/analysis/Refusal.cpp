@@ -1,5 +1,7 @@
 #include "analysis/Refusal.h"
 
+#include "report/Journal.h"
+#include "support/Names.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
@@ -21,10 +23,14 @@ constexpr Wording Wordings[] = {
 #include "analysis/Refusals.def"
 };
 
-/// "line 7", or "line 84 of stdio.h" if it was inlined from another file. Empty
-/// if it is not known.
+/// "line 7", or "line 84 of list.h" if it was inlined from another file. Empty
+/// if it is not known. A system header gives way to the line that uses it.
 std::string lineOf(const Instruction *I) {
   const DILocation *At = I ? I->getDebugLoc().get() : nullptr;
+  const report::Journal *Notes =
+      At ? report::Journal::of(*I->getFunction()) : nullptr;
+  if (Notes)
+    At = Notes->Source.outsideSystemHeaders(At);
   if (!At || At->getLine() == 0)
     return "";
   std::string Text = "line " + std::to_string(At->getLine());
@@ -33,36 +39,49 @@ std::string lineOf(const Instruction *I) {
   return Text;
 }
 
-/// As in "the load on line 7".
+/// As in "the load of 'a[i]'" or "the call of 'f'".
+std::string nameOf(const Instruction &I) {
+  if (const auto *Call = dyn_cast<CallBase>(&I)) {
+    if (Call->isInlineAsm())
+      return "the assembly";
+    const Function *Callee = Call->getCalledFunction();
+    if (!Callee)
+      return "the call through a pointer";
+    StringRef Symbol = Callee->getName();
+    if (Callee->isTargetIntrinsic())
+      return "the call of an intrinsic";
+    Symbol.consume_front("llvm.");
+    return "the call of '" + functionName(Symbol) + "'";
+  }
+  const report::Journal *Notes = report::Journal::of(*I.getFunction());
+  if (StringRef Operand = Notes ? Notes->Source.operandOf(I) : "";
+      !Operand.empty())
+    return formatv(
+        isa<LoadInst>(I) ? "the load of '{0}'" : "the store to '{0}'", Operand);
+  return formatv("the {0}", isa<ReturnInst>(I) ? "return" : I.getOpcodeName());
+}
+
+/// As in "the load of 'a[i]' on line 7".
 std::string describe(const Instruction *I) {
   if (!I)
     return "";
-  std::string Text = "the ";
-  Text += isa<CallBase>(I)     ? "call"
-          : isa<ReturnInst>(I) ? "return"
-                               : I->getOpcodeName();
   std::string Line = lineOf(I);
-  return Line.empty() ? Text : Text + " on " + Line;
+  return Line.empty() ? nameOf(*I) : nameOf(*I) + " on " + Line;
 }
 
 } // namespace
 
-void Refusal::addTo(DiagnosticInfoOptimizationBase &Remark) const {
-  using Argument = DiagnosticInfoOptimizationBase::Argument;
-  const auto &[Name, Text, Remedy] = Wordings[static_cast<size_t>(Why)];
-  if (std::string Line = lineOf(At); !Line.empty() && !Text.contains("{0}"))
-    Remark.insert(Line + ": ");
-  Remark.insert(Argument(
-      "Obstacle", formatv(/*Validate=*/false, Text.str().c_str(), describe(At),
-                          describe(Other), std::llround(Figures[0]),
-                          std::llround(Figures[1]), std::llround(Figures[2]))
-                      .str()));
-  if (!Remedy.empty()) {
-    Remark.insert("; ");
-    Remark.insert(Argument("Remedy", Remedy));
-  }
-  Remark.insert(DiagnosticInfoOptimizationBase::setExtraArgs());
-  Remark.insert(Argument("Reason", Name));
+report::Obstacle Refusal::inWords() const {
+  const auto &[Name, Pattern, Remedy] = Wordings[static_cast<size_t>(Why)];
+  // Rounded up, a gain that is too small could read as enough.
+  constexpr double Hundredths = 100;
+  std::string Text = formatv(
+      /*Validate=*/false, Pattern.str().c_str(), describe(At), describe(Other),
+      std::llround(Figures[0]),
+      std::floor(Hundredths * Figures[0]) / Hundredths, Figures[1]);
+  if (std::string Line = lineOf(At); !Line.empty() && !Pattern.contains("{0}"))
+    Text = Line + ": " + Text;
+  return {.Reason = Name, .Text = Text, .Remedy = Remedy};
 }
 
 } // namespace lanewise

@@ -4,8 +4,8 @@
 #ifndef LANEWISE_ANALYSIS_REFUSAL_H
 #define LANEWISE_ANALYSIS_REFUSAL_H
 
+#include "report/Obstacle.h"
 #include "llvm/Analysis/LoopInfo.h"
-#include "llvm/IR/DiagnosticInfo.h"
 
 namespace lanewise {
 
@@ -15,9 +15,10 @@ enum class Reason : uint8_t {
 };
 
 struct Refusal {
-  /// Adds the text and the remedy to \p Remark. A saved record has them, and
-  /// the name of the reason, under keys of their own.
-  void addTo(llvm::DiagnosticInfoOptimizationBase &Remark) const;
+  report::Obstacle inWords() const;
+  void addTo(llvm::DiagnosticInfoOptimizationBase &Remark) const {
+    report::addObstacles(Remark, inWords());
+  }
 
   /// Whether the loop could be vectorized, but would not gain.
   bool isOfCost() const {
@@ -29,13 +30,19 @@ struct Refusal {
   const llvm::Instruction *At = nullptr;
   /// The one that it conflicts with, if any.
   const llvm::Instruction *Other = nullptr;
-  std::array<double, 3> Figures = {};
+  std::array<double, 2> Figures = {};
 };
 
 /// A refusal for going past a \p Limit.
 inline Refusal beyond(unsigned Limit, Reason Why,
                       const llvm::Instruction *At = nullptr) {
   return {.Why = Why, .At = At, .Figures = {static_cast<double>(Limit)}};
+}
+
+/// A refusal of vector code that would be \p Gain times as fast in the mean.
+inline Refusal gainsTooLittle(Reason Why, double Gain, double Needed) {
+  return Gain < Needed ? Refusal{.Why = Why, .Figures = {Gain, Needed}}
+                       : Refusal{Reason::NoGainOnSome};
 }
 
 } // namespace lanewise

@@ -9,10 +9,14 @@
 #include "autovec/straight/Pack.h"
 #include "block/transforms/Transforms.h"
 #include "lower/Pass.h"
+#include "report/Journal.h"
+#include "support/CrashNote.h"
 #include "support/Marks.h"
 #include "support/Passes.h"
 #include "support/Sanitizers.h"
 #include "target/Architecture.h"
+#include "llvm/Analysis/OptimizationRemarkEmitter.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Transforms/Scalar/LICM.h"
 #include "llvm/Transforms/Scalar/LoopPassManager.h"
 #include "llvm/Transforms/Scalar/LoopRotation.h"
@@ -27,11 +31,36 @@ namespace {
 /// On a version that the pass has vectorized ahead of its turn.
 constexpr StringLiteral DoneAttr = "lanewise.done";
 
-bool isOffLimits(const Function &F, const Target &Machine) {
-  return F.hasOptSize() || F.hasFnAttribute(Attribute::NoImplicitFloat) ||
-         F.hasFnAttribute(Attribute::StrictFP) || !mayReadGaps(F) ||
-         !Machine.vectorizesPlainCode() || Machine.registerBits() < 128 ||
-         F.getDataLayout().isBigEndian();
+std::optional<Reason> whyOffLimits(const Function &F, const Target &Machine,
+                                   const Options &Opts) {
+  if (Opts.Selected.skips(F))
+    return Reason::Off;
+  if (F.hasOptSize())
+    return Reason::ForSize;
+  if (F.hasFnAttribute(Attribute::StrictFP))
+    return Reason::StrictReals;
+  if (!mayReadGaps(F))
+    return Reason::Sanitizer;
+  if (F.hasFnAttribute(Attribute::NoImplicitFloat) ||
+      !Machine.vectorizesPlainCode() || Machine.registerBits() < 128 ||
+      F.getDataLayout().isBigEndian())
+    return Reason::Machine;
+  return std::nullopt;
+}
+
+void noteOffLimits(const Function &F, Reason Why) {
+  if (report::Journal *Notes = report::Journal::of(F))
+    (*Notes)[F].OffLimits = Refusal{Why}.inWords();
+}
+
+void priceLoops(Function &F, FunctionAnalysisManager &AM, const Target &Machine,
+                const Options &Opts) {
+  report::Journal *Notes = report::Journal::of(F);
+  if (!Notes || Opts.PricedLine == 0)
+    return;
+  for (Loop *L : AM.getResult<LoopAnalysis>(F).getLoopsInPreorder())
+    if (L->getStartLoc() && L->getStartLoc().getLine() == Opts.PricedLine)
+      Notes->entryFor(*L)->Cycles = bestTimeOf(*L, AM, Machine, Opts);
 }
 
 bool vectorizeLoops(Function &F, FunctionAnalysisManager &AM,
@@ -65,9 +94,10 @@ Outcome vectorize(Function &F, FunctionAnalysisManager &AM,
       Finish({});
     return Packed;
   };
+  priceLoops(F, AM, *Machine, Opts);
   bool Changed = false;
   if (Opts.Statements && !Opts.OnlyDeferred) {
-    Changed = packBits(F, AM, *Machine);
+    Changed = packBits(F, AM, *Machine, Opts);
     if (Changed)
       Finish({});
     Changed |= straight::packStraightCode(F, AM, *Machine, Opts);
@@ -117,6 +147,42 @@ void keepGainful(LengthVersions &Versions, Outcome Own,
 
 } // namespace
 
+std::string describeGain(double Gain) {
+  constexpr double Noticeable = 1.05;
+  return Gain < Noticeable ? ""
+                           : formatv("; predicted gain {0:f1}x", Gain).str();
+}
+
+void notePacked(const Function &F, const DebugLoc &Where) {
+  if (report::Journal *Notes = report::Journal::of(F))
+    if (report::LoopCopy *Around = Notes->loopAt(F, Where))
+      Around->IsPacked = true;
+}
+
+void noteNotPacked(const Function &F, const DebugLoc &Where, StringRef Subject,
+                   const Refusal &Why) {
+  report::Journal *Notes = Where ? report::Journal::of(F) : nullptr;
+  if (report::LoopCopy *Around = Notes ? Notes->loopAt(F, Where) : nullptr)
+    Around->NotPacked = Why.inWords();
+  if (Subject.empty() || isLengthVersion(F))
+    return;
+  if (Notes) {
+    (*Notes)[F].Statements.push_back(
+        {.Where = Where, .Subject = Subject.str(), .Why = Why.inWords()});
+    return;
+  }
+  OptimizationRemarkEmitter(&F, /*BFI=*/nullptr).emit([&] {
+    OptimizationRemarkMissed Remark(PassName, "NotPacked", Where, &F.front());
+    Why.addTo(Remark << Subject);
+    return Remark;
+  });
+}
+
+PreservedAnalyses NoteOffPass::run(Function &F, FunctionAnalysisManager &) {
+  noteOffLimits(F, Reason::Off);
+  return PreservedAnalyses::all();
+}
+
 void finishVectorCode(Function &F, FunctionAnalysisManager &AM,
                       const Target &Machine, Reporter Remarks,
                       block::StageWatcher Stages) {
@@ -141,8 +207,14 @@ PreservedAnalyses SuperVectorizePass::run(Function &F,
     F.removeFnAttr(DoneAttr);
     return PreservedAnalyses::all();
   }
-  if (isOffLimits(F, *Target::of(F, AM, Target::Width::Preferred)))
+  if (std::optional<Reason> Why =
+          whyOffLimits(F, *Target::of(F, AM, Target::Width::Preferred), Opts)) {
+    noteOffLimits(F, *Why);
     return PreservedAnalyses::all();
+  }
+  CrashNote Note(F, CrashNote::In::Automatic);
+  if (Opts.CrashesForTest)
+    abort();
   LengthVersions Versions;
   if (Opts.Loops && Opts.LengthVersions)
     Versions = copyIfWorthLengths(F, AM);

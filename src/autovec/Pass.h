@@ -7,6 +7,8 @@
 #ifndef LANEWISE_AUTOVEC_PASS_H
 #define LANEWISE_AUTOVEC_PASS_H
 
+#include "analysis/Refusal.h"
+#include "autovec/Selection.h"
 #include "block/Stages.h"
 #include "support/Remarks.h"
 #include "target/Target.h"
@@ -28,7 +30,30 @@ struct Options {
   bool OnlyDeferred = false;
   /// For tests: vectorize whatever is legal.
   bool IgnoreCosts = false;
+  /// For the test of what a crash prints.
+  bool CrashesForTest = false;
+  /// For `lanewise-explain`: the loops that start on this line get an estimate.
+  unsigned PricedLine = 0;
+  Selection Selected;
   block::StageWatcher Stages;
+};
+
+/// What ends a remark on code that is to be \p Gain times as fast.
+std::string describeGain(double Gain);
+
+/// Tells the loop around \p Where, if any, that \p F has been packed there.
+void notePacked(const llvm::Function &F, const llvm::DebugLoc &Where);
+
+/// Likewise \p Why it has not. Unless \p Subject is empty, a remark says so
+/// too.
+void noteNotPacked(const llvm::Function &F, const llvm::DebugLoc &Where,
+                   llvm::StringRef Subject, const Refusal &Why);
+
+/// Says why no loop is vectorized, where this pass does not run.
+struct NoteOffPass : llvm::PassInfoMixin<NoteOffPass> {
+  static llvm::PreservedAnalyses run(llvm::Function &F,
+                                     llvm::FunctionAnalysisManager &AM);
+  static bool isRequired() { return true; }
 };
 
 /// Takes the block IR of \p F to registers.

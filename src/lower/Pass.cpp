@@ -8,6 +8,7 @@
 #include "lower/math/Math.h"
 #include "lower/memory/Masked.h"
 #include "lower/strips/Strips.h"
+#include "support/CrashNote.h"
 #include "support/Marks.h"
 #include "support/Passes.h"
 #include "target/Architecture.h"
@@ -52,6 +53,7 @@ void finishBlocks(Function &F, FunctionAnalysisManager &AM,
 PreservedAnalyses LowerPass::run(Function &F, FunctionAnalysisManager &AM) {
   if (!isVectorized(F) && !block::hasOps(F))
     return PreservedAnalyses::all();
+  CrashNote Note(F, CrashNote::In::Ripple);
   block::releaseLoops(AM.getResult<LoopAnalysis>(F));
   markVectorized(F);
   Architecture::of(F).noteVectorCode(F, Origin::Lowered);

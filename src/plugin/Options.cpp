@@ -44,6 +44,14 @@ bool Options::apply(StringRef Arg) {
     Ripple.Stages.Print = Autovec.Stages.Print = true;
   else if (Arg == "supervectorize" || Arg == "no-supervectorize")
     SuperVectorize = Arg == "supervectorize";
+  else if (Arg.consume_front("no-supervectorize="))
+    Autovec.Selected.Skipped.push_back(Arg.str());
+  else if (Arg == "record-loops")
+    RecordLoops = true;
+  else if (Arg.consume_front("focus="))
+    return !Arg.getAsInteger(10, Autovec.PricedLine);
+  else if (Arg == "crash")
+    Autovec.CrashesForTest = true;
   else if (Arg == "length-versions" || Arg == "no-length-versions")
     Ripple.LengthVersions = Autovec.LengthVersions = Arg == "length-versions";
   else if (Arg == "supervectorize-always")

@@ -5,6 +5,7 @@
 #define LANEWISE_PLUGIN_OPTIONS_H
 
 #include "autovec/Pass.h"
+#include "report/SourceText.h"
 #include "ripple/Ripple.h"
 
 #include <memory>
@@ -32,6 +33,11 @@ struct Options {
 
   bool SuperVectorize = true;
   autovec::Options Autovec;
+
+  /// For `lanewise-explain`: whether to make a record of each loop.
+  bool RecordLoops = false;
+  /// Empty if there is no front end.
+  std::function<report::SourceText()> ReadSource;
 
   bool PSSARoundTrip = false;
   bool EmitPSSA = false;

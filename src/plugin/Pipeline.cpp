@@ -12,6 +12,8 @@
 #include "block/transforms/ShortLoops.h"
 #include "lower/Pass.h"
 #include "plugin/Passes.h"
+#include "report/Journal.h"
+#include "report/Pass.h"
 #include "roundtrip/Passes.h"
 #include "support/Marks.h"
 #include "target/Architecture.h"
@@ -37,6 +39,7 @@ public:
   /// two stores or folding a lane's index would change shapes.
   void atStart(ModulePassManager &Passes, OptimizationLevel Level) {
     InLinker = false;
+    Passes.addPass(report::OpenJournalPass{.ReadSource = Opts.ReadSource});
     Passes.addPass(autovec::ReadClausesPass());
     ripple::Options Ripple = Opts.Ripple;
     Ripple.LengthVersions &= !Level.isOptimizingForSize();
@@ -50,7 +53,8 @@ public:
     if (Vectorizes)
       Passes.addPass(
           createModuleToFunctionPassAdaptor(autovec::MinMaxElementPass()));
-    if (Opts.StripLocations && !Opts.EmitPSSA)
+    if (Opts.StripLocations && !Opts.EmitPSSA &&
+        !Opts.Autovec.Selected.isBisecting())
       Passes.addPass(StripLocationsPass{.UnlessNeeded = true});
   }
 
@@ -71,6 +75,8 @@ public:
   /// Ripple's block IR is transformed, and lowered to registers.
   void beforeOptimizing(ModulePassManager &Passes, OptimizationLevel Level,
                         ThinOrFullLTOPhase Phase) {
+    if (Opts.Autovec.PricedLine != 0)
+      Passes.addPass(report::FocusPass{.Line = Opts.Autovec.PricedLine});
     if (!InLinker)
       Passes.addPass(createModuleToFunctionPassAdaptor(lower::LowerPass(
           Level == OptimizationLevel::O0
@@ -90,12 +96,19 @@ public:
   /// Plain code becomes block IR, and goes the same way. LLVM's own vectorizers
   /// come next, and take what is left.
   void beforeVectorizers(FunctionPassManager &Passes, OptimizationLevel Level) {
+    if (Opts.RecordLoops)
+      Passes.addPass(report::CountWorkPass());
     addVectorizer(Passes, Level, InLinker ? Options::forLinker() : Opts);
     Passes.addPass(
         ArchitecturePasses{.At = Place::BeforeVectorizers, .Level = Level});
     if (Level != OptimizationLevel::O0)
       Passes.addPass(
           autovec::LoopVectorizerFaultsPass{.Pass = autovec::PassName});
+  }
+
+  /// Only now is it known what has become of a loop.
+  void afterVectorizers(FunctionPassManager &Passes, OptimizationLevel) {
+    Passes.addPass(report::GiveVerdictsPass{.Records = Opts.RecordLoops});
   }
 
   /// The target has the last word before the back end.
@@ -128,6 +141,9 @@ private:
 
   static void addVectorizer(FunctionPassManager &Passes,
                             OptimizationLevel Level, const Options &Opts) {
+    if (!vectorizesAt(Level, Opts) ||
+        !(Opts.Autovec.Loops || Opts.Autovec.Statements))
+      Passes.addPass(autovec::NoteOffPass());
     if (!vectorizesAt(Level, Opts))
       return;
     // Marks the calls that -fveclib covers, as LLVM is about to.
@@ -140,8 +156,10 @@ private:
                   ThinOrFullLTOPhase Phase) const {
     FunctionPassManager OnFunctions;
     // That pipeline ends before the place of the vectorizers.
-    if (Phase == ThinOrFullLTOPhase::ThinLTOPreLink)
+    if (Phase == ThinOrFullLTOPhase::ThinLTOPreLink) {
       addVectorizer(OnFunctions, Level, Opts);
+      OnFunctions.addPass(report::GiveVerdictsPass{.BeforeLink = true});
+    }
     if (vectorizesAt(Level, Opts) && Opts.Autovec.Loops)
       OnFunctions.addPass(autovec::DeferLoopsPass());
     if (Phase == ThinOrFullLTOPhase::ThinLTOPreLink &&
@@ -172,6 +190,7 @@ void extendPipelines(PassBuilder &Builder, const Options &Opts) {
   Builder.registerScalarOptimizerLateEPCallback(At(&Pipeline::onceSimplified));
   Builder.registerOptimizerEarlyEPCallback(At(&Pipeline::beforeOptimizing));
   Builder.registerVectorizerStartEPCallback(At(&Pipeline::beforeVectorizers));
+  Builder.registerVectorizerEndEPCallback(At(&Pipeline::afterVectorizers));
   Builder.registerOptimizerLastEPCallback(At(&Pipeline::atEnd));
   Builder.registerFullLinkTimeOptimizationLastEPCallback(
       At(&Pipeline::afterLink));

@@ -8,6 +8,7 @@
 #include "plugin/ClangDiagnostics.h"
 #include "plugin/OpenMPDirectives.h"
 #include "plugin/Pipeline.h"
+#include "plugin/ReadSource.h"
 #include "plugin/SimdClauses.h"
 #include "clang/AST/ASTConsumer.h"
 #include "clang/Frontend/CompilerInstance.h"
@@ -51,12 +52,15 @@ static void setUp(CompilerInstance &CI, Options Opts) {
   Opts.Ripple.Sink = sinkInto(CI.getDiagnostics());
   Opts.Ripple.RegroupsSums =
       CI.getLangOpts().getDefaultFPContractMode() != LangOptions::FPM_Off;
+  Opts.ReadSource = [&CI] { return readSource(CI); };
   Opts.OpenOutput = [&CI] { return CI.createDefaultOutputFile(false); };
 
   CodeGenOptions &CodeGen = CI.getCodeGenOpts();
   Opts.StripLocations = trackLocations(CodeGen);
   Opts.EmitsIR = llvm::is_contained({frontend::EmitBC, frontend::EmitLLVM},
                                     CI.getFrontendOpts().ProgramAction);
+  // Remarks quote the source.
+  CodeGen.ClearASTBeforeBackend = false;
   FrontEndExtendsPipelines = true;
   Opts.Autovec.Loops &= CodeGen.VectorizeLoop;
   Opts.Autovec.Statements &= CodeGen.VectorizeLoop && CodeGen.VectorizeSLP;

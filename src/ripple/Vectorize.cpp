@@ -24,6 +24,7 @@
 #include "ripple/prepare/Unwinding.h"
 #include "ripple/shapes/ReducedUpdates.h"
 #include "ripple/shapes/WidenConstructs.h"
+#include "support/CrashNote.h"
 #include "support/Marks.h"
 #include "target/Architecture.h"
 
@@ -169,6 +170,7 @@ Outcome Attempt::run(function_ref<void(const Inferred &)> Inspect) {
 
 bool Vectorizer::run(Function &F, Diagnostics &Diags,
                      function_ref<void(const Inferred &)> Inspect) const {
+  CrashNote Note(F, CrashNote::In::Ripple);
   const Function *Source = Context.Functions.bodyOf(F);
   CallChoices Choices;
   Outcome Result = Source ? Outcome::Retry : Outcome::Failed;

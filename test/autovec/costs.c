@@ -2,7 +2,8 @@
 // Each kernel that is left was slower than Clang's on some of them.
 
 // DEFINE: %{remarks} = %cc -O3 -c %s -o %t.o -fno-caret-diagnostics \
-// DEFINE:   -Rpass=supervectorize -Rpass-missed=supervectorize
+// DEFINE:   -Rpass=supervectorize -Rpass-missed=supervectorize \
+// DEFINE:   -Rpass-analysis=supervectorize
 // RUN: %{remarks} -march=znver3 2>&1 | FileCheck %s --check-prefixes=CHECK,SLOW
 // RUN: %{remarks} %{avx2} 2>&1 | FileCheck %s --check-prefixes=CHECK,SLOW
 // RUN: %{remarks} -march=haswell 2>&1 | FileCheck %s --check-prefixes=CHECK,QUICK
@@ -19,7 +20,7 @@
 // ZEN-NOT:   maskmov
 // ZEN:       retq
 void everyOther(float *restrict A, const float *restrict B) {
-  // SLOW: :[[@LINE+2]]:{{.*}} loop not vectorized
+  // SLOW: :[[@LINE+2]]:{{.*}} LLVM's vectorizer took this loop
   // QUICK: :[[@LINE+1]]:{{.*}} vectorized loop
   for (int I = 1; I < 32000; I += 2)
     A[I] = A[I - 1] + B[I];
@@ -71,7 +72,7 @@ float largest(const float *X, int N) {
 // Once LLVM has unrolled this, only the last copy of its body is left.
 uint8_t lastCounter(uint64_t Last, uint64_t Other) {
   uint8_t Kept = 0;
-  // CHECK: :[[@LINE+1]]:{{.*}} loop not vectorized: {{.*}} cycles in all
+  // CHECK: :[[@LINE+1]]:{{.*}} loop not vectorized: {{.*}} would not pay
   for (uint64_t I = 0; I <= Last; ++I, ++Other)
     if (Other != 0)
       Kept = I;

@@ -23,7 +23,7 @@ struct Node {
 };
 
 void carriedThroughMemory(float *A, const float *restrict B, int N) {
-  // expected-remark@+1 {{the load on line 28 depends on the store on line 28 in an earlier iteration}}
+  // expected-remark@+1 {{the load of 'A[I - 1]' on line 28 depends on the store to 'A[I]' on line 28 in an earlier iteration}}
   for (int I = 2; I < N; ++I)
     A[I] = A[I - 2] * A[I - 1] + B[I];
 }
@@ -37,13 +37,13 @@ unsigned carriedInARegister(const unsigned char *Text, int N) {
 }
 
 void calls(const int *A, int N) {
-  // expected-remark@+1 {{this call may have side effects}}
+  // expected-remark@+1 {{the call of 'opaque' on line 42 may have side effects}}
   for (int I = 0; I < N; ++I)
     opaque(A[I]);
 }
 
 void device(volatile int *Port, const int *A, int N) {
-  // expected-remark@+1 {{this access is volatile or atomic}}
+  // expected-remark@+1 {{the store to 'Port[I]' on line 48 is volatile or atomic}}
   for (int I = 0; I < N; ++I)
     Port[I] = A[I];
 }
@@ -57,14 +57,14 @@ int length(const struct Node *List) {
 }
 
 void easyForLLVM(float *restrict A, const float *B, int N) {
-  // expected-remark@+1 {{LLVM's own vectorizer does as well}}
+  // LLVM takes this one, so nothing is said against it.
   for (int I = 0; I < N; ++I)
     A[I] += B[I];
 }
 
 void slowerAsVectors(long *restrict A, const long *B, int N) {
   long Total = 0;
-  // expected-remark-re@+1 {{would take about {{[0-9]+}} cycles in all, against}}
+  // expected-remark-re@+1 {{would not pay: its predicted gain is {{[0-9.]+}}x, and 1.25x is needed}}
   for (int I = 0; I < N; ++I) {
     Total += B[B[I]];
     A[B[I]] = Total / B[I];

@@ -2,7 +2,7 @@
 
 // RUN: %run-everywhere %s --levels=2 --targets=x86,neon
 // RUN: %cc -O2 %{avx2} -S %s -o - | FileCheck %s
-// RUN: %cc -O2 %{avx2} -c %s -o %t.o -Rpass=supervectorize -Rpass-missed=supervectorize \
+// RUN: %cc -O2 %{avx2} -c %s -o %t.o -Rpass=supervectorize -Rpass-analysis=supervectorize \
 // RUN:   -fno-caret-diagnostics 2>&1 | FileCheck %s --check-prefix=SAID
 
 #include "check.h"

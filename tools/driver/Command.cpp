@@ -22,7 +22,8 @@ bool Command::takeOwnFlag(StringRef Flag) {
   } else if (is_contained({"-fpssa-roundtrip", "-fsupervectorize",
                            "-fno-supervectorize", "-flength-versions",
                            "-fno-length-versions"},
-                          Flag)) {
+                          Flag) ||
+             Flag.starts_with("-fno-supervectorize=")) {
     ForPlugin.push_back(Flag.drop_front(2).str());
   } else if (is_contained({"-Wripple", "-Wno-ripple", "-Werror=ripple",
                            "-Wno-error=ripple"},

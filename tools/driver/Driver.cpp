@@ -22,6 +22,7 @@ static constexpr StringLiteral Help =
 and all of Clang's, which follow.
 
   -fno-supervectorize          Turn off automatic vectorization (on at -O2, -O3)
+  -fno-supervectorize=FUNCTION Turn it off for one function
   -fno-length-versions         Make no versions for longer SVE or RISC-V vectors
   -Rpass=NAME                  Say what was vectorized; NAME is ripple or supervectorize
   -Rpass-missed=NAME           Say what is slow or stayed scalar, and why

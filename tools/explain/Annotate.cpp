@@ -1,9 +1,10 @@
 #include "explain/Annotate.h"
+#include "explain/Project.h"
+#include "support/Sort.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Demangle/Demangle.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Unicode.h"
@@ -40,9 +41,7 @@ static unsigned indentAt(StringRef Bytes, unsigned Column) {
 }
 
 static std::string describe(const Functions &Callers) {
-  char *Name = itaniumDemangle(Callers.front(), /*ParseParams=*/false);
-  std::string Text = formatv(" (in '{0}'", Name ? Name : Callers.front());
-  free(Name);
+  std::string Text = formatv(" (in '{0}'", functionName(Callers.front()));
   if (Callers.size() > 1)
     Text += formatv(" and {0} more", Callers.size() - 1);
   return Text + ")";
@@ -62,23 +61,26 @@ static void annotateLine(Line &Shown, StringRef Bytes,
     bool HasMargin = !F->Margin[0].empty();
     if (HasMargin && Shown.Margin[0].empty())
       Shown.Margin = F->Margin;
-    All.insert(F->Function);
+    // The versions for other lengths say so themselves.
+    StringRef Function = originalSymbol(F->Function);
+    if (!Function.empty() && F->Pass != "ripple")
+      All.insert(Function);
     if (!F->Text.empty() && (!HasMargin || F->Margin != Shown.Margin))
       Notes.try_emplace({F->Column, F->Pass, F->Text}, F)
-          .first->second.In.insert(F->Function);
+          .first->second.In.insert(Function);
   }
   for (const auto &[F, In] : make_second_range(Notes))
     Shown.Notes.push_back(
         {.Is = F->Is,
          .Indent = indentAt(Bytes, F->Column),
-         .Text =
-             printable(F->Text + (In.size() < All.size() ? describe(In) : "")),
-         .Pass = F->Pass.empty() ? "loop-vectorize" : F->Pass});
-  // Backwards by pass is the order in which the vectorizers run.
-  sort(Shown.Notes, [](const Note &A, const Note &B) {
-    return std::tie(A.Indent, A.Is, B.Pass, A.Text) <
-           std::tie(B.Indent, B.Is, A.Pass, B.Text);
-  });
+         .Text = printable(F->Text + (In.size() < All.size() &&
+                                              F->Pass != "ripple" &&
+                                              !F->Function.empty()
+                                          ? describe(In)
+                                          : "")),
+         .Pass = F->Pass});
+  sortBy(Shown.Notes,
+         [](const Note &Own) { return std::pair(Own.Indent, Own.Is); });
 }
 
 Listing annotate(MemoryBufferRef Source, ArrayRef<Finding> Found) {
@@ -99,7 +101,9 @@ Listing annotate(MemoryBufferRef Source, ArrayRef<Finding> Found) {
 
   Listing Result;
   Result.Name = printable(Source.getBufferIdentifier());
-  append_range(Result.Elsewhere, map_range(Elsewhere, printable));
+  append_range(Result.Elsewhere, map_range(Elsewhere, [](StringRef Path) {
+                 return printable(shorten(Path));
+               }));
   for (auto [Index, Bytes] : enumerate(Lines))
     annotateLine(Result.Lines.emplace_back(Index + 1, show(Bytes)), Bytes,
                  ByLine[Index]);

@@ -54,6 +54,8 @@ struct Listing {
   std::vector<Line> Lines;
   /// The other files in which something was vectorized.
   std::vector<std::string> Elsewhere;
+  /// Whether it is one of a project's pages.
+  bool HasIndex = false;
 };
 
 /// \p Bytes with spaces for tabs, and with `<U+001B>` or `<E9>` for whatever is

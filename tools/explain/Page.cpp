@@ -5,19 +5,23 @@
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Base64.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/SHA256.h"
 
 using namespace llvm;
 
 namespace lanewise::explain {
 
-constexpr StringLiteral Head = R"(<!DOCTYPE html>
+constexpr const char *Head = R"(<!DOCTYPE html>
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy"
-      content="default-src 'none'; style-src 'unsafe-inline'">
-<style>
+      content="default-src 'none'; style-src 'unsafe-inline'{0}">
+)";
+
+constexpr StringLiteral Style = R"(<style>
 :root { color-scheme: light dark; --dim: light-dark(#5b6470, #9aa4b1);
         --rule: light-dark(#d5dae1, #3a414b); }
 body { margin: 0; font: 15px/1.5 system-ui, sans-serif; }
@@ -54,7 +58,14 @@ body:has(#detail:not(:checked)) .note.detail { display: none; }
 </style>
 )";
 
-static std::string escape(StringRef Text) {
+void printHead(raw_ostream &OS, StringRef Script) {
+  std::string Hash = encodeBase64(SHA256::hash(arrayRefFromStringRef(Script)));
+  OS << formatv(Head,
+                Script.empty() ? "" : "; script-src 'sha256-" + Hash + "'")
+     << Style;
+}
+
+std::string escape(StringRef Text) {
   std::string Escaped;
   raw_string_ostream OS(Escaped);
   printHTMLEscaped(Text, OS);
@@ -76,6 +87,8 @@ static void printHeader(raw_ostream &OS, const Listing &Source) {
         OS << formatv(R"( <a href="#L{0}">{0}</a>)", L.Number);
     OS << "</p>\n";
   }
+  if (Source.HasIndex)
+    OS << R"(<p><a href="index.html">All the loops</a></p>)" << '\n';
   for (StringRef Other : Source.Elsewhere)
     OS << formatv("<p>More was vectorized in <code>--source={0}</code></p>\n",
                   escape(Other));
@@ -96,7 +109,7 @@ static void printLine(raw_ostream &OS, const Line &L) {
 }
 
 void printPage(raw_ostream &OS, const Listing &Source) {
-  OS << Head;
+  printHead(OS);
   printHeader(OS, Source);
   OS << "<table>\n<thead><tr><th>line";
   for (StringRef Title : MarginTitles)

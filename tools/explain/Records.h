@@ -1,48 +1,46 @@
 /// \file
-/// Reads LLVM's optimization records, and keeps those that a programmer needs.
-///
-/// Three vectorizers look at a loop in turn, and the later ones also see the
-/// vector code and the scalar remainder that an earlier one left. Their
-/// refusals of those would contradict it, and are dropped.
+/// Reads LLVM's optimization records, and keeps those that a programmer needs:
+/// one verdict for each loop, and notes on the lines that have vector code.
 
 #ifndef LANEWISE_EXPLAIN_RECORDS_H
 #define LANEWISE_EXPLAIN_RECORDS_H
 
 #include "explain/Listing.h"
+#include "explain/Loops.h"
+
 #include "llvm/Support/Error.h"
 
 namespace lanewise::explain {
 
-/// Matches the passes whose records are of use. LLVM's loop vectorizer gives
-/// no name where a pragma has asked for it.
+/// Matches the passes whose records are of use.
 inline constexpr llvm::StringLiteral RecordedPasses =
-    "^(ripple|supervectorize|slp-vectorizer|loop-(vectorize|unroll|idiom|"
-    "delete))?$";
+    "^(ripple|supervectorize|lanewise-loops|slp-vectorizer|loop-(vectorize|"
+    "unroll|idiom|delete))$";
 
 struct Finding {
-  /// A later role at one line gives way to an earlier one.
-  enum class Role : uint8_t {
-    Lanes,   ///< This line has lanes, which the margin may describe.
-    Refusal, ///< Why a loop or a group of statements stays scalar.
-    Removal, ///< Why no vectorizer saw a loop.
-  };
-
   std::string File;
   unsigned Line;
   /// In bytes, from 1, or 0 if unknown.
   unsigned Column;
-  /// The symbol of the function that the code was in, after any inlining.
+  /// The symbol of the function that the code was in, after any inlining. Empty
+  /// if the finding is of them all.
   std::string Function;
   std::string Pass;
-  Role Plays;
   Note::Kind Is;
   /// Empty if there is nothing to show.
   std::string Text;
   decltype(explain::Line::Margin) Margin = {};
 };
 
-/// \p Records are in LLVM's bitstream format, which keeps file names intact.
-llvm::Expected<std::vector<Finding>> readFindings(llvm::StringRef Records);
+struct Records {
+  std::vector<LoopRecord> Loops;
+  std::vector<FunctionRecord> Functions;
+  /// These take in the verdicts.
+  std::vector<Finding> Findings;
+};
+
+/// \p Saved is in LLVM's bitstream format, which keeps file names intact.
+llvm::Expected<Records> readRecords(llvm::StringRef Saved);
 
 } // namespace lanewise::explain
 

@@ -40,9 +40,11 @@ public:
 
   std::optional<Refusal> run();
   std::optional<Refusal> describe();
+  SmallVector<Refusal> findAll();
 
 private:
-  std::optional<Refusal> checkShape();
+  /// Unless \p Passed is null, goes on past what is wrong with an instruction.
+  std::optional<Refusal> checkShape(SmallVectorImpl<Refusal> *Passed = nullptr);
   std::optional<Refusal> checkInstruction(Instruction &I);
   std::optional<Refusal> findExits();
   std::optional<Refusal> findCarried();
@@ -104,6 +106,8 @@ std::optional<Refusal> Analyzer::checkInstruction(Instruction &I) {
         return Refuse(Reason::VariableArray);
       return Refuse(block::callsMath(I) ? Reason::MathCall : Reason::Call);
     }
+  } else if (isa<InvokeInst>(I)) {
+    return Refuse(Reason::Call);
   } else if (isa<AtomicRMWInst>(I) && Facts.Asked.covers(I)) {
     Facts.Calls.insert(&I);
   } else if (isPartOfComplexResult(I)) {
@@ -128,7 +132,7 @@ std::optional<Refusal> Analyzer::checkInstruction(Instruction &I) {
   return std::nullopt;
 }
 
-std::optional<Refusal> Analyzer::checkShape() {
+std::optional<Refusal> Analyzer::checkShape(SmallVectorImpl<Refusal> *Passed) {
   BasicBlock *Before = L.getLoopPredecessor();
   if (!Before || !isa<BranchInst, SwitchInst>(Before->getTerminator()) ||
       !L.getLoopLatch() || With.Loops.getLoopFor(L.getLoopLatch()) != &L)
@@ -142,8 +146,11 @@ std::optional<Refusal> Analyzer::checkShape() {
     if (Block->hasAddressTaken())
       return Refusal{Reason::LabelAddress};
     for (Instruction &I : *Block) {
-      if (std::optional<Refusal> Why = checkInstruction(I))
-        return Why;
+      if (std::optional<Refusal> Why = checkInstruction(I)) {
+        if (!Passed)
+          return Why;
+        Passed->push_back(*Why);
+      }
       Accesses += isa<LoadInst, StoreInst>(I);
       if (++Instructions > MaxInstructions)
         return beyond(MaxInstructions, Reason::ManyInstructions);
@@ -421,9 +428,10 @@ std::optional<Refusal> Analyzer::findSerial() {
   append_range(Seeds, Facts.Memory.Conflicts);
   if (!SetErrno.empty())
     Facts.WhySerial = {.Why = Reason::MathCall, .At = SetErrno.front()};
-  else
-    Facts.WhySerial =
-        Facts.Carried.Obstacle ? Facts.Carried.Obstacle : Facts.Memory.Obstacle;
+  else if (!Facts.Carried.Obstacles.empty())
+    Facts.WhySerial = Facts.Carried.Obstacles.front();
+  else if (!Facts.Memory.Obstacles.empty())
+    Facts.WhySerial = Facts.Memory.Obstacles.front();
   if (!Facts.WhySerial)
     return std::nullopt;
   std::optional<SerialPart> Part =
@@ -451,6 +459,43 @@ std::optional<Refusal> Analyzer::describe() {
       findRecurrences(L, /*RunsThrough=*/false, /*Asked=*/{}, Facts.Own, With);
   Facts.Where = findAddresses(L, Facts.Order, Facts.Carried, With);
   return checkInvariants();
+}
+
+SmallVector<Refusal> Analyzer::findAll() {
+  SmallVector<Refusal> All;
+  auto Add = [&](std::optional<Refusal> Why) {
+    if (Why)
+      All.push_back(*Why);
+    return Why.has_value();
+  };
+  bool Fails = Add(checkShape(&All));
+  for (Instruction *Call : SetErrno)
+    All.push_back({.Why = Reason::MathCall, .At = Call});
+  // The other analyses count on accesses that lanes could make.
+  if (Fails ||
+      any_of(All,
+             [](const Refusal &Why) {
+               return Why.Why == Reason::Type &&
+                      isa<LoadInst, StoreInst, PHINode>(Why.At);
+             }) ||
+      Add(findExits()))
+    return All;
+  if (std::optional<Refusal> Why = findCarried();
+      Why && Why->Why == Reason::OrderedNaN)
+    Add(Why);
+  All.append(Facts.Carried.Obstacles);
+  Facts.Where = findAddresses(L, Facts.Order, Facts.Carried, With);
+  findDependences(L, Facts.Where,
+                  {.Hoisted = Facts.Hoisted,
+                   .ScopesHold = Facts.ScopesHold,
+                   .Own = Facts.Own,
+                   .Promised = Facts.Asked,
+                   .FindsAll = true},
+                  With, Facts.Memory);
+  All.append(Facts.Memory.Obstacles);
+  Add(findSafeLoads());
+  Add(checkInvariants());
+  return All;
 }
 
 std::optional<Refusal> Analyzer::run() {
@@ -579,6 +624,11 @@ bool LoopFacts::onlySearches() const {
 
 std::optional<Refusal> analyzeLoop(LoopFacts &Facts, const Analyses &With) {
   return Analyzer(Facts, With).run();
+}
+
+SmallVector<Refusal> findObstacles(Loop &L, const Analyses &With) {
+  LoopFacts Facts(L);
+  return Analyzer(Facts, With).findAll();
 }
 
 std::optional<Refusal> describeLoop(LoopFacts &Facts, const Analyses &With) {

@@ -99,6 +99,10 @@ struct LoopFacts {
 
 std::optional<Refusal> analyzeLoop(LoopFacts &Facts, const Analyses &With);
 
+/// All that keeps any part of \p L from lanes, for a loop that has been
+/// refused.
+llvm::SmallVector<Refusal> findObstacles(llvm::Loop &L, const Analyses &With);
+
 /// Only as far as its exits, recurrences and addresses, whatever they are.
 std::optional<Refusal> describeLoop(LoopFacts &Facts, const Analyses &With);
 

@@ -151,6 +151,7 @@ void takeQuickWay(CallInst &Call) {
   PHINode *Result = B.CreatePHI(Quick->getType(), 2);
   Call.replaceAllUsesWith(B.CreateSExt(Result, Call.getType()));
   Call.moveBefore(Slow->getIterator());
+  Call.addFnAttr(Attribute::Cold);
   Result->addIncoming(Quick, Before);
   Result->addIncoming(IRBuilder<>(Slow).CreateTrunc(&Call, Quick->getType()),
                       Call.getParent());

@@ -3,7 +3,9 @@
 #include "autovec/LinkTime.h"
 #include "autovec/LoopID.h"
 #include "autovec/plan/Baseline.h"
+#include "autovec/plan/Sketch.h"
 #include "autovec/plan/Steps.h"
+#include "report/Journal.h"
 #include "support/Marks.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
@@ -61,7 +63,9 @@ std::string summarize(const LoopPlan &Plan) {
   std::string Text =
       formatv("vectorized {0}, {1} iterations at a time",
               Facts.L.isInnermost() ? "loop" : "outer loop", Main.Width);
-  return Features.empty() ? Text : Text + " (" + join(Features, ", ") + ")";
+  if (!Features.empty())
+    Text += " (" + join(Features, ", ") + ")";
+  return Text + describeGain(Plan.Gain);
 }
 
 class Planner {
@@ -78,7 +82,7 @@ public:
 
 private:
   std::optional<Refusal> analyze(LoopFacts &Facts) const;
-  void decline(const Loop &L, const Refusal &Why, bool InnerIsTaken);
+  void decline(Loop &L, const Refusal &Why, bool InnerIsTaken);
 
   const Analyses &With;
   const Target &Machine;
@@ -118,20 +122,48 @@ Refusal causeOf(Refusal Why, const LoopFacts &Facts) {
   return Why;
 }
 
-void Planner::decline(const Loop &L, const Refusal &Why, bool InnerIsTaken) {
+/// \p First, and whatever else would stop \p L once that was mended.
+SmallVector<report::Obstacle, 0> obstaclesOf(Loop &L, const Refusal &First,
+                                             const Analyses &With) {
+  SmallVector<report::Obstacle, 0> All{First.inWords()};
+  if (is_contained({Reason::LLVMDoesAsWell, Reason::Pragma, Reason::DeepNest,
+                    Reason::Unused},
+                   First.Why))
+    return All;
+  for (Refusal Why : findObstacles(L, With)) {
+    if (Why.Why == Reason::MayOverlap &&
+        Promise::of(L).From == Promise::Source::Directive)
+      Why.Why = Reason::NotPromised;
+    if (report::Obstacle Next = Why.inWords();
+        !is_contained(All, Next) && !(Why.At == First.At && Why.At))
+      All.push_back(std::move(Next));
+  }
+  return All;
+}
+
+/// Null if \p L is not the programmer's, or if its verdict cannot wait.
+report::LoopCopy *entryFor(const Loop &L) {
+  report::Journal *Notes = report::Journal::of(*L.getHeader()->getParent());
+  return Notes ? Notes->entryFor(L) : nullptr;
+}
+
+void Planner::decline(Loop &L, const Refusal &Why, bool InnerIsTaken) {
   // Ripple and the packing of statements have reported their own loops.
-  if (!Remarks.enabled() || isLengthVersion(With.function()) ||
+  if (!Remarks.enabled() || Sketch::isSketch(With.function()) ||
       isVectorLoop(L) || isFallback(L) || isHelper(L) ||
       any_of(L.getLoopsInPreorder(),
              [](const Loop *Some) { return isSettled(Some->getLoopID()); }))
     return;
-  Remarks.emit([&] {
-    OptimizationRemarkMissed Remark(
-        PassName, InnerIsTaken ? "InnerLoopVectorized" : "LoopNotVectorized",
-        L.getStartLoc(), L.getHeader());
+  if (report::LoopCopy *Entry = entryFor(L)) {
+    if (Entry->Obstacles.empty() || Why.Why == Reason::LLVMDoesAsWell)
+      Entry->Obstacles = obstaclesOf(L, Why, With);
+  } else if (!InnerIsTaken && Why.Why != Reason::LLVMDoesAsWell &&
+             !isLengthVersion(With.function())) {
+    OptimizationRemarkMissed Remark(PassName, "LoopNotVectorized",
+                                    L.getStartLoc(), L.getHeader());
     Why.addTo(Remark << "loop not vectorized: ");
-    return Remark;
-  });
+    Remarks.emit(Remark);
+  }
 }
 
 std::optional<Refusal> Planner::analyze(LoopFacts &Facts) const {
@@ -169,6 +201,8 @@ void Planner::plan(Loop &L, std::vector<LoopPlan> &Plans) {
   std::optional<Refusal> Why = analyze(*Own.Facts);
   if (!Why)
     Why = chooseSteps(Own, Planned, With, Machine, Opts, AM);
+  if (!Why && !Opts.Selected.allows(With.function(), L.getStartLoc()))
+    Why = Refusal{Reason::Bisected};
   if (Why && Why->Why != Reason::LLVMDoesAsWell)
     Why = causeOf(*Why, *Own.Facts);
   if (!Why || Why->Why == Reason::LLVMDoesAsWell ||
@@ -233,14 +267,20 @@ std::vector<LoopPlan> planLoops(const Analyses &With, const Target &Machine,
   for (Loop *L : reverse(With.Loops))
     Nests.plan(*L, Plans);
   Nests.settleRequests(Plans);
-  for (const LoopPlan &Plan : Plans)
-    if (!isFallback(Plan.Facts->L) && !isHelper(Plan.Facts->L))
-      Remarks.emit([&] {
-        const Loop &L = Plan.Facts->L;
-        return OptimizationRemark(PassName, "LoopVectorized", L.getStartLoc(),
-                                  L.getHeader())
-               << versionLabel(With.function()) << summarize(Plan);
-      });
+  for (const LoopPlan &Plan : Plans) {
+    const Loop &L = Plan.Facts->L;
+    if (!Remarks.enabled() || Sketch::isSketch(With.function()) ||
+        isFallback(L) || isHelper(L))
+      continue;
+    if (report::LoopCopy *Entry = entryFor(L)) {
+      Entry->Ours.push_back(summarize(Plan));
+      Entry->Gain = Plan.Gain;
+      continue;
+    }
+    Remarks.emit(OptimizationRemark(PassName, "LoopVectorized", L.getStartLoc(),
+                                    L.getHeader())
+                 << versionLabel(With.function()) << summarize(Plan));
+  }
   return Plans;
 }
 

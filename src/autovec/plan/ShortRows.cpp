@@ -114,8 +114,10 @@ std::vector<LoopPlan> planShortRows(const Analyses &With, const Target &Machine,
         !Facts.Serial.empty() || !Facts.Calls.empty() ||
         !(Opts.IgnoreCosts || (widensPlainly(Facts, With, Machine) &&
                                !Facts.loadsLastResult(With.Evolution))) ||
-        !addSteps(Own, With))
+        !addSteps(Own, With) ||
+        !Opts.Selected.allows(With.function(), L->getStartLoc()))
       continue;
+    notePacked(With.function(), L->getStartLoc());
     AM.getResult<OptimizationRemarkEmitterAnalysis>(With.function()).emit([&] {
       return OptimizationRemark(PassName, "ShortRowsVectorized",
                                 L->getStartLoc(), L->getHeader())

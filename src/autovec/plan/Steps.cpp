@@ -451,12 +451,9 @@ std::optional<Refusal> StepChooser::objection(unsigned Width) {
   }
   // The addresses of many rows do not fit the registers, as the price assumes.
   constexpr double AcrossRows = 1.3;
-  if (!isClearGain(Cycles((Before / After).mean() /
-                          (Facts.crossesRows() ? AcrossRows : 1))))
-    return Refusal{.Why = Reason::NoGain,
-                   .Figures = {1.0 * Width, After.mean(), Before.mean()}};
-  if (!isClearGain(Before / After))
-    return Refusal{Reason::NoGainOnSome};
+  double Needed = block::ClearGain * (Facts.crossesRows() ? AcrossRows : 1);
+  if ((Before / After).mean() < Needed || !isClearGain(Before / After))
+    return gainsTooLittle(Reason::NoGain, (Before / After).mean(), Needed);
   // Only a constant count makes a gain at the end of a loop worth having.
   if (Run.When != Trips::Known::Always &&
       !isClearGain(Rival.Time.pace(Run) / Own.pace()))
@@ -512,7 +509,6 @@ std::optional<Refusal> StepChooser::run(const Gains &Inner) {
 
   if (!price(Width))
     return Refusal{Reason::NoBlocks};
-  explain(Width);
   const Timing &Own = price(Width).value();
   Cycles Before = Rival.Time.of(Run);
   Cycles After = totalAt(Width);
@@ -520,6 +516,8 @@ std::optional<Refusal> StepChooser::run(const Gains &Inner) {
   if (std::optional<Refusal> Why = objection(Width); Why && !Opts.IgnoreCosts)
     return Rival.IsVectorized ? Refusal{Reason::LLVMDoesAsWell} : Why;
 
+  explain(Width);
+  Plan.Time = After.mean();
   Plan.Gain = std::max(1.0, (Before / After).mean());
   double Pays = Opts.IgnoreCosts || Run.When == Trips::Known::Always
                     ? 0

@@ -250,7 +250,8 @@ bool mayPack(const Loop &L) {
 
 } // namespace
 
-bool packBits(Function &F, FunctionAnalysisManager &AM, const Target &Machine) {
+bool packBits(Function &F, FunctionAnalysisManager &AM, const Target &Machine,
+              const Options &Opts) {
   auto Joins = [](const Value *V) {
     return V->getType()->isIntegerTy() && elementBits(V) >= FewestBits &&
            match(V, m_Or(m_Value(), m_Value()));
@@ -276,6 +277,9 @@ bool packBits(Function &F, FunctionAnalysisManager &AM, const Target &Machine) {
       Packed.emplace_back(&I, Word);
   for (auto [Index, Own] : enumerate(Packed)) {
     auto [Old, New] = Own;
+    if (!Opts.Selected.allows(F, Old->getDebugLoc()))
+      continue;
+    notePacked(F, Old->getDebugLoc());
     AM.getResult<OptimizationRemarkEmitterAnalysis>(F).emit([&] {
       return OptimizationRemark(PassName, "BitsPacked", Old)
              << "packed flags into bits by one vector comparison";

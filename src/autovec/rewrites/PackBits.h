@@ -9,13 +9,14 @@
 #ifndef LANEWISE_AUTOVEC_REWRITES_PACKBITS_H
 #define LANEWISE_AUTOVEC_REWRITES_PACKBITS_H
 
+#include "autovec/Pass.h"
 #include "target/Target.h"
 
 namespace lanewise::autovec {
 
 /// Returns whether \p F has changed.
 bool packBits(llvm::Function &F, llvm::FunctionAnalysisManager &AM,
-              const Target &Machine);
+              const Target &Machine, const Options &Opts);
 
 } // namespace lanewise::autovec
 

@@ -6,11 +6,9 @@
 #include "autovec/plan/Planner.h"
 #include "autovec/rewrites/Steps.h"
 #include "block/cost/Estimator.h"
-#include "support/Marks.h"
 #include "support/Sanitizers.h"
 
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
-#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Transforms/InstCombine/InstCombine.h"
 #include "llvm/Transforms/Scalar/ADCE.h"
 #include "llvm/Transforms/Scalar/EarlyCSE.h"
@@ -128,6 +126,7 @@ public:
       : Real(Real), AM(AM), Machine(Machine), Opts(Opts) {}
 
   bool run();
+  double bestTimeOf(Loop &L);
 
 private:
   bool apply(const Recipe &Own, Function &F, unsigned Number);
@@ -139,7 +138,8 @@ private:
   FunctionAnalysisManager &AM;
   const Target &Machine;
   const Options &Opts;
-  MapVector<Loop *, const Recipe *> Chosen;
+  /// With the gain that is expected.
+  MapVector<Loop *, std::pair<const Recipe *, double>> Chosen;
 };
 
 /// To the loops that have been chosen for it. Returns whether its last step
@@ -209,6 +209,7 @@ bool mayRewrite(const Loop &L, const Analyses &With) {
 void Rewriter::choose(Loop &L, const Analyses &With) {
   const Recipe *Best = nullptr;
   std::optional<Cycles> ToBeat;
+  double Gain = 1;
   for (const Recipe &Own : Recipes) {
     if (Chosen.size() == MaxRewritten || !mayRewrite(L, With) ||
         !Own.Suits(L, With) ||
@@ -222,27 +223,38 @@ void Rewriter::choose(Loop &L, const Analyses &With) {
       ToBeat = timeWith(nullptr, L, With);
     if (!After || !ToBeat)
       continue;
-    if (!Opts.IgnoreCosts && !isLengthVersion(With.function()))
-      AM.getResult<OptimizationRemarkEmitterAnalysis>(With.function())
-          .emit([&] {
-            return OptimizationRemarkAnalysis(PassName, "RewriteCost",
-                                              L.getStartLoc(), L.getHeader())
-                   << formatv("it would take about {0:f0} cycles in place of "
-                              "{1:f0} "
-                              "if we {2}",
-                              After->mean(), ToBeat->mean(), Own.Text)
-                          .str();
-          });
     if (Opts.IgnoreCosts ? !Best : block::isClearGain(*ToBeat / *After)) {
       Best = &Own;
+      Gain *= Opts.IgnoreCosts ? 1 : (*ToBeat / *After).mean();
       ToBeat = After;
     }
   }
-  if (Best)
-    Chosen[&L] = Best;
+  if (Best && Opts.Selected.allows(Real, L.getStartLoc()))
+    Chosen[&L] = {Best, Gain};
   else
     for (Loop *Inner : L)
       choose(*Inner, With);
+}
+
+double Rewriter::bestTimeOf(Loop &L) {
+  Analyses With(Real, AM);
+  if (!L.isSafeToClone() || !L.getLoopLatch() || !L.getLoopPredecessor())
+    return 0;
+  double Best = timeWith(nullptr, L, With).value().mean();
+  {
+    // That figure does not count on LLVM's heeding a pragma.
+    Sketch Copy(With, AM);
+    BasicBlock *Header = sketchLoop(L, With, Copy);
+    Analyses Inside(Copy.function(), AM);
+    for (const LoopPlan &Plan : planLoops(Inside, Machine, Opts, AM))
+      if (Plan.Facts->L.getHeader() == Header)
+        Best = std::min(Best, Plan.Time);
+  }
+  for (const Recipe &Own : Recipes)
+    if (mayRewrite(L, With) && Own.Suits(L, With))
+      if (std::optional<Cycles> After = timeWith(&Own, L, With))
+        Best = std::min(Best, After->mean() / Own.FromCache);
+  return Best;
 }
 
 bool Rewriter::run() {
@@ -254,11 +266,12 @@ bool Rewriter::run() {
       choose(*L, With);
   }
   std::set<const Recipe *> Needed;
-  for (auto [L, Own] : Chosen) {
+  for (auto [L, Choice] : Chosen) {
+    auto [Own, Gain] = Choice;
     AM.getResult<OptimizationRemarkEmitterAnalysis>(Real).emit([&] {
       return OptimizationRemark(PassName, "LoopRewritten", L->getStartLoc(),
                                 L->getHeader())
-             << Own->Text;
+             << Own->Text << describeGain(Gain);
     });
     setRecipe(*L, Own - Recipes + 1);
     Needed.insert(Own);
@@ -269,6 +282,11 @@ bool Rewriter::run() {
 }
 
 } // namespace
+
+double bestTimeOf(Loop &L, FunctionAnalysisManager &AM, const Target &Machine,
+                  const Options &Opts) {
+  return Rewriter(*L.getHeader()->getParent(), AM, Machine, Opts).bestTimeOf(L);
+}
 
 bool rewriteLoops(Function &F, FunctionAnalysisManager &AM,
                   const Target &Machine, const Options &Opts) {

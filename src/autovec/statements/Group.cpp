@@ -154,8 +154,8 @@ std::optional<Refusal> Attempt::weigh() {
     Vector += Ctx.Machine.costs()[Cost::StalledLoad];
   if (block::isClearGain(Scalar.Total / Vector))
     return std::nullopt;
-  return Refusal{.Why = Reason::GroupNoGain,
-                 .Figures = {Vector.mean(), Scalar.Total.mean()}};
+  return gainsTooLittle(Reason::GroupNoGain, (Scalar.Total / Vector).mean(),
+                        block::ClearGain);
 }
 
 std::optional<Refusal> Attempt::plan(bool MergeLoops) {

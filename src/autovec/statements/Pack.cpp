@@ -60,6 +60,8 @@ public:
   void packList(pssa::ItemList &Items, const pssa::Loop *Owner);
 
   std::vector<Remark> Remarks;
+  /// Whether a group at some place may be tried.
+  std::function<bool(const DebugLoc &)> Allows;
 
 private:
   using Queue = std::multimap<unsigned, Candidate>;
@@ -242,6 +244,10 @@ void Packer::packSeeds(ArrayRef<const Seed *> Seeds, ListIndex &List) {
     std::optional<Group> Alone = formGroup(Lead, List, Start);
     if (!Alone)
       continue;
+    ArrayRef<Instruction *> Roots = Lead.Lanes.Roots;
+    DebugLoc At = Alone->Chain ? Alone->Chain->At : Roots[0]->getDebugLoc();
+    if (!Allows(At))
+      continue;
     Group Statements = *Alone;
     Verdict Result;
     if (addCompanions(Statements, Waiting, List))
@@ -256,9 +262,6 @@ void Packer::packSeeds(ArrayRef<const Seed *> Seeds, ListIndex &List) {
             ? formatv("{0} terms of a reduction", Statements.Lanes).str()
             : formatv("{0} stores", Statements.Lanes * Statements.Roots.size())
                   .str();
-    ArrayRef<Instruction *> Roots = Lead.Lanes.Roots;
-    DebugLoc At =
-        Statements.Chain ? Statements.Chain->At : Roots[0]->getDebugLoc();
     if (Result.Packed) {
       Remarks.push_back(
           {.At = At, .Text = "packed " + What + ", " + Result.Summary});
@@ -322,22 +325,21 @@ bool packStatements(Function &F, FunctionAnalysisManager &AM,
                           AM.getResult<TargetLibraryAnalysis>(F));
   Context Ctx{Machine, Query, *Scratch, Opts.IgnoreCosts};
   Packer Planner(*Body, Seeds, Ctx);
+  Planner.Allows = [&](const DebugLoc &At) {
+    return Opts.Selected.allows(F, At);
+  };
   Planner.packList(Body->Items, nullptr);
 
   auto &Emitter = AM.getResult<OptimizationRemarkEmitterAnalysis>(F);
   for (const Remark &R : Planner.Remarks) {
-    if (!R.Refused)
-      Emitter.emit([&] {
-        return OptimizationRemark(PassName, "Packed", R.At, &F.front())
-               << R.Text;
-      });
-    else if (!isLengthVersion(F))
-      Emitter.emit([&] {
-        OptimizationRemarkMissed Missed(PassName, "NotPacked", R.At,
-                                        &F.front());
-        R.Refused->addTo(Missed << R.Text);
-        return Missed;
-      });
+    if (R.Refused) {
+      noteNotPacked(F, R.At, R.Text, *R.Refused);
+      continue;
+    }
+    notePacked(F, R.At);
+    Emitter.emit([&] {
+      return OptimizationRemark(PassName, "Packed", R.At, &F.front()) << R.Text;
+    });
   }
 
   bool Changed =

@@ -143,6 +143,8 @@ DebugLoc placeOf(const Region &Source) {
 bool Packer::attempt(const Region &Source, std::vector<Packed> &Done) {
   Packed Result{.Source = Source};
   std::optional<Refusal> Why = pack(Result);
+  if (!Why && !Opts.Selected.allows(Real, placeOf(Source)))
+    Why = Refusal{Reason::Bisected};
   auto &Remarks = AM.getResult<OptimizationRemarkEmitterAnalysis>(Real);
   if (!Why) {
     Remarks.emit([&] {
@@ -152,19 +154,18 @@ bool Packer::attempt(const Region &Source, std::vector<Packed> &Done) {
              << formatv(
                     "packed straight-line code, up to {0} lanes at a time{1}",
                     Result.Lanes, Checks == 0 ? "" : " (a check for overlap)")
-                    .str();
+                    .str()
+             << describeGain(Result.Gain);
     });
+    notePacked(Real, placeOf(Source));
     Done.push_back(std::move(Result));
     return true;
   }
   // Most code is nothing like vector code, and that is no news.
-  if (Why->Why == Reason::GroupNoGain && !isLengthVersion(Real))
-    Remarks.emit([&] {
-      OptimizationRemarkMissed Missed(PassName, "NotPacked", placeOf(Source),
-                                      &Real.front());
-      Why->addTo(Missed << "straight-line code not packed: ");
-      return Missed;
-    });
+  noteNotPacked(
+      Real, placeOf(Source),
+      Why->Why == Reason::GroupNoGain ? "straight-line code not packed: " : "",
+      *Why);
   discard(Result.Block);
   discard(Result.Start.Block);
   return false;

@@ -145,12 +145,13 @@ std::optional<Refusal> weigh(MutableArrayRef<Packed> Versions,
       Own.Lanes >= ManyLanes &&
       Ours.EntryOperations < (Rival.IsVectorized ? OfVectors : OfScalars) *
                                  Rival.Time.EntryOperations;
+  Own.Gain = (Before / After).mean();
   if (block::isClearGain((IsShorter ? Allowance : 1) * Before / After))
     return std::nullopt;
   if (Rival.IsVectorized)
     return Refusal{Reason::LLVMDoesAsWell};
-  return Refusal{.Why = Reason::GroupNoGain,
-                 .Figures = {After.mean(), Before.mean()}};
+  return gainsTooLittle(Reason::GroupNoGain, Own.Gain,
+                        block::ClearGain / (IsShorter ? Allowance : 1));
 }
 
 } // namespace lanewise::autovec::straight

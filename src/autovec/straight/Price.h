@@ -18,6 +18,8 @@ struct Packed {
   llvm::SmallVector<std::pair<llvm::Instruction *, llvm::WeakTrackingVH>>
       Results = {};
   unsigned Lanes = 0;
+  /// How many times faster it is expected to be.
+  double Gain = 1;
 };
 
 /// About how many instructions \p Block will be, once it is narrowed. That is

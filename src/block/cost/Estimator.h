@@ -62,10 +62,12 @@ private:
   class List;
 };
 
+inline constexpr double ClearGain = 1.25;
+
 /// The estimates are rough, so a plan has to win clearly on the whole, and must
 /// not come close to losing on any family of CPU.
 inline bool isClearGain(Cycles Gain) {
-  return Gain.mean() >= 1.25 && Gain.least() >= 1.05;
+  return Gain.mean() >= ClearGain && Gain.least() >= 1.05;
 }
 
 } // namespace lanewise::block

@@ -30,8 +30,15 @@ bool isMask(const Type *Ty) {
   return Ty->isVectorTy() && Ty->isIntOrIntVectorTy(1);
 }
 
+bool callsOneOf(const Instruction &I, ArrayRef<StringRef> Names) {
+  const auto *Call = dyn_cast<CallInst>(&I);
+  return Call && is_contained(Names, Call->getCalledOperand()->getName());
+}
+
+/// The back end calls `sqrt` only for a negative argument.
 bool isDivision(const Instruction &I) {
   return I.getOpcode() == Instruction::FDiv ||
+         callsOneOf(I, {"sqrt", "sqrtf"}) ||
          match(&I, m_Intrinsic<Intrinsic::sqrt>());
 }
 
@@ -50,7 +57,7 @@ bool isLibraryCall(const Instruction &I, const Target &Machine) {
   if (!Call || Call->isInlineAsm())
     return I.getOpcode() == Instruction::FRem;
   if (!isa<IntrinsicInst>(Call) || isa<MemIntrinsic>(Call))
-    return true;
+    return !isDivision(I);
   const MathFunction *Fn = MathFunction::named(
       Call->getCalledFunction()->getName().split('.').second.split('.').first);
   return Fn && (Fn->Result != MathFunction::Kind::Rounding ||
@@ -399,6 +406,9 @@ Usage Meter::run() {
     // An operation on vectors becomes a call for each lane.
     double Calls = isa<IntrinsicInst, BinaryOperator>(I) ? lanes() : 1;
     Ty = Ty->getScalarType();
+    // These are one instruction and a return.
+    if (callsOneOf(I, {"lrint", "lrintf", "llrint", "llrintf"}))
+      Calls /= 4;
     use(Unit::Stalls, Cost::Instruction, 2 * LibraryOperations * Calls);
   } else if (isa<StoreInst>(I)) {
     if (unsigned Fields = fieldsIn(I.getOperand(0)))

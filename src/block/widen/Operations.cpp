@@ -142,9 +142,12 @@ void OperationWidener::widen(Instruction &I, const Mask &Active) {
     Values.define(&I, {widenMath(I, Whole, Active)});
   else if (auto *Call = dyn_cast<IntrinsicInst>(&I);
            !Call || !widenIntrinsic(*Call, Whole, Active)) {
-    Remarks.slow(I, "PerLane",
-                 describe(I) + " runs once for each active lane of shape " +
-                     Whole.str());
+    // A call that only rare arguments reach costs nothing.
+    if (!isa<CallInst>(I) ||
+        !cast<CallInst>(I).getAttributes().hasFnAttr(Attribute::Cold))
+      Remarks.slow(I, "PerLane",
+                   describe(I) + " runs once for each active lane of shape " +
+                       Whole.str());
     Values.define(&I, {runPerLane(I, Whole, Active)});
   }
 }

@@ -5,6 +5,7 @@ must be the very object file that Clang makes, and is not run.
 """
 
 import argparse
+import re
 import sys
 import tempfile
 from collections import Counter
@@ -15,6 +16,7 @@ from run_everywhere import Failure
 from targets import BUILD, select
 
 OURS = [BUILD / "bin/lanewise-cc", "-Rpass=supervectorize",
+        "-Rpass-missed=supervectorize",
         "-fplugin-arg-lanewise-supervectorize-always"]
 NATIVE = [target for target in select(["x86"])
           if not target.why_not_runnable()]
@@ -48,7 +50,7 @@ def check(program, number, checks_itself):
         if succeeds(compile_with, "clang-22"):
             raise
         return "skipped"
-    if "[-Rpass=supervectorize]" not in remarks:
+    if not re.search(r"\[-Rpass=supervectorize]|could never run", remarks):
         ours = code.read_bytes()
         compile_with("clang-22", "-Rpass=supervectorize")
         # The variants of `declare simd` come with no remark.

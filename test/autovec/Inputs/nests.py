@@ -67,10 +67,9 @@ class Batch:
     def __init__(self, generate, seeds, work, rotation):
         self.generate, self.seeds, self.work = generate, seeds, work
         number = seeds[0] // KERNELS_PER_FILE
-        name, costs, level, others = (
+        self.target, costs, level, others = (
             choices[number % len(choices)]
             for choices in (rotation, COSTS, LEVELS, OTHERS))
-        [self.target] = select([name])
         if self.target.why_not_runnable():
             self.target = TARGETS["sse2"]
         self.source = work / "kernels.c"
@@ -79,7 +78,8 @@ class Batch:
         self.plain = ["clang-22", level, "-Rpass=supervectorize",
                       "-fopenmp-simd", *self.flags]
         self.ours = [BUILD / "bin/lanewise-cc", level, *costs,
-                     "-Rpass=supervectorize", "-fopenmp-simd", *self.flags]
+                     "-Rpass=supervectorize", "-Rpass-missed=supervectorize",
+                     "-fopenmp-simd", *self.flags]
 
     def write(self):
         """Returns the line at which each kernel starts."""
@@ -103,7 +103,8 @@ class Batch:
         remarks = [
             (self.seeds[bisect.bisect(starts, int(line)) - 1], text)
             for line, text in re.findall(r"kernels\.c:(\d+):\d+: remark: (.*)",
-                                         run([*self.ours, "-o", code]).stderr)]
+                                         run([*self.ours, "-o", code]).stderr)
+            if "-missed" not in text or "could never run" in text]
         execute(self.target.build_command(
             [runner(self.target, self.work), reference, code], program))
         output = execute(self.target.run_commands(program)[-1])
@@ -117,7 +118,8 @@ class Batch:
             if (ours[seed] != theirs[seed]
                     and "#pragma" not in self.generate(seed).function()):
                 verdicts[seed] = "no remark, and yet not Clang's code"
-        return verdicts, {seed for seed, text in remarks if "LLVM" not in text}
+        return verdicts, {seed for seed, text in remarks
+                          if "LLVM" not in text and "-missed" not in text}
 
 
 def functions(code):
@@ -155,7 +157,7 @@ def main():
                         help="leave the last files there")
     parser.add_argument("--targets", default=",".join(ROTATION))
     arguments = parser.parse_args()
-    rotation = arguments.targets.split(",")
+    rotation = select(arguments.targets.split(","))
 
     generate, share = KINDS[arguments.kind]
     tally = Counter()

@@ -47,7 +47,7 @@ void hint(const float *X, const float *W, float *Y, int N, int M) {
 }
 
 void isVolatile(volatile int *X, int N) {
-  // expected-warning-re@+1 {{loop not vectorized: line {{[0-9]+}}: this access is volatile}}
+  // expected-warning-re@+1 {{loop not vectorized: the store on line {{[0-9]+}} is volatile}}
 #pragma omp simd
   for (int I = 0; I < N; ++I)
     X[I] = I;

@@ -31,7 +31,7 @@ int total(const int *Test, const int *In) {
 }
 
 void carried(int *Out, const int *restrict In) {
-  // CHECK: :[[@LINE+1]]:{{.*}} 4 stores not packed: the load on line [[@LINE+2]] depends on the store on line [[@LINE+1]]
+  // CHECK: :[[@LINE+1]]:{{.*}} 4 stores not packed: the load {{.*}}on line [[@LINE+2]] depends on the store {{.*}}on line [[@LINE+1]]
   if (In[0]) Out[1] = Out[0] + 1;
   if (In[1]) Out[2] = Out[1] + 1;
   if (In[2]) Out[3] = Out[2] + 1;
@@ -41,7 +41,7 @@ void carried(int *Out, const int *restrict In) {
 void report(void);
 
 void interrupted(int *restrict Out, const int *In) {
-  // CHECK: :[[@LINE+1]]:{{.*}} 4 stores not packed: the call on line [[@LINE+2]] may depend on the load on line [[@LINE+1]]
+  // CHECK: :[[@LINE+1]]:{{.*}} 4 stores not packed: the call of {{.*}} on line [[@LINE+2]] may depend on the load {{.*}}on line [[@LINE+1]]
   if (In[0]) Out[0] = 1;
   report();
   if (In[1]) Out[1] = 1;
@@ -50,7 +50,7 @@ void interrupted(int *restrict Out, const int *In) {
 }
 
 void costly(int *restrict Out, const int *In) {
-  // CHECK: :[[@LINE+1]]:{{.*}} 4 stores not packed: vector code would take about {{[0-9]+}} cycles, against {{[0-9]+}} as it is
+  // CHECK: :[[@LINE+1]]:{{.*}} 4 stores not packed: vector code would not pay: its predicted gain is 0.{{[0-9]+}}x, and 1.25x is needed
   if (In[0]) Out[0] = 99 / In[0];
   if (In[1]) Out[1] = 99 / In[1];
   if (In[2]) Out[2] = 99 / In[2];

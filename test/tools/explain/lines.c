@@ -41,6 +41,7 @@ void halve(unsigned *Start) {
   size_t V = ripple_id(ripple_set_block_shape(0, 16), 0);
   unsigned X = Start[V];
   // CHECK: 16 1 of 16 x i32 mask | while
+  // CHECK-NEXT: ^ this takes an iteration at a time, {{.*}} [ripple]
   // CHECK-NEXT: ^ lanes leave this loop at different times
   while (X % 2 == 0)
     X /= 2;
@@ -52,6 +53,7 @@ void tile(const float *A, const float *B, float *C, size_t Depth) {
   ripple_block_t Block = ripple_set_block_shape(0, 32, 6);
   size_t X = ripple_id(Block, 0), Y = ripple_id(Block, 1);
   float Sum = 0;
+  // CHECK: ^ this takes an iteration at a time, and its body is vector code
   // CHECK: 32x6 12 of 16 x float | Sum +=
   for (size_t K = 0; K < Depth; ++K)
     Sum += A[6 * K + Y] * B[32 * K + X];
@@ -60,6 +62,7 @@ void tile(const float *A, const float *B, float *C, size_t Depth) {
 
 void gemv(const float *X, const float *W, float *restrict Y, int N, int M) {
   // CHECK: ^ vectorized outer loop, {{.*}} [supervectorize]
+  // CHECK: ^ this runs in the lanes of the loop on line [[@LINE+2]]
   // CHECK: of 8 x float | Sum +=
   for (int J = 0; J < N; ++J) {
     float Sum = 0;
@@ -70,7 +73,7 @@ void gemv(const float *X, const float *W, float *restrict Y, int N, int M) {
 }
 
 void findEach(const int *A, int *Found, int Rows, long N) {
-  // CHECK: ^ a loop inside this one has the lanes
+  // CHECK: ^ a loop inside this one has the vector code
   // CHECK: ^ vectorized loop, {{.*}}an early exit
   for (int Row = 0; Row < Rows; ++Row) {
     long I = 0;
@@ -92,17 +95,16 @@ void histogram(const unsigned char *A, int *Counts, int N) {
   // CHECK: ^ this became one memset
   for (int I = 0; I < 256; ++I)
     Counts[I] = 0;
-  // CHECK: ^ loop not vectorized: the store on line [[@LINE+3]] {{.*}}[supervectorize]
-  // CHECK: ^ loop not vectorized: line [[@LINE+2]]: {{.*}} [loop-vectorize]
+  // CHECK: ^ loop not vectorized: the store to 'Counts[A[I]]' on line [[@LINE+2]]
   for (int I = 0; I < N; ++I)
     ++Counts[A[I]];
 }
 
 void addFour(const int *restrict A, int *restrict B) {
-  // CHECK: ^ completely unrolled loop with 4 iterations
+  // CHECK: ^ this loop is written out as vector code
   // CHECK: ^ packed like statements [slp-vectorizer]
   for (int I = 0; I < 4; ++I)
     B[I] += A[I];
 }
 
-// CHECK: Lines with a verdict: 7 vectorized, 1 slow, 1 scalar
+// CHECK: Lines with a verdict: 10 vectorized, 1 slow, 1 scalar

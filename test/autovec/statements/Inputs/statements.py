@@ -158,13 +158,17 @@ class Kernel:
         return f"TWINS(k{self.seed}, {self.type}, {qualifier}, {body})"
 
 
+def text_of(seeds):
+    return "\n".join([
+        '#include "twins.h"', *(Kernel(seed).text() for seed in seeds),
+        "int main(void) {", *(f"check_k{seed}();" for seed in seeds), "}"])
+
+
 def run(number, kernels, directory):
     """Returns how many kernels were packed."""
     seeds = range(number * kernels, (number + 1) * kernels)
     source, program = directory / f"{number}.c", directory / "program"
-    source.write_text("\n".join([
-        '#include "twins.h"', *(Kernel(seed).text() for seed in seeds),
-        "int main(void) {", *(f"check_k{seed}();" for seed in seeds), "}"]))
+    source.write_text(text_of(seeds))
     # Nothing is packed in streaming mode.
     targets = [TARGETS[name] for name in TARGETS if name != "sme"]
     target = targets[number % len(targets)]

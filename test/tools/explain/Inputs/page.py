@@ -1,11 +1,9 @@
 """Opens a page of lanewise-explain in a frame, and asks what is shown."""
 
-import html
-import json
-import os
-import re
 import subprocess
 from pathlib import Path
+
+from browser import visit
 
 NAME = "<img src=x> & {0} é.c"
 SOURCE = """\
@@ -23,13 +21,7 @@ void count(int *a, int *h, int n) {
 }
 """
 
-VISITOR = """\
-<iframe src="page.html" width="1200" height="600" onload="visit(this)">
-</iframe>
-<script>
-function visit(frame) {
-  const page = frame.contentDocument;
-  const all = selector => [...page.querySelectorAll(selector)];
+SCRIPT = """
   const texts = selector =>
     all(selector).filter(e => e.checkVisibility()).map(e => e.innerText);
   const box = selector => page.querySelector(selector).getBoundingClientRect();
@@ -43,29 +35,13 @@ function visit(frame) {
   page.querySelector("label.slow").click();
   seen.switchedOff = [texts(".note.slow"), texts(".note.scalar").length];
   page.querySelector("label.scalar + a").click();
-  setTimeout(() => {
-    seen.after = box("#L89").top;
-    document.body.innerHTML = "<pre></pre>";
-    document.querySelector("pre").textContent = JSON.stringify(seen);
-  }, 100);
-}
-</script>
+  setTimeout(() => report({...seen, after: box("#L89").top}), 100);
 """
 
 Path(NAME).write_bytes(SOURCE.replace("\n", "\r\n").encode("utf-8-sig"))
-Path("visitor.html").write_text(VISITOR)
 subprocess.run(["lanewise-explain", NAME, "--html=page.html", "-DX=<b>",
                 "-march=x86-64-v3"], check=True)
-dom = subprocess.check_output(
-    ["chromium", "--headless", "--disable-gpu", "--disable-quic",
-     "--no-first-run", "--disable-background-networking", "--disable-sync",
-     "--disable-component-update", "--user-data-dir=profile",
-     *(["--no-sandbox"] if os.geteuid() == 0 else []),
-     "--allow-file-access-from-files", "--virtual-time-budget=5000",
-     "--dump-dom", Path("visitor.html").resolve().as_uri()],
-    stderr=subprocess.DEVNULL, encoding="utf-8", timeout=300)
-seen = json.loads(html.unescape(re.findall("<pre>(.*)</pre>", dom)[-1]))
-print(seen)
+seen = visit(Path("page.html"), SCRIPT)
 
 assert seen["title"] == NAME and seen["heading"] == [NAME]
 assert seen["source"] == SOURCE.splitlines()
@@ -74,5 +50,5 @@ assert seen["margin"][:2] == ["8", "1 of 8 x float"]
 assert "'<b>odd</b>' runs once" in seen["slow"][0]
 assert "is a gather" in seen["slow"][1]
 assert round(seen["column"]) == len("  a[v] = ")
-assert seen["switchedOff"] == [[], 2]
+assert seen["switchedOff"] == [[], 1]
 assert seen["before"] > 600 > seen["after"] > 0

@@ -1,0 +1,1 @@
+lanewise_add_layer(report support)

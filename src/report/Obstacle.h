@@ -1,0 +1,27 @@
+/// \file
+/// Why some code stays scalar, in words.
+
+#ifndef LANEWISE_REPORT_OBSTACLE_H
+#define LANEWISE_REPORT_OBSTACLE_H
+
+#include "llvm/IR/DiagnosticInfo.h"
+
+namespace lanewise::report {
+
+struct Obstacle {
+  bool operator==(const Obstacle &) const = default;
+
+  /// A fixed name, for tools.
+  llvm::StringRef Reason;
+  std::string Text;
+  /// What the programmer might do. Nobody has tried it.
+  llvm::StringRef Remedy = {};
+};
+
+/// A saved record has each part under a key of its own.
+void addObstacles(llvm::DiagnosticInfoOptimizationBase &Remark,
+                  llvm::ArrayRef<Obstacle> All);
+
+} // namespace lanewise::report
+
+#endif

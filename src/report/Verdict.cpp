@@ -1,0 +1,234 @@
+#include "report/Verdict.h"
+#include "support/Marks.h"
+
+#include "llvm/IR/InstIterator.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace llvm;
+
+namespace lanewise::report {
+
+using Kind = Verdict::Kind;
+
+namespace {
+
+/// What is left of a loop.
+struct Remains {
+  /// These take in the loops that are unrolled into it.
+  size_t Code = 0, Vectors = 0;
+  double Work = 0;
+  bool IsPacked = false, IsPackedByLLVM = false;
+  std::optional<Obstacle> NotPacked;
+  /// These take in all the loops inside it.
+  bool HasVectors = false, HasCode = false;
+  bool HasVectorLoop = false;
+};
+
+class Judge {
+public:
+  Judge(const Function &F, Journal &Notes) : F(F), Notes(Notes) {}
+
+  std::vector<Verdict> run();
+
+private:
+  void survey();
+  const LoopCopy *ownerOf(const LoopCopy *Own) const;
+  bool isVectorized(const LoopCopy &Own) {
+    return Left[&Own].HasVectors && (!Own.Source->Annotated.empty() ||
+                                     !Own.Ours.empty() || !Own.ByLLVM.empty());
+  }
+  bool isPacked(const Remains &Body) const;
+  const char *packerOf(const Remains &Body) const;
+  SmallVector<Obstacle, 0> obstaclesOf(const LoopCopy &Own);
+  Verdict judge(const LoopCopy &Own);
+
+  const Function &F;
+  Journal &Notes;
+  std::map<const LoopCopy *, Remains> Left;
+};
+
+bool standsAlone(const LoopCopy &Own) {
+  return Own.WasSeen || !Own.Parent || !Own.Source->Annotated.empty();
+}
+
+/// The loop whose verdict covers \p Own.
+const LoopCopy *Judge::ownerOf(const LoopCopy *Own) const {
+  while (!standsAlone(*Own))
+    Own = Own->Parent;
+  return Own;
+}
+
+void Judge::survey() {
+  DenseMap<const DILocation *, const LoopCopy *> Known;
+  for (const Instruction &I : instructions(F)) {
+    if (!I.getDebugLoc() || !isCode(I))
+      continue;
+    auto [Entry, IsNew] = Known.try_emplace(I.getDebugLoc());
+    if (IsNew)
+      Entry->second = Notes.loopAt(F, I.getDebugLoc());
+    if (!Entry->second)
+      continue;
+    Remains &Own = Left[ownerOf(Entry->second)];
+    ++Own.Code;
+    Own.Vectors += usesVectors(I);
+  }
+  for (const LoopCopy &Own : reverse(Notes[F].Loops)) {
+    Remains &Body = Left[ownerOf(&Own)];
+    Body.IsPackedByLLVM |= Own.IsPackedByLLVM;
+    Body.IsPacked |= Own.IsPacked;
+    Body.Work += Own.Work;
+    if (Own.NotPacked)
+      Body.NotPacked = Own.NotPacked;
+    if (!standsAlone(Own))
+      continue;
+    Body.HasCode |= Body.Code != 0;
+    Body.HasVectors |= Body.Vectors != 0;
+    if (!Own.Parent)
+      continue;
+    Remains &Around = Left[ownerOf(Own.Parent)];
+    Around.HasCode |= Body.HasCode;
+    Around.HasVectors |= Body.HasVectors;
+    Around.HasVectorLoop |=
+        Body.HasVectorLoop || isVectorized(Own) || isPacked(Body);
+  }
+}
+
+/// Beside what we pack, the scalar code remains in case a check fails.
+bool Judge::isPacked(const Remains &Body) const {
+  constexpr size_t Share = 4;
+  return Body.Vectors != 0 &&
+         (Body.IsPacked || Share * Body.Vectors >= Body.Code);
+}
+
+const char *Judge::packerOf(const Remains &Body) const {
+  if (Body.IsPacked)
+    return AutomaticPass;
+  if (Body.IsPackedByLLVM)
+    return "slp-vectorizer";
+  return lanewise::isVectorized(F) ? RipplePass : "source";
+}
+
+SmallVector<Obstacle, 0> Judge::obstaclesOf(const LoopCopy &Own) {
+  if (!Own.Ours.empty() || !Own.ByLLVM.empty())
+    return {{"NeverRuns", "its vector code could never run, and was dropped"}};
+  if (Notes[F].OffLimits)
+    return {*Notes[F].OffLimits};
+  SmallVector<Obstacle, 0> All = Own.Obstacles;
+  if (All.empty() && Left[&Own].NotPacked)
+    All.push_back(*Left[&Own].NotPacked);
+  for (Obstacle &Next : All) {
+    if (Next.Reason == "LLVMDoesAsWell")
+      Next = {"LeftByLLVM", "it was left to LLVM, which did not take it"};
+    // Only a flag can mend a library's loop.
+    if (Notes.Source.isInSystemHeader(*Own.Source->Start) &&
+        (!Next.Remedy.contains(" -f") || Next.Remedy.contains("pragma")))
+      Next.Remedy = "";
+  }
+  return All;
+}
+
+Verdict Judge::judge(const LoopCopy &Own) {
+  const Remains &Body = Left[&Own];
+  double Gain = 1;
+  for (const LoopCopy *Some = &Own; Some; Some = Some->Parent)
+    if (isVectorized(*Some))
+      Gain = std::max(Gain, Some->Gain);
+  auto Say = [&](Kind Is, std::string Text, const char *Pass = AutomaticPass) {
+    return Verdict{.Loop = &Own,
+                   .Is = Is,
+                   .Pass = Pass,
+                   .Text = std::move(Text),
+                   .Work = Body.Work / Gain};
+  };
+  if (isVectorized(Own) && !Own.Source->Annotated.empty())
+    return Say(Kind::Vectorized, Own.Source->Annotated, RipplePass);
+  if (isVectorized(Own))
+    return Own.Ours.empty() ? Say(Kind::Vectorized, Own.ByLLVM, LLVMPass)
+                            : Say(Kind::Vectorized, Own.Ours.front());
+  for (const LoopCopy *Outer = Own.Parent; Outer; Outer = Outer->Parent)
+    if (isVectorized(*Outer) && Body.HasVectors)
+      return Say(Kind::InLanes,
+                 formatv("this runs in the lanes of the loop on line {0}",
+                         Outer->Source->Start->getLine()));
+  // LLVM packs a pair of statements here and there, in loops that stay slow.
+  bool IsPartial = Body.IsPackedByLLVM && !Body.IsPacked && Body.Vectors != 0 &&
+                   (!Own.Obstacles.empty() || !isPacked(Body));
+  if (isPacked(Body) && !IsPartial)
+    return Say(Kind::Packed,
+               Own.WasSeen ? "this takes an iteration at a time, and its body "
+                             "is vector code"
+                           : "this loop is written out as vector code",
+               packerOf(Body));
+  Verdict Result =
+      Body.HasVectorLoop
+          ? Say(Kind::Outer, "a loop inside this one has the vector code")
+          : Say(Own.WasSeen ? Kind::Scalar : Kind::Unrolled,
+                formatv("loop {0}not vectorized{1}",
+                        Own.WasSeen ? "" : "unrolled, and ",
+                        IsPartial ? ", though some statements are packed"
+                                  : ""));
+  Result.Obstacles = obstaclesOf(Own);
+  Result.IsQuiet =
+      Notes.Source.isInSystemHeader(*Own.Source->Start) &&
+      (Result.Is != Kind::Scalar ||
+       any_of(Result.Obstacles, [](const Obstacle &Some) {
+         return is_contained({"Call", "Volatile", "FaultingLoad", "Recurrence"},
+                             Some.Reason);
+       }));
+  return Result;
+}
+
+std::vector<Verdict> Judge::run() {
+  survey();
+  std::vector<Verdict> All;
+  for (const LoopCopy &Own : Notes[F].Loops)
+    if (standsAlone(Own) && (Left[&Own].HasCode || !Own.Ours.empty()))
+      All.push_back(judge(Own));
+  return All;
+}
+
+} // namespace
+
+bool isCode(const Instruction &I) {
+  const auto *Call = dyn_cast<IntrinsicInst>(&I);
+  return !isa<PHINode, BranchInst, GetElementPtrInst, MemIntrinsic>(I) &&
+         !(Call && Call->isAssumeLikeIntrinsic());
+}
+
+bool usesVectors(const Instruction &I) {
+  return I.getType()->isVectorTy() ||
+         any_of(I.operand_values(),
+                [](const Value *V) { return V->getType()->isVectorTy(); });
+}
+
+std::vector<Verdict> judgeLoops(const Function &F, const LoopInfo &Loops,
+                                Journal &Notes) {
+  // Our vectorizer may have been off. The loops that it makes have no start of
+  // their own.
+  for (const Loop *L : Loops.getLoopsInPreorder())
+    if (L->getLocRange().getEnd() != L->getLocRange().getStart())
+      Notes.entryFor(*L);
+  return Judge(F, Notes).run();
+}
+
+const DILocation &userLineOf(const LoopCopy &Own, const Function &F,
+                             const SourceText &Source) {
+  const DILocation &Start = *Own.Source->Start;
+  if (!Source.isInSystemHeader(Start))
+    return Start;
+  if (const DILocation *Found = Source.outsideSystemHeaders(Own.InlinedAt))
+    return *Found;
+  SetVector<const Function *> Callers;
+  Callers.insert(&F);
+  for (size_t Next = 0; Next < Callers.size(); ++Next)
+    for (const User *U : Callers[Next]->users())
+      if (const auto *Call = dyn_cast<CallBase>(U)) {
+        if (const DILocation *Found =
+                Source.outsideSystemHeaders(Call->getDebugLoc()))
+          return *Found;
+        Callers.insert(Call->getFunction());
+      }
+  return Start;
+}
+
+} // namespace lanewise::report

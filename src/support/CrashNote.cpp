@@ -1,0 +1,18 @@
+#include "support/CrashNote.h"
+
+using namespace llvm;
+
+namespace lanewise {
+
+void CrashNote::print(raw_ostream &OS) const {
+  OS << "Lanewise crashed in '" << demangle(Symbol)
+     << "'. This is a fault of Lanewise, and not of Clang. ";
+  if (Part == In::Automatic)
+    OS << "To build without vectorizing that function, add -fno-supervectorize="
+       << Symbol << '\n';
+  else
+    OS << "Ripple code cannot be built without it. For an annotated loop, take "
+          "the annotation out, and the loop runs as plain code.\n";
+}
+
+} // namespace lanewise

@@ -1,0 +1,88 @@
+/// \file
+/// The compiler's verdict on each copy of a loop, as src/report records it.
+
+#ifndef LANEWISE_EXPLAIN_LOOPS_H
+#define LANEWISE_EXPLAIN_LOOPS_H
+
+#include "llvm/Remarks/Remark.h"
+
+#include "support/Names.h"
+#include <string>
+#include <vector>
+
+namespace lanewise::explain {
+
+struct Obstacle {
+  bool operator==(const Obstacle &) const = default;
+
+  /// As in src/analysis/Refusals.def.
+  std::string Reason;
+  std::string Text = {};
+  /// What the compiler suggests, without having tried it.
+  std::string Hint = {};
+};
+
+/// Some text that could be added to a file.
+struct Edit {
+  /// "simd", or else "written" or "read" for `restrict` on such a parameter.
+  std::string Kind;
+  /// The pragma, or the name of the parameter.
+  std::string Subject = {};
+  std::string File = {};
+  unsigned Line = 0, Offset = 0;
+  std::string Text = {};
+};
+
+struct LoopRecord {
+  /// A line and a column.
+  using Position = std::pair<unsigned, unsigned>;
+
+  static LoopRecord read(const llvm::remarks::Remark &Saved);
+
+  /// Whether its own instructions are scalar.
+  bool isScalar() const;
+  /// The verdict with its first obstacle, and then each of the others.
+  std::vector<std::string> inWords(bool WithHints = true) const;
+
+  /// The programmer's line, which may lead to a loop in a system header.
+  std::string File;
+  Position At;
+  /// Where the loop itself is written.
+  std::string OwnFile;
+  Position First, Last;
+  bool IsInSystemHeader = false;
+  /// Whether it is worth a mention only if it is hot.
+  bool IsQuiet = false;
+  /// The symbol of the function that it is in after inlining, and the lines of
+  /// the calls that were inlined, from the innermost.
+  std::string Function;
+  std::vector<unsigned> Calls;
+  /// The length of vector that this function is a version for, or 0.
+  unsigned Bits = 0;
+
+  /// One of the words in docs/explain.md.
+  std::string Verdict;
+  std::string Pass, Text;
+  std::vector<Obstacle> Obstacles;
+  std::vector<Edit> Edits;
+  /// The instructions that it executes by the profile, or else by a guess.
+  double Work = 0;
+  /// The estimate for one run of it, in a trial.
+  double Cycles = 0;
+};
+
+struct FunctionRecord {
+  static FunctionRecord read(const llvm::remarks::Remark &Saved);
+
+  std::string Symbol;
+  double Work = 0;
+  bool IsLocal = false, HasProfile = false;
+};
+
+/// Empty if \p Saved has no such argument.
+llvm::StringRef valueOf(const llvm::remarks::Remark &Saved,
+                        llvm::StringRef Key);
+
+} // namespace lanewise::explain
+
+#endif

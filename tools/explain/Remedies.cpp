@@ -1,0 +1,232 @@
+#include "explain/Remedies.h"
+
+#include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
+#include "llvm/TargetParser/Host.h"
+#include "llvm/TargetParser/Triple.h"
+#include <map>
+
+using namespace llvm;
+
+namespace lanewise::explain {
+
+namespace {
+
+/// The estimates cannot tell less than this from nothing.
+constexpr double LeastGain = 1.2;
+
+bool meets(const LoopRecord &Loop, ArrayRef<StringRef> Reasons) {
+  return any_of(Loop.Obstacles, [&](const Obstacle &Some) {
+    return is_contained(Reasons, Some.Reason);
+  });
+}
+
+/// Whether it is compiled for x86-64 with nothing beyond SSE2.
+bool isForOldestX86(const Unit &Own) {
+  return Triple(sys::getDefaultTargetTriple()).getArch() == Triple::x86_64 &&
+         none_of(Own.Flags, [](StringRef Flag) {
+           return (Flag.starts_with("-march=") && Flag != "-march=x86-64") ||
+                  Flag.starts_with("-mavx") || Flag == "-m32" ||
+                  (Flag.contains("-target") && !Flag.contains("x86_64"));
+         });
+}
+
+Remedy restrictOn(std::vector<Edit> Edits) {
+  std::string Names = join(
+      map_range(Edits, [](const Edit &Own) { return "'" + Own.Subject + "'"; }),
+      ", ");
+  return {.Action = formatv("declare {0} 'restrict', on line {1} of {2}", Names,
+                            Edits.front().Line,
+                            sys::path::filename(Edits.front().File)),
+          .Promise = formatv("no other pointer reaches the same memory as {0} "
+                             "during a call, unless nothing writes to it",
+                             Names),
+          .Label = "restrict on " + Names,
+          .Edits = std::move(Edits)};
+}
+
+Remedy simdPragma(const Edit &Own) {
+  return {.Action = formatv("put '#pragma {0}' before the loop, and compile "
+                            "with -fopenmp-simd",
+                            Own.Subject),
+          .Promise = std::string("no iteration touches what another writes") +
+                     (StringRef(Own.Subject).contains("reduction")
+                          ? ", and the terms of a reduction may be combined in "
+                            "any order, which rounds differently"
+                          : ""),
+          .Label = "omp simd",
+          .Flags = {"-fopenmp-simd"},
+          .Edits = {Own}};
+}
+
+/// Those that could bear on \p Loop, from the one that asks least.
+std::vector<Remedy> candidatesFor(const LoopRecord &Loop, const Unit &Own) {
+  std::vector<Remedy> All;
+  if (meets(Loop, {"Call", "Volatile", "Endless", "Irreducible", "LabelAddress",
+                   "SeveralEntries", "ManyInstructions", "ManyAccesses",
+                   "ManyCarried", "JumpFromInnerLoop", "DeepNest", "Pragma",
+                   "Machine", "Sanitizer", "StrictReals", "Unused"}) ||
+      Loop.Verdict == "outer")
+    return All;
+  auto AddFlag = [&](StringRef Flag, StringRef Promise) {
+    if (!is_contained(Own.Flags, Flag))
+      All.push_back({.Action = ("compile with " + Flag).str(),
+                     .Promise = Promise.str(),
+                     .Label = Flag.str(),
+                     .Flags = {Flag.str()}});
+  };
+  if (meets(Loop, {"Off", "ForSize"}))
+    AddFlag("-O2", "");
+  if (meets(Loop, {"MathCall", "Errno"}))
+    AddFlag("-fno-math-errno", "nothing reads 'errno' after a math function");
+  std::vector<Edit> Read;
+  for (const Edit &Next : Loop.Edits)
+    if (Next.Kind == "written")
+      All.push_back(restrictOn({Next}));
+    else if (Next.Kind == "read")
+      Read.push_back(Next);
+  if (!Read.empty())
+    All.push_back(restrictOn(Read));
+  if (meets(Loop, {"MathCall", "CallPerLane"}))
+    AddFlag("-fapprox-func", "math functions may differ in their last bits");
+  if (meets(Loop, {"OrderedNaN"}))
+    AddFlag("-ffinite-math-only", "no value is a NaN or infinite");
+  // The promise would be false.
+  if (!meets(Loop,
+             {"SameArray", "NearDependence", "Dependence", "DependenceCycle"}))
+    for (const Edit &Next : Loop.Edits)
+      if (Next.Kind == "simd")
+        All.push_back(simdPragma(Next));
+  if (isForOldestX86(Own))
+    AddFlag("-march=x86-64-v3", "the program runs only on CPUs with AVX2");
+  if (meets(Loop, {"OrderedReals"}))
+    AddFlag("-ffast-math", "all floating-point code in the file may be "
+                           "reordered, and no value is a NaN or infinite");
+  return All;
+}
+
+class Trier {
+public:
+  Trier(const LoopRecord &Loop, const Unit &Own, ArrayRef<std::string> Flags,
+        const Compiler &With)
+      : Loop(Loop), Own(Own), Flags(Flags), With(With) {}
+
+  Trial run();
+
+private:
+  struct Outcome {
+    bool Compiles = false, HasVectors = false;
+    double Cycles = 0;
+  };
+  Outcome compileWith(ArrayRef<Remedy> Some) const;
+  std::vector<std::string> flagsFor(ArrayRef<Remedy> Some) const;
+  /// Fails unless the loop gets vectors, and they pay.
+  std::optional<double> gainOf(const Outcome &After);
+
+  const LoopRecord &Loop;
+  const Unit &Own;
+  ArrayRef<std::string> Flags;
+  const Compiler &With;
+  std::optional<Outcome> Before;
+};
+
+std::vector<std::string> Trier::flagsFor(ArrayRef<Remedy> Some) const {
+  std::vector<std::string> Line = Flags;
+  Line.push_back(formatv("-fplugin-arg-lanewise-focus={0}", Loop.First.first));
+  MapVector<StringRef, std::map<unsigned, StringRef>> Insertions;
+  for (const Remedy &Next : Some) {
+    append_range(Line, Next.Flags);
+    for (const Edit &Change : Next.Edits)
+      Insertions[Change.File][Change.Offset] = Change.Text;
+  }
+  for (const auto &[File, ByOffset] : Insertions) {
+    auto Original = MemoryBuffer::getFile(File);
+    std::string Text = Original ? (*Original)->getBuffer().str() : "";
+    for (auto [Offset, Inserted] : reverse(ByOffset))
+      Text.insert(std::min<size_t>(Offset, Text.size()), Inserted);
+    std::string Copy = With.newPath();
+    // If that fails, so does the compiler.
+    consumeError(writeToOutput(Copy, [&](raw_ostream &OS) {
+      OS << Text;
+      return Error::success();
+    }));
+    Line.insert(Line.end(), {"-Xclang", "-remap-file", "-Xclang",
+                             (File + ";" + Copy).str()});
+  }
+  return Line;
+}
+
+Trier::Outcome Trier::compileWith(ArrayRef<Remedy> Some) const {
+  Compiled Result = With.compile(Own, flagsFor(Some));
+  Outcome Found{.Compiles = Result.Failure.empty()};
+  // A remedy may change what is inlined, or move the loop along its line.
+  std::tuple<bool, bool, bool, bool> Best;
+  for (const LoopRecord &Next : Result.Found.Loops) {
+    std::tuple Likeness(true, Next.Function == Loop.Function,
+                        Next.Calls == Loop.Calls, Next.First == Loop.First);
+    if (Next.OwnFile != Loop.OwnFile || Next.First.first != Loop.First.first ||
+        Next.First < Loop.First || Likeness <= Best)
+      continue;
+    Best = Likeness;
+    Found.HasVectors = !Next.isScalar();
+    Found.Cycles = Next.Cycles;
+  }
+  return Found;
+}
+
+std::optional<double> Trier::gainOf(const Outcome &After) {
+  if (!After.HasVectors)
+    return std::nullopt;
+  if (!Before)
+    Before = compileWith({});
+  if (Before->Cycles == 0 || After.Cycles == 0)
+    return 0;
+  double Gain = Before->Cycles / After.Cycles;
+  return Gain >= LeastGain ? std::optional(Gain) : std::nullopt;
+}
+
+/// Most hot scalar loops have no remedy, and one trial of all tells that.
+Trial Trier::run() {
+  Trial Result;
+  std::vector<Remedy> Kept = candidatesFor(Loop, Own);
+  if (Kept.empty())
+    return Result;
+  Outcome All = compileWith(Kept);
+  // Not every `for` has the form that OpenMP needs.
+  if (!All.Compiles) {
+    erase_if(Kept, [](const Remedy &Some) {
+      return is_contained(Some.Flags, "-fopenmp-simd");
+    });
+    All = compileWith(Kept);
+  }
+  if (All.Compiles)
+    for (const Remedy &Next : Kept)
+      Result.Tried.push_back(Next.Label);
+  std::optional<double> Gain = gainOf(All);
+  if (!Gain)
+    return Result;
+  for (size_t Index = Kept.size(); Index-- != 0 && Kept.size() > 1;) {
+    std::vector<Remedy> Fewer = Kept;
+    Fewer.erase(Fewer.begin() + Index);
+    if (std::optional<double> Still = gainOf(compileWith(Fewer))) {
+      Kept = std::move(Fewer);
+      Gain = Still;
+    }
+  }
+  Result.Needed = std::move(Kept);
+  Result.Gain = *Gain;
+  return Result;
+}
+
+} // namespace
+
+Trial tryRemedies(const LoopRecord &Loop, const Unit &Own,
+                  ArrayRef<std::string> Flags, const Compiler &With) {
+  return Trier(Loop, Own, Flags, With).run();
+}
+
+} // namespace lanewise::explain

@@ -1,0 +1,193 @@
+#include "explain/Units.h"
+
+#include "driver/Command.h"
+
+#include "clang/Driver/Types.h"
+#include "clang/Tooling/JSONCompilationDatabase.h"
+#include "llvm/Option/ArgList.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/TargetSelect.h"
+#include "llvm/Support/VirtualFileSystem.h"
+
+#include <set>
+
+using namespace llvm;
+
+namespace lanewise::explain {
+
+using namespace clang::options;
+
+namespace {
+
+/// Whether \p Flag names an input or an output, or changes what records name.
+bool getsInTheWay(const opt::Arg &Flag) {
+  constexpr ID Groups[] = {OPT_INPUT,
+                           OPT_o,
+                           OPT_Action_Group,
+                           OPT_M_Group,
+                           OPT_R_Group,
+                           OPT_save_temps_EQ,
+                           OPT_save_stats_EQ,
+                           OPT__serialize_diags,
+                           OPT_ftime_trace,
+                           OPT_ftime_trace_EQ,
+                           OPT_fmodule_output,
+                           OPT_fmodule_output_EQ,
+                           OPT_ffile_prefix_map_EQ,
+                           OPT_fdebug_prefix_map_EQ,
+                           OPT_coverage,
+                           OPT_ftest_coverage,
+                           OPT_fprofile_arcs,
+                           OPT_fprofile_generate,
+                           OPT_fprofile_generate_EQ,
+                           OPT_fprofile_instr_generate,
+                           OPT_fprofile_instr_generate_EQ,
+                           OPT_fcoverage_mapping,
+                           OPT__DASH_DASH};
+  return any_of(Groups,
+                [&](ID Own) { return Flag.getOption().matches(Own); }) ||
+         (Flag.getOption().matches(OPT_Wp_COMMA) && Flag.getNumValues() != 0 &&
+          StringRef(Flag.getValue()).starts_with("-M"));
+}
+
+/// \p AreForeign tells that the \p Words may be meant for another compiler.
+std::vector<std::string> cleanFlags(ArrayRef<std::string> Words,
+                                    bool AreForeign) {
+  driver::Command Split(
+      to_vector(map_range(Words, std::mem_fn(&std::string::c_str))));
+  auto Line =
+      to_vector(map_range(Split.ForClang, std::mem_fn(&std::string::c_str)));
+  std::vector<std::string> Kept;
+  opt::InputArgList List(Line.begin(), Line.end());
+  for (unsigned Next = 0; Next < Line.size();) {
+    ArrayRef<const char *> Rest = ArrayRef(Line).drop_front(Next);
+    // A precompiled header is tied to the flags and the compiler that made it.
+    if (AreForeign && Rest.size() >= 4 && StringRef(Rest[0]) == "-Xclang" &&
+        StringRef(Rest[1]) == "-include-pch") {
+      Next += 4;
+      continue;
+    }
+    unsigned First = Next;
+    std::unique_ptr<opt::Arg> Flag = clang::getDriverOptTable().ParseOneArg(
+        List, Next, opt::Visibility(ClangOption));
+    if (Flag && (getsInTheWay(*Flag) ||
+                 (AreForeign && (Flag->getOption().matches(OPT_UNKNOWN) ||
+                                 Flag->getOption().hasFlag(Unsupported)))))
+      continue;
+    if (Flag && Flag->getOption().matches(OPT_include))
+      Kept.insert(Kept.end(), {"-Xpreprocessor", "-include", "-Xpreprocessor",
+                               Flag->getValue()});
+    else
+      append_range(Kept, Rest.take_front(Next - First));
+  }
+  for (const std::string &Own : Split.ForPlugin)
+    Kept.push_back(StringRef(Own).starts_with("ripple-lib=")
+                       ? "-f" + Own
+                       : "-fplugin-arg-lanewise-" + Own);
+  return Kept;
+}
+
+bool isSource(StringRef File) {
+  using namespace clang::driver::types;
+  return is_contained(
+      {TY_C, TY_CXX, TY_CXXModule},
+      lookupTypeForExtension(sys::path::extension(File).substr(1)));
+}
+
+bool isWithin(StringRef File, StringRef Chosen) {
+  return File.consume_front(Chosen) &&
+         (File.empty() || File.starts_with("/") || Chosen == "/");
+}
+
+Expected<std::vector<clang::tooling::CompileCommand>>
+readDatabase(StringRef Build) {
+  using namespace clang::tooling;
+  SmallString<128> Path(Build);
+  if (sys::fs::is_directory(Path))
+    sys::path::append(Path, "compile_commands.json");
+  auto Text = MemoryBuffer::getFile(Path);
+  if (!Text)
+    return createStringError(
+        "cannot read '" + Path + "': " + Text.getError().message() +
+        "; CMake writes it under -DCMAKE_EXPORT_COMPILE_COMMANDS=ON, Meson "
+        "always, and Bear for 'bear -- make'");
+  std::string Trouble;
+  std::unique_ptr<CompilationDatabase> Database =
+      JSONCompilationDatabase::loadFromBuffer((*Text)->getBuffer(), Trouble,
+                                              JSONCommandLineSyntax::Gnu);
+  if (!Database)
+    return createStringError("'" + Path +
+                             "' is no compilation database: " + Trouble);
+  // The name of a cross compiler is believed only if LLVM knows the target.
+  InitializeAllTargetInfos();
+  std::vector<CompileCommand> All =
+      inferTargetAndDriverMode(
+          expandResponseFiles(std::move(Database), vfs::getRealFileSystem()))
+          ->getAllCompileCommands();
+  sys::path::remove_filename(Path);
+  for (CompileCommand &Next : All)
+    Next.Directory =
+        Unit{.Directory = Path.empty() ? "." : Path.str().str()}.resolve(
+            Next.Directory);
+  return All;
+}
+
+Expected<std::vector<Unit>> unitsOfBuild(const Request &Asked) {
+  auto Commands = readDatabase(Asked.Build);
+  if (!Commands)
+    return Commands.takeError();
+  auto Chosen = to_vector(map_range(
+      Asked.Files, [](StringRef Path) { return Unit().resolve(Path); }));
+  std::vector<Unit> All;
+  // A file is often compiled once for each library that has it.
+  std::set<std::pair<std::string, std::vector<std::string>>> Seen;
+  for (clang::tooling::CompileCommand &Next : *Commands) {
+    if (Next.CommandLine.empty() || !isSource(Next.Filename) ||
+        any_of(Next.CommandLine, [](StringRef Word) {
+          return Word.ends_with("-header") || Word == "-cc1";
+        }))
+      continue;
+    append_range(Next.CommandLine, Asked.Flags);
+    Unit Own{.Directory = Next.Directory,
+             .File = Next.Filename,
+             .Flags = cleanFlags(ArrayRef(Next.CommandLine).drop_front(),
+                                 /*AreForeign=*/true)};
+    Own.Flags.emplace_back("-w");
+    std::string Path = Own.resolve(Own.File);
+    if ((Chosen.empty() ||
+         any_of(Chosen,
+                [&](StringRef Some) { return isWithin(Path, Some); })) &&
+        Seen.emplace(Path, Own.Flags).second)
+      All.push_back(std::move(Own));
+  }
+  if (All.empty())
+    return createStringError(
+        "the build in '" + Asked.Build + "' compiles no C or C++ file" +
+        (Chosen.empty() ? "" : " of those that are named"));
+  return All;
+}
+
+} // namespace
+
+std::string Unit::resolve(StringRef Path) const {
+  SmallString<128> Joined(Path), Real;
+  sys::path::make_absolute(Directory, Joined);
+  return (sys::fs::real_path(Joined, Real) ? Joined : Real).str().str();
+}
+
+Expected<std::vector<Unit>> findUnits(const Request &Asked) {
+  if (!Asked.Build.empty())
+    return unitsOfBuild(Asked);
+  std::vector<std::string> Flags =
+      cleanFlags(Asked.Flags, /*AreForeign=*/false);
+  if (none_of(Flags, [](StringRef Flag) { return Flag.starts_with("-O"); }))
+    Flags.insert(Flags.begin(), "-O2");
+  std::vector<Unit> All;
+  for (const std::string &File : Asked.Files)
+    All.push_back({.File = File, .Flags = Flags});
+  return All;
+}
+
+} // namespace lanewise::explain
