@@ -81,7 +81,13 @@ report::Obstacle Refusal::inWords() const {
       std::floor(Hundredths * Figures[0]) / Hundredths, Figures[1]);
   if (std::string Line = lineOf(At); !Line.empty() && !Pattern.contains("{0}"))
     Text = Line + ": " + Text;
-  return {.Reason = Name, .Text = Text, .Remedy = Remedy};
+  const auto *Call = dyn_cast_if_present<CallBase>(At);
+  const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
+  bool IsMendable = Why != Reason::Call || (Callee && Callee->isDeclaration() &&
+                                            !Callee->isIntrinsic());
+  return {.Reason = Name,
+          .Text = Text,
+          .Remedy = IsMendable ? StringRef(Remedy) : ""};
 }
 
 } // namespace lanewise

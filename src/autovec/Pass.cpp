@@ -2,6 +2,7 @@
 
 #include "autovec/Lengths.h"
 #include "autovec/nests/Commit.h"
+#include "autovec/plan/Baseline.h"
 #include "autovec/plan/ShortRows.h"
 #include "autovec/rewrites/PackBits.h"
 #include "autovec/rewrites/Rewrites.h"
@@ -53,14 +54,15 @@ void noteOffLimits(const Function &F, Reason Why) {
     (*Notes)[F].OffLimits = Refusal{Why}.inWords();
 }
 
-void priceLoops(Function &F, FunctionAnalysisManager &AM, const Target &Machine,
-                const Options &Opts) {
+void priceLoops(Function &F, FunctionAnalysisManager &AM, unsigned Line,
+                function_ref<double(Loop &)> Price) {
   report::Journal *Notes = report::Journal::of(F);
-  if (!Notes || Opts.PricedLine == 0)
+  if (!Notes || Line == 0 || F.hasOptNone())
     return;
   for (Loop *L : AM.getResult<LoopAnalysis>(F).getLoopsInPreorder())
-    if (L->getStartLoc() && L->getStartLoc().getLine() == Opts.PricedLine)
-      Notes->entryFor(*L)->Cycles = bestTimeOf(*L, AM, Machine, Opts);
+    if (L->getStartLoc() && L->getStartLoc().getLine() == Line &&
+        L->isSafeToClone() && L->getLoopLatch() && L->getLoopPredecessor())
+      Notes->entryFor(*L)->Cycles = Price(*L);
 }
 
 bool vectorizeLoops(Function &F, FunctionAnalysisManager &AM,
@@ -94,7 +96,8 @@ Outcome vectorize(Function &F, FunctionAnalysisManager &AM,
       Finish({});
     return Packed;
   };
-  priceLoops(F, AM, *Machine, Opts);
+  priceLoops(F, AM, Opts.PricedLine,
+             [&](Loop &L) { return bestTimeOf(L, AM, *Machine, Opts); });
   bool Changed = false;
   if (Opts.Statements && !Opts.OnlyDeferred) {
     Changed = packBits(F, AM, *Machine, Opts);
@@ -178,8 +181,13 @@ void noteNotPacked(const Function &F, const DebugLoc &Where, StringRef Subject,
   });
 }
 
-PreservedAnalyses NoteOffPass::run(Function &F, FunctionAnalysisManager &) {
+PreservedAnalyses NoteOffPass::run(Function &F,
+                                   FunctionAnalysisManager &AM) const {
   noteOffLimits(F, Reason::Off);
+  priceLoops(F, AM, PricedLine, [&](Loop &L) {
+    return scalarTimeOf(L, Analyses(F, AM),
+                        *Target::of(F, AM, Target::Width::Preferred), AM);
+  });
   return PreservedAnalyses::all();
 }
 

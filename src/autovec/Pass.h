@@ -51,9 +51,12 @@ void noteNotPacked(const llvm::Function &F, const llvm::DebugLoc &Where,
 
 /// Says why no loop is vectorized, where this pass does not run.
 struct NoteOffPass : llvm::PassInfoMixin<NoteOffPass> {
-  static llvm::PreservedAnalyses run(llvm::Function &F,
-                                     llvm::FunctionAnalysisManager &AM);
+  llvm::PreservedAnalyses run(llvm::Function &F,
+                              llvm::FunctionAnalysisManager &AM) const;
   static bool isRequired() { return true; }
+
+  /// As in Options.
+  unsigned PricedLine;
 };
 
 /// Takes the block IR of \p F to registers.

@@ -31,7 +31,7 @@ bool Selection::allows(const Function &F, const DebugLoc &Where) const {
   if (!isBisecting() || Sketch::isSketch(F))
     return true;
   std::string Place = originalSymbol(F.getName()).str();
-  if (Where)
+  if (Where && Where.getLine() != 0)
     Place += formatv(" {0}:{1}:{2}", Where->getFilename(), Where.getLine(),
                      Where.getCol());
   uint64_t Hash = xxh3_64bits(Place) >> 1;

@@ -45,6 +45,9 @@ private:
 
 /// A lane of padding computes on this where anything might trap.
 Constant *harmlessOperand(const Instruction &I, unsigned Index) {
+  if (const auto *Call = dyn_cast<IntrinsicInst>(&I);
+      Call && Call->getIntrinsicID() == Intrinsic::arithmetic_fence)
+    return ConstantFP::get(I.getType()->getScalarType(), 1);
   Type *Element = I.getOperand(Index)->getType()->getScalarType();
   if (isa<ConstrainedFPIntrinsic>(I) || (I.isIntDivRem() && Index == 1))
     return Element->isIntegerTy() ? ConstantInt::get(Element, 1)

@@ -143,9 +143,8 @@ private:
                             OptimizationLevel Level, const Options &Opts) {
     if (!vectorizesAt(Level, Opts) ||
         !(Opts.Autovec.Loops || Opts.Autovec.Statements))
-      Passes.addPass(autovec::NoteOffPass());
-    if (!vectorizesAt(Level, Opts))
-      return;
+      return Passes.addPass(
+          autovec::NoteOffPass{.PricedLine = Opts.Autovec.PricedLine});
     // Marks the calls that -fveclib covers, as LLVM is about to.
     Passes.addPass(InjectTLIMappings());
     Passes.addPass(autovec::SuperVectorizePass(Opts.Autovec));

@@ -37,6 +37,15 @@ KERNEL void packedDivisions(float *restrict Out, const float *A,
   EIGHT(DIVIDE)
 }
 
+/// Five lanes, of which some are guarded from a real that no `int` holds.
+KERNEL void packedConversions(int *restrict Out, const double *A,
+                              const int *Wanted) {
+#define CONVERT(J)                                                             \
+  if (Wanted[J])                                                               \
+    Out[J] = A[J] * A[J + 1];
+  CONVERT(0) CONVERT(1) CONVERT(2) CONVERT(3) CONVERT(4)
+}
+
 /// LLVM would vectorize an inner loop itself, and trap.
 KERNEL void guardedRoots(double *restrict Out, const double *A, int N,
                          int Times) {
@@ -56,6 +65,10 @@ static void checkGuards(void) {
     Doubles[I] = I % 3 ? -1 : 1;
   feenableexcept(FE_DIVBYZERO | FE_INVALID);
   packedDivisions(Ratios, Floats, Floats);
+  int Whole[5] = {0};
+  packedConversions(Whole, (double[]){2, 3, 1e300, 1, 5, 6},
+                    (int[]){1, 0, 0, 1, 1});
+  CHECK_INTS(Whole, 6, 0, 0, 5, 30);
   volatile int Times = 2;
   guardedRoots(Roots, Doubles, Count, Times);
   fedisableexcept(FE_ALL_EXCEPT);

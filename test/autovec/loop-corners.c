@@ -125,6 +125,19 @@ KERNEL void maskedLoadThenStore(double *restrict A, const double *B,
   }
 }
 
+/// The serial part chooses the element of a table.
+KERNEL void tableByState(const int *A, const float *Table, float *restrict Out,
+                         int N) {
+  long State = 0;
+  for (int I = 0; I < N; ++I) {
+    long Row = A[I] > State ? (A[I] & 4 ? 2 : 5) : (State & 8 ? 1 : 4);
+    State = (State ^ Row) * 3 & 63;
+    float X = A[I];
+    Out[I] = Table[Row] / (X + 1.5F) / (I + 2.5F) / (X - 3.5F) / (X + 9) /
+             (X + 7) / (X + 5);
+  }
+}
+
 SCALAR int main(void) {
   RECORD_VALUE(100, overwriteBest(ARRAY(int, 100, I), INTS(100, 200, 300)));
   RECORD_VALUE(100, searchToEnd(ARRAY(int, 100, 0)));
@@ -139,6 +152,8 @@ SCALAR int main(void) {
     RECORD(N, maskedLoadThenStore(ARRAY(double, N + 1, I),
                                   ARRAY(double, N + 2, -I), INTS(N, 0, 2),
                                   ARRAY(double, N, 0), ARRAY(double, N, 0), N));
+    RECORD(N, tableByState(INTS(N, 0, 99), ARRAY(float, 6, I + 1),
+                           ARRAY(float, N, 0), N));
     RECORD(N, lagBehindScan(INTS(N, 0, 0), INTS(N, 0, 99), N));
     RECORD(N, scansThatShareAStep(ARRAY(unsigned, N, 0), INTS(N, 0, 99), N));
     RECORD(N, readErrno(ARRAY(float, N, I == 21 ? -1 : I), INTS(N, 0, 0), N));

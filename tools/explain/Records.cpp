@@ -119,20 +119,20 @@ void Reader::addVerdict(const LoopRecord &Own) {
 Records Reader::finish() {
   using Place = std::pair<StringRef, unsigned>;
   std::set<Place> Judged;
-  std::set<std::pair<std::string, unsigned>> InRipple;
+  std::set<std::pair<std::string, unsigned>> InLanes;
   for (const LoopRecord &Own : Found.Loops)
     Judged.emplace(Own.OwnFile, Own.First.first);
   for (const Finding &F : Found.Findings)
-    if (F.Pass == "ripple")
-      InRipple.emplace(F.File, F.Line);
+    if (F.Pass == "ripple" || !F.Margin[0].empty())
+      InLanes.emplace(F.File, F.Line);
   erase_if(Found.Findings, [&](const Finding &F) {
-    // What is packed in Ripple code are the compiler's own statements, and what
+    // What is packed in vector code are the compiler's own statements, and what
     // is unrolled after a verdict is only a part of the loop.
     if (F.Pass == "slp-vectorizer")
-      return InRipple.contains({F.File, F.Line});
+      return InLanes.contains({F.File, F.Line});
     return (F.Pass == "loop-unroll" || F.Pass == "loop-delete") &&
            (Judged.contains({F.File, F.Line}) ||
-            InRipple.contains({F.File, F.Line}));
+            InLanes.contains({F.File, F.Line}));
   });
 
   // One refusal speaks for all the loops of a library that a line uses.

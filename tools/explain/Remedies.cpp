@@ -79,9 +79,18 @@ std::vector<Remedy> candidatesFor(const LoopRecord &Loop, const Unit &Own) {
                      .Label = Flag.str(),
                      .Flags = {Flag.str()}});
   };
-  if (meets(Loop, {"Off", "ForSize"}))
+  // Nothing is known of a loop that has not been looked at.
+  bool IsOff = meets(Loop, {"Off", "ForSize"});
+  if (IsOff && !is_contained(Own.Flags, "-O3"))
     AddFlag("-O2", "");
-  if (meets(Loop, {"MathCall", "Errno"}))
+  if (IsOff && any_of(Own.Flags, [](StringRef Flag) {
+        return Flag == "-fno-vectorize" || Flag == "-fno-tree-vectorize";
+      }))
+    AddFlag("-fvectorize", "");
+  if (IsOff &&
+      is_contained(Own.Flags, "-fplugin-arg-lanewise-no-supervectorize"))
+    AddFlag("-fsupervectorize", "");
+  if (IsOff || meets(Loop, {"MathCall", "Errno"}))
     AddFlag("-fno-math-errno", "nothing reads 'errno' after a math function");
   std::vector<Edit> Read;
   for (const Edit &Next : Loop.Edits)
@@ -103,7 +112,7 @@ std::vector<Remedy> candidatesFor(const LoopRecord &Loop, const Unit &Own) {
         All.push_back(simdPragma(Next));
   if (isForOldestX86(Own))
     AddFlag("-march=x86-64-v3", "the program runs only on CPUs with AVX2");
-  if (meets(Loop, {"OrderedReals"}))
+  if (IsOff || meets(Loop, {"OrderedReals"}))
     AddFlag("-ffast-math", "all floating-point code in the file may be "
                            "reordered, and no value is a NaN or infinite");
   return All;

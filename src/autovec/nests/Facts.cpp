@@ -66,6 +66,15 @@ private:
       return !With.Dominators.dominates(I.getParent(), Block);
     });
   }
+  /// Whether the serial part makes \p Choice of an address, or one within it.
+  /// Vector code then cannot tell which option a lane has taken.
+  bool isChosenInTurn(Value *Choice) const {
+    SmallVector<Value *, 4> Nested = optionsOf(Choice, L, With.Loops);
+    return !Nested.empty() &&
+           (Facts.Serial.contains(cast<Instruction>(Choice)) ||
+            any_of(Nested,
+                   [&](Value *Option) { return isChosenInTurn(Option); }));
+  }
   /// Whether \p A is to an `int` that is no element of an array.
   bool mayBeErrno(const Access &A) const {
     return getLoadStoreType(A.Inst)->isIntegerTy(32) &&
@@ -104,6 +113,8 @@ std::optional<Refusal> Analyzer::checkInstruction(Instruction &I) {
     case CallEffect::Unknown:
       if (Call->getIntrinsicID() == Intrinsic::stacksave)
         return Refuse(Reason::VariableArray);
+      if (Call->isLifetimeStartOrEnd())
+        return Refuse(Reason::EscapingLocal);
       return Refuse(block::callsMath(I) ? Reason::MathCall : Reason::Call);
     }
   } else if (isa<InvokeInst>(I)) {
@@ -534,6 +545,9 @@ std::optional<Refusal> Analyzer::run() {
   if (std::optional<Refusal> Why =
           Facts.Memory.Conflicts.empty() ? std::nullopt : findSerial())
     return Why;
+  for (const Access &A : Facts.Where.Accesses)
+    if (A.Choice && !Facts.Serial.contains(A.Inst) && isChosenInTurn(A.Choice))
+      return Facts.WhySerial;
   if (std::optional<Refusal> Why = orderCalls(Facts, With))
     return Why;
   if (std::optional<Refusal> Why = findSafeLoads())

@@ -373,6 +373,16 @@ Baseline priceSketch(Sketch &Copy, const Gains &Planned, const Analyses &With,
           .IsIdeal = false};
 }
 
+double scalarTimeOf(Loop &L, const Analyses &With, const Target &Machine,
+                    FunctionAnalysisManager &AM) {
+  Sketch Copy(With, AM);
+  sketchLoop(L, With, Copy);
+  Analyses Inside(Copy.function(), AM);
+  for (Loop *Some : Inside.Loops.getLoopsInPreorder())
+    Some->setLoopID(makeSettledLoopID(Copy.function().getContext()));
+  return priceSketch(Copy, Gains(), Inside, Machine, AM).Time.Entry.mean();
+}
+
 bool isTakenByLLVM(Loop &L, const Analyses &With, const Target &Machine,
                    FunctionAnalysisManager &AM) {
   if (!L.isInnermost() || !L.isSafeToClone() || sharesLocal(L, With.Evolution))

@@ -37,6 +37,10 @@ llvm::BasicBlock *sketchLoop(llvm::Loop &L, const Analyses &With, Sketch &To);
 Baseline priceSketch(Sketch &Copy, const Gains &Planned, const Analyses &With,
                      const Target &Machine, llvm::FunctionAnalysisManager &AM);
 
+/// The cycles of one run of \p L, if no loop of it is vectorized.
+double scalarTimeOf(llvm::Loop &L, const Analyses &With, const Target &Machine,
+                    llvm::FunctionAnalysisManager &AM);
+
 /// Whether LLVM's loop vectorizer takes \p L, of which nothing need be known.
 bool isTakenByLLVM(llvm::Loop &L, const Analyses &With, const Target &Machine,
                    llvm::FunctionAnalysisManager &AM);

@@ -138,6 +138,13 @@ SmallVector<report::Obstacle, 0> obstaclesOf(Loop &L, const Refusal &First,
         !is_contained(All, Next) && !(Why.At == First.At && Why.At))
       All.push_back(std::move(Next));
   }
+  // That mostly follows from a call which is handed the variable.
+  if (any_of(All, [](const report::Obstacle &Some) {
+        return Some.Reason == "Call";
+      }))
+    erase_if(All, [](const report::Obstacle &Some) {
+      return Some.Reason == "EscapingLocal";
+    });
   return All;
 }
 

@@ -238,8 +238,6 @@ void Rewriter::choose(Loop &L, const Analyses &With) {
 
 double Rewriter::bestTimeOf(Loop &L) {
   Analyses With(Real, AM);
-  if (!L.isSafeToClone() || !L.getLoopLatch() || !L.getLoopPredecessor())
-    return 0;
   double Best = timeWith(nullptr, L, With).value().mean();
   {
     // That figure does not count on LLVM's heeding a pragma.

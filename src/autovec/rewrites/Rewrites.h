@@ -15,8 +15,7 @@ namespace lanewise::autovec {
 bool rewriteLoops(llvm::Function &F, llvm::FunctionAnalysisManager &AM,
                   const Target &Machine, const Options &Opts);
 
-/// The cycles of one run of \p L, with the best of the rewrites and the plans;
-/// or 0 if it cannot be priced.
+/// The cycles of one run of \p L, with the best of the rewrites and the plans.
 double bestTimeOf(llvm::Loop &L, llvm::FunctionAnalysisManager &AM,
                   const Target &Machine, const Options &Opts);
 

@@ -135,7 +135,8 @@ Value *Reroller::packOperation(const Tuple &Values,
     Found->Operation->setOperand(Index, unify(Operands, S));
   bool MayTrap = Found->Operation->isIntDivRem()
                      ? !isSafeToSpeculativelyExecute(Found->Operation)
-                     : block::isSlowArithmetic(*Found->Operation);
+                     : block::isSlowArithmetic(*Found->Operation) ||
+                           isa<FPToSIInst, FPToUIInst>(Found->Operation);
   Originals[Found->Operation] = Open;
   return add(Found->Operation, MayTrap ? whereRun(Open, S) : True, S);
 }

@@ -25,6 +25,8 @@ public:
 
 private:
   bool widenSpecial(Instruction &I, const Mask &Active) override;
+  Block fence(const Block &Reals, Type *Element);
+  bool convertQuietly(CastInst &Convert, const Mask &Active);
   void noteDivergence(const pssa::Loop &Old, pssa::Loop &New,
                       const Block &Remaining) override {
     Divergent[&New] = {.Scalar = &Old, .Remaining = Remaining};
@@ -64,20 +66,57 @@ private:
 
 } // namespace
 
-bool TemplateWidener::widenSpecial(Instruction &I, const Mask &) {
+/// Keeps the optimizer from changing the lanes whose results are not used. The
+/// padding gets a harmless value too.
+Block TemplateWidener::fence(const Block &Reals, Type *Element) {
+  return B.map(Reals, Element, [&](ArrayRef<Value *> Parts) {
+    return B.CreateArithmeticFence(Parts[0], Parts[0]->getType());
+  });
+}
+
+/// A real that does not fit an integer would trap, if traps are enabled.
+bool TemplateWidener::convertQuietly(CastInst &Convert, const Mask &Active) {
+  Type *Real = Convert.getSrcTy();
+  Shape Whole = Lanes[&Convert];
+  if (Real->is16bitFPTy() || (Active.isAll() && has_single_bit(Whole.size())))
+    return false;
+  Block Quiet = B.broadcast(Values[Convert.getOperand(0)].Value, Whole);
+  if (!Active.isAll())
+    Quiet = Active.blend(B, Quiet, ConstantFP::get(Real, 1));
+  Values.define(&Convert, {B.map(fence(Quiet, Real), Convert.getType(),
+                                 [&](ArrayRef<Value *> Parts) {
+                                   return B.CreateCast(
+                                       Convert.getOpcode(), Parts[0],
+                                       Parts[0]->getType()->getWithNewType(
+                                           Convert.getType()));
+                                 })});
+  return true;
+}
+
+bool TemplateWidener::widenSpecial(Instruction &I, const Mask &Active) {
+  if (isa<FPToSIInst, FPToUIInst>(I))
+    return convertQuietly(cast<CastInst>(I), Active);
   auto Found = Rerolled.Leaves.find(&I);
   if (Found == Rerolled.Leaves.end())
     return false;
   const Tuple &Scalars = Found->second;
   Type *Ty = I.getType();
   bool AreConstant = all_of(present(Scalars), IsaPred<Constant>);
+  // A lane that lacks a real, or is padding, must hold a harmless one, or it
+  // could trap.
+  bool HasGaps =
+      (Ty->isFloatTy() || Ty->isDoubleTy()) && !AreConstant &&
+      (is_contained(Scalars, nullptr) || !has_single_bit(Scalars.size()));
   Widened Result;
   Result.Value = B.rearrange(Lanes[&I], Ty, [&](const Coord &At) {
     Value *Own = Scalars[At[0]];
     if (isa_and_present<UndefValue>(Own))
       Own = Constant::getNullValue(Ty);
-    return LaneRef{.Source = Own || !AreConstant ? Own : firstOf(Scalars)};
+    return LaneRef{
+        .Source = Own || !(AreConstant || HasGaps) ? Own : firstOf(Scalars)};
   });
+  if (HasGaps)
+    Result.Value = fence(Result.Value, Ty);
 
   // Evenly spaced offsets are what makes an access contiguous.
   if (Ty->isIntegerTy(64) && all_of(present(Scalars), IsaPred<ConstantInt>)) {

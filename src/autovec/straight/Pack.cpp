@@ -196,9 +196,24 @@ void findShortLived(const Region &Source, SetVector<Value *> &Locals) {
         Locals.insert(I.getOperand(0));
 }
 
+/// What remains seldom runs, and is better short than quick.
+void settleLoops(const Region &Source) {
+  SmallPtrSet<const BasicBlock *, 8> Earlier;
+  for (BasicBlock *Block :
+       drop_end(drop_begin(Source.Blocks), Source.Blocks.size() > 1)) {
+    Earlier.insert(Block);
+    if (any_of(successors(Block),
+               [&](const BasicBlock *Next) { return Earlier.contains(Next); }))
+      Block->getTerminator()->setMetadata(
+          LLVMContext::MD_loop,
+          makeSettledLoopID(Block->getContext(), Unrolling::Never));
+  }
+}
+
 /// Gives the region blocks of its own, and puts the vector code beside them.
 void commit(Packed &Own) {
   Region &Source = Own.Source;
+  settleLoops(Source);
   BasicBlock *Before = Source.First->getParent();
   BasicBlock *Scalar = Before->splitBasicBlock(Source.First);
   BasicBlock *Last = Source.End->getParent();
@@ -226,12 +241,6 @@ void commit(Packed &Own) {
     Merged->addIncoming(Old, Last);
     Merged->addIncoming(New, Own.Block);
   }
-  // What remains seldom runs, and is better short than quick.
-  for (BasicBlock *Block : Source.Blocks)
-    if (Instruction *Jump = Block->getTerminator();
-        Jump->hasMetadata(LLVMContext::MD_loop))
-      Jump->setMetadata(LLVMContext::MD_loop,
-                        makeSettledLoopID(B.getContext(), Unrolling::Never));
 }
 
 } // namespace
