@@ -25,7 +25,8 @@ def try_out(package: Package) -> tuple[int, int, int, float, float]:
     home = work_directory("packages") / package.name
     clang = Build(package, home / "clang", ["clang-22", "clang++-22"], FLAGS)
     ours = Build(package, home / "default", OURS, FLAGS)
-    ratios = ours.seconds / clang.seconds, ours.code_bytes() / clang.code_bytes()
+    ratios = (ours.seconds / clang.seconds,
+              ours.code_bytes() / clang.code_bytes())
     ours.test()
     always = Build(package, home / "always", OURS, [*FLAGS, ALWAYS])
     always.test()
@@ -50,5 +51,6 @@ for package in chosen:
 if rows:
     columns = list(zip(*rows))
     print(ROW.format(f"{len(rows)} of {len(chosen)} passed",
-                     *map(sum, columns[:3]), *map(geometric_mean, columns[3:])))
+                     *map(sum, columns[:3]),
+                     *map(geometric_mean, columns[3:])))
 sys.exit(len(rows) != len(chosen))

@@ -60,7 +60,8 @@ PACKAGES = [
     autotools("libvorbis", "codecs", STATIC, first="autoreconf -fi && "),
     autotools("opus", "codecs", f"{STATIC} --disable-intrinsics --disable-doc",
               first="autoreconf -fi && "),
-    cmake("libyuv", "codecs", "-DTEST=ON -DCMAKE_CXX_FLAGS=-DLIBYUV_DISABLE_X86",
+    cmake("libyuv", "codecs",
+          "-DTEST=ON -DCMAKE_CXX_FLAGS=-DLIBYUV_DISABLE_X86",
           "out/libyuv_unittest", is_cxx=True),
     autotools("zlib", "compression", "--static", "test"),
     plain("bzip2", "compression", "bzip2", "test"),
@@ -81,12 +82,11 @@ PACKAGES = [
               first="autoreconf -fi && "),
     cmake("leveldb", "databases", "-DLEVELDB_BUILD_BENCHMARKS=OFF",
           is_cxx=True),
-    cmake("pugixml", "databases", "-DPUGIXML_BUILD_TESTS=ON", is_cxx=True),
+    cmake("pugixml", "parsers", "-DPUGIXML_BUILD_TESTS=ON", is_cxx=True),
     autotools("mawk", "interpreters"),
     autotools("jimtcl", "interpreters", "--disable-docs", "test"),
     cmake("pcre2", "interpreters", "-DPCRE2_BUILD_PCRE2GREP=OFF"),
-    cmake("re2", "interpreters", test="ctest --test-dir out --no-tests=error "
-          "--output-on-failure -E 'exhaustive|random|dfa'", is_cxx=True)]
+    cmake("tinyxml2", "parsers", "-Dtinyxml2_BUILD_TESTING=ON", is_cxx=True)]
 
 
 class Build:
@@ -130,7 +130,7 @@ class Build:
         return int(sizes.splitlines()[-1].split()[0])
 
     def vector_loops(self) -> int:
-        """Those in the package's own source, whichever vectorizer took them."""
+        """Those in the package's own source, by any vectorizer."""
         return len(set(re.findall(
             r"^(?!/usr/)(\S+:\d+):\d+: remark: vectorized (?!.*\(at line)",
             self.remarks, re.M)))

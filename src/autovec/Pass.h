@@ -68,7 +68,7 @@ void finishVectorCode(llvm::Function &F, llvm::FunctionAnalysisManager &AM,
 ///          otherwise. A function that does not gain is not touched.
 class SuperVectorizePass : public llvm::PassInfoMixin<SuperVectorizePass> {
 public:
-  explicit SuperVectorizePass(Options Opts) : Opts(Opts) {}
+  explicit SuperVectorizePass(Options Opts) : Opts(std::move(Opts)) {}
   llvm::PreservedAnalyses run(llvm::Function &F,
                               llvm::FunctionAnalysisManager &AM) const;
 

@@ -85,6 +85,7 @@ std::vector<std::string> LoopRecord::inWords(bool WithHints) const {
     Lead += formatv(" (at line {0} of {1})", First.first,
                     sys::path::filename(OwnFile));
   std::vector<std::string> Said;
+  Said.reserve(Obstacles.size());
   StringSet<> Hints;
   for (const Obstacle &Next : Obstacles)
     Said.push_back(

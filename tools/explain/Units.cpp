@@ -185,6 +185,7 @@ Expected<std::vector<Unit>> findUnits(const Request &Asked) {
   if (none_of(Flags, [](StringRef Flag) { return Flag.starts_with("-O"); }))
     Flags.insert(Flags.begin(), "-O2");
   std::vector<Unit> All;
+  All.reserve(Asked.Files.size());
   for (const std::string &File : Asked.Files)
     All.push_back({.File = File, .Flags = Flags});
   return All;

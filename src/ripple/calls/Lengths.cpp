@@ -147,7 +147,7 @@ bool CodeForLengths::areSound(
           return Old.Main.Text == Said.Main.Text;
         });
       };
-      auto Cause = find_if(Found.all(), IsNew);
+      const auto *Cause = find_if(Found.all(), IsNew);
       const Message &Why =
           (Cause == Found.all().end() ? Found.all().front() : *Cause).Main;
       F->getContext().diagnose(

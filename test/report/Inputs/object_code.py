@@ -54,7 +54,8 @@ def instructions(code):
 
 def belongs(frames, source):
     for depth, frame in enumerate(frames):
-        if (source["first"] <= [frame["Line"], frame["Column"]] <= source["last"]
+        at = [frame["Line"], frame["Column"]]
+        if (source["first"] <= at <= source["last"]
                 and Path(frame["FileName"]).name == Path(source["file"]).name
                 and [outer["Line"] for outer in frames[depth + 1:]]
                 == source["calls"]):
@@ -68,7 +69,8 @@ def fault(loop, texts, target):
         for pattern in PATTERNS[target])
     if loop["verdict"] not in ("scalar", "unrolled"):
         return "no vector instruction" if texts and not on_vectors else None
-    if "packed" not in loop["text"] and arithmetic > 2 + TOLERATED * len(texts):
+    if ("packed" not in loop["text"]
+            and arithmetic > 2 + TOLERATED * len(texts)):
         return f"{arithmetic} of {len(texts)} instructions are on vectors"
     return None
 
@@ -82,8 +84,8 @@ def check(source, target, more, work, tally):
     # Linking gives each function an address of its own.
     code = work / "code.so"
     execute([BUILD / "bin/lanewise-cc", *flags, "-gline-tables-only",
-             "-fuse-ld=lld", "-nostdlib", "-Wl,--unresolved-symbols=ignore-all",
-             "-Wl,--noinhibit-exec", source, "-o", code])
+             "-fuse-ld=lld", "-nostdlib", "-Wl,--noinhibit-exec",
+             "-Wl,--unresolved-symbols=ignore-all", source, "-o", code])
     by_function = defaultdict(list)
     for name, text, frames in instructions(code):
         by_function[name].append((text, frames))

@@ -88,7 +88,8 @@ def job(number, options):
     family = families[number % len(families)]
     target = chance.choice(family.targets(chance.choice(machines())))
     flags = [*family.flags(chance), *options.flags]
-    seeds = range(number * SEEDS_PER_JOB, number * SEEDS_PER_JOB + family.count)
+    first = number * SEEDS_PER_JOB
+    seeds = range(first, first + family.count)
     report = complaint(family, seeds, family.text(seeds), target, flags)
     if not report:
         return family.name, len(seeds), None
@@ -109,8 +110,8 @@ def main():
     parser.add_argument("--first", type=int, default=random.randrange(10**7),
                         help="the number of the first job; else a random one")
     parser.add_argument("--count", type=int, help="stop after so many jobs")
-    parser.add_argument("--only", default=".*", metavar="REGEX", help=", ".join(
-        family.name for family in FAMILIES))
+    parser.add_argument("--only", default=".*", metavar="REGEX",
+                        help=", ".join(family.name for family in FAMILIES))
     parser.add_argument("--flags", type=str.split, default=[],
                         help="more for the compiler")
     parser.add_argument("--output", type=Path, default=BUILD / "soak")
@@ -138,7 +139,7 @@ def main():
                 if note:
                     failed += 1
                     print(note, flush=True)
-    print(", ".join(f"{count} {name}" for name, count in sorted(tally.items())))
+    print(", ".join(f"{tally[name]} {name}" for name in sorted(tally)))
     print(f"{tally.total()} programs were tried, and {failed} failed.")
     return bool(failed)
 

@@ -120,7 +120,8 @@ def check(report, ranking):
     assert library["remedies"]["needed"][0]["flags"] == ["-ffast-math"]
     if ranking != "guess":
         assert report["loops"][:2] == [total, library]
-        assert total["share"] > 0.5 and loop_at(report, "sum.c", 10)["share"] < 0.1
+        assert total["share"] > 0.5
+        assert loop_at(report, "sum.c", 10)["share"] < 0.1
 
 
 def record(program):
@@ -149,8 +150,8 @@ def check_with_samples(build, program):
     return done.stdout
 
 
-# Meson has a launcher, relative paths and a `command`. With -g, the program has
-# its own lines.
+# Meson has a launcher, relative paths and a `command`. With -g, the program
+# has its own lines.
 run("meson", "setup", "../meson", "--buildtype=debugoptimized",
     **{**OURS, "CC": "ccache lanewise-cc"})
 run("ninja", "-C", "../meson", **OURS)
@@ -168,7 +169,8 @@ table = check_with_samples("../cmake", "../cmake/app")
 assert "by a guess" not in table and "Predicted gain" in table
 
 seen = visit(Path("../pages/index.html"), """
-  const column = n => all("#loops tbody tr").map(row => row.cells[n].innerText);
+  const column = n =>
+    all("#loops tbody tr").map(row => row.cells[n].innerText);
   const seen = {first: column(1), foreign: all("b, img").length};
   all("#loops th button")[1].click();
   seen.rising = column(1);
@@ -212,9 +214,11 @@ Path("compile_commands.json").write_text(json.dumps([
         "ccache", "aarch64-linux-gnu-gcc", "@flags.rsp", "-c", name,
         "-Wp,-MD,deps.d", "-o", "x.o"]} for name in SOURCES)]))
 report, done = explain("-p", ".")
-assert "'broken.c' does not compile" in done.stderr and "missing" in done.stderr
+assert "'broken.c' does not compile" in done.stderr
+assert "missing" in done.stderr
 assert [Path(each["file"]).name for each in report["failures"]] == ["broken.c"]
-assert "-march=x86-64-v3" not in loop_at(report, "sum.c", 10)["remedies"]["tried"]
+tried = loop_at(report, "sum.c", 10)["remedies"]["tried"]
+assert "omp simd" in tried and "-march=x86-64-v3" not in tried
 assert "| float sum" in run("lanewise-explain", "-p", ".", "src/sum.c").stdout
 
 # Only a terminal gets the progress bar.
