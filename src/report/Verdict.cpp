@@ -168,13 +168,13 @@ Verdict Judge::judge(const LoopCopy &Own) {
                         IsPartial ? ", though some statements are packed"
                                   : ""));
   Result.Obstacles = obstaclesOf(Own);
-  Result.IsQuiet =
-      Notes.Source.isInSystemHeader(*Own.Source->Start) &&
-      (Result.Is != Kind::Scalar ||
-       any_of(Result.Obstacles, [](const Obstacle &Some) {
-         return is_contained({"Call", "Volatile", "FaultingLoad", "Recurrence"},
-                             Some.Reason);
-       }));
+  Result.IsQuiet = Notes.Source.isInSystemHeader(*Own.Source->Start) &&
+                   (Result.Is != Kind::Scalar ||
+                    any_of(Result.Obstacles, [](const Obstacle &Some) {
+                      return is_contained({"Call", "Volatile", "FaultingLoad",
+                                           "Pragma", "Recurrence"},
+                                          Some.Reason);
+                    }));
   return Result;
 }
 

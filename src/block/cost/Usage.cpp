@@ -289,7 +289,7 @@ void Meter::divide() {
     return;
   }
   double Factor = (Ty->getScalarType()->isDoubleTy() ? 1.5 : 1) *
-                  (isa<IntrinsicInst>(I) ? 1.4 : 1);
+                  (isa<CallInst>(I) ? 1.4 : 1);
   double Share = std::min(
       lanes() * Ty->getScalarSizeInBits() / Costs.NarrowBits, 2 * registers());
   Result.add(Unit::Divider, Factor * longer(Costs[Cost::Divide],
