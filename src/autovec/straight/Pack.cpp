@@ -142,6 +142,10 @@ DebugLoc placeOf(const Region &Source) {
 
 bool Packer::attempt(const Region &Source, std::vector<Packed> &Done) {
   Packed Result{.Source = Source};
+  // An end of its own stays put when the next region moves. It also keeps out
+  // the step of any counter that a check adds to the loop around.
+  Result.Source.End = new FreezeInst(ConstantInt::getTrue(Copy.getContext()),
+                                     "", Source.End->getIterator());
   std::optional<Refusal> Why = pack(Result);
   if (!Why && !Opts.Selected.allows(Real, placeOf(Source)))
     Why = Refusal{Reason::Bisected};
@@ -168,6 +172,7 @@ bool Packer::attempt(const Region &Source, std::vector<Packed> &Done) {
       *Why);
   discard(Result.Block);
   discard(Result.Start.Block);
+  Result.Source.End->eraseFromParent();
   return false;
 }
 
@@ -265,10 +270,6 @@ bool packStraightCode(Function &F, FunctionAnalysisManager &AM,
     SetVector<Value *> Locals;
     for (const Packed &Next : Done)
       findShortLived(Next.Source, Locals);
-    // One may end where the next starts, and that is about to move.
-    for (Packed &Next : Done)
-      Next.Source.End = new FreezeInst(ConstantInt::getTrue(F.getContext()), "",
-                                       Next.Source.End->getIterator());
     for_each(Done, commit);
     // Vector code has no markers, and a local has them on every path or none.
     for (Value *Local : Locals)

@@ -3,7 +3,9 @@
 import functools
 import re
 import sys
+import tempfile
 from dataclasses import replace
+from pathlib import Path
 
 import corpora
 from run_everywhere import Failure, execute
@@ -37,7 +39,9 @@ def machines():
     x86 = [replace(TARGETS["sse2"], name=flag, flags=(flag,))
            for flag in cpus.cpus("x86_64") if features_under(flag) <= native]
     neon, sve = TARGETS["neon"], TARGETS["sve"]
-    arm = [replace(sve, name=flag, flags=(*neon.flags, flag))
+    # No CPU with a name has 384 bits.
+    lengths = tuple(cpu for cpu in sve.cpus if not cpu.endswith("=48"))
+    arm = [replace(sve, name=flag, flags=(*neon.flags, flag), cpus=lengths)
            for flag in cpus.cpus("aarch64")]
     plain = [*select(["all"]), *VARIANTS.values()]
     return [[target for target in group if not target.why_not_runnable()]
@@ -142,7 +146,9 @@ class Nests(Automatic):
 
 class Csmith(Automatic):
     def text(self, seeds):
-        return execute([*corpora.CSMITH, "--seed", str(seeds[0]), "--quiet"])
+        with tempfile.TemporaryDirectory() as work:
+            program = corpora.csmith_program(seeds[0], Path(work))
+            return program.sources[0].read_text()
 
     def check(self, seeds, text, target, flags, work):
         source = work / "random.c"
