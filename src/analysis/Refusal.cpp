@@ -14,15 +14,6 @@ namespace lanewise {
 
 namespace {
 
-struct Wording {
-  StringLiteral Name, Text, Remedy;
-};
-
-constexpr Wording Wordings[] = {
-#define REFUSAL(Name, Text, Remedy) {#Name, Text, Remedy},
-#include "analysis/Refusals.def"
-};
-
 /// "line 7", or "line 84 of list.h" if it was inlined from another file. Empty
 /// if it is not known. A system header gives way to the line that uses it.
 std::string lineOf(const Instruction *I) {
@@ -72,7 +63,7 @@ std::string describe(const Instruction *I) {
 } // namespace
 
 report::Obstacle Refusal::inWords() const {
-  const auto &[Name, Pattern, Remedy] = Wordings[static_cast<size_t>(Why)];
+  const auto &[Name, Pattern, Remedy] = wordingOf(Why);
   // Rounded up, a gain that is too small could read as enough.
   constexpr double Hundredths = 100;
   std::string Text = formatv(
@@ -85,9 +76,8 @@ report::Obstacle Refusal::inWords() const {
   const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
   bool IsMendable = Why != Reason::Call || (Callee && Callee->isDeclaration() &&
                                             !Callee->isIntrinsic());
-  return {.Reason = Name,
-          .Text = Text,
-          .Remedy = IsMendable ? StringRef(Remedy) : ""};
+  return {
+      .Why = Why, .Text = Text, .Remedy = IsMendable ? StringRef(Remedy) : ""};
 }
 
 } // namespace lanewise

@@ -9,11 +9,6 @@
 
 namespace lanewise {
 
-enum class Reason : uint8_t {
-#define REFUSAL(Name, Text, Remedy) Name,
-#include "analysis/Refusals.def"
-};
-
 struct Refusal {
   report::Obstacle inWords() const;
   void addTo(llvm::DiagnosticInfoOptimizationBase &Remark) const {

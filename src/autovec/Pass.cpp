@@ -1,6 +1,7 @@
 #include "autovec/Pass.h"
 
 #include "autovec/Lengths.h"
+#include "autovec/Notes.h"
 #include "autovec/nests/Commit.h"
 #include "autovec/plan/Baseline.h"
 #include "autovec/plan/ShortRows.h"
@@ -10,14 +11,11 @@
 #include "autovec/straight/Pack.h"
 #include "block/transforms/Transforms.h"
 #include "lower/Pass.h"
-#include "report/Journal.h"
 #include "support/CrashNote.h"
 #include "support/Marks.h"
 #include "support/Passes.h"
 #include "support/Sanitizers.h"
 #include "target/Architecture.h"
-#include "llvm/Analysis/OptimizationRemarkEmitter.h"
-#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Transforms/Scalar/LICM.h"
 #include "llvm/Transforms/Scalar/LoopPassManager.h"
 #include "llvm/Transforms/Scalar/LoopRotation.h"
@@ -47,22 +45,6 @@ std::optional<Reason> whyOffLimits(const Function &F, const Target &Machine,
       F.getDataLayout().isBigEndian())
     return Reason::Machine;
   return std::nullopt;
-}
-
-void noteOffLimits(const Function &F, Reason Why) {
-  if (report::Journal *Notes = report::Journal::of(F))
-    (*Notes)[F].OffLimits = Refusal{Why}.inWords();
-}
-
-void priceLoops(Function &F, FunctionAnalysisManager &AM, unsigned Line,
-                function_ref<double(Loop &)> Price) {
-  report::Journal *Notes = report::Journal::of(F);
-  if (!Notes || Line == 0 || F.hasOptNone())
-    return;
-  for (Loop *L : AM.getResult<LoopAnalysis>(F).getLoopsInPreorder())
-    if (L->getStartLoc() && L->getStartLoc().getLine() == Line &&
-        L->isSafeToClone() && L->getLoopLatch() && L->getLoopPredecessor())
-      Notes->entryFor(*L)->Cycles = Price(*L);
 }
 
 bool vectorizeLoops(Function &F, FunctionAnalysisManager &AM,
@@ -119,7 +101,7 @@ Outcome vectorize(Function &F, FunctionAnalysisManager &AM,
   bool HasLoops =
       Opts.Loops && vectorizeLoops(F, AM, *Machine, Opts, planLoops);
   if (HasLoops) {
-    Finish(Reporter(F, PassName));
+    Finish(Reporter(F, AutomaticRemarks));
     // This takes the checks out of the way of short runs.
     runPass(SinkingPass(), F, AM);
   }
@@ -149,37 +131,6 @@ void keepGainful(LengthVersions &Versions, Outcome Own,
 }
 
 } // namespace
-
-std::string describeGain(double Gain) {
-  constexpr double Noticeable = 1.05;
-  return Gain < Noticeable ? ""
-                           : formatv("; predicted gain {0:f1}x", Gain).str();
-}
-
-void notePacked(const Function &F, const DebugLoc &Where) {
-  if (report::Journal *Notes = report::Journal::of(F))
-    if (report::LoopCopy *Around = Notes->loopAt(F, Where))
-      Around->IsPacked = true;
-}
-
-void noteNotPacked(const Function &F, const DebugLoc &Where, StringRef Subject,
-                   const Refusal &Why) {
-  report::Journal *Notes = Where ? report::Journal::of(F) : nullptr;
-  if (report::LoopCopy *Around = Notes ? Notes->loopAt(F, Where) : nullptr)
-    Around->NotPacked = Why.inWords();
-  if (Subject.empty() || isLengthVersion(F))
-    return;
-  if (Notes) {
-    (*Notes)[F].Statements.push_back(
-        {.Where = Where, .Subject = Subject.str(), .Why = Why.inWords()});
-    return;
-  }
-  OptimizationRemarkEmitter(&F, /*BFI=*/nullptr).emit([&] {
-    OptimizationRemarkMissed Remark(PassName, "NotPacked", Where, &F.front());
-    Why.addTo(Remark << Subject);
-    return Remark;
-  });
-}
 
 PreservedAnalyses NoteOffPass::run(Function &F,
                                    FunctionAnalysisManager &AM) const {

@@ -16,9 +16,6 @@
 
 namespace lanewise::autovec {
 
-/// The name under which remarks appear.
-inline constexpr const char *PassName = "supervectorize";
-
 struct Options {
   /// Whether the lanes may be iterations of a loop; off under -fno-vectorize.
   bool Loops = true;
@@ -37,17 +34,6 @@ struct Options {
   Selection Selected;
   block::StageWatcher Stages;
 };
-
-/// What ends a remark on code that is to be \p Gain times as fast.
-std::string describeGain(double Gain);
-
-/// Tells the loop around \p Where, if any, that \p F has been packed there.
-void notePacked(const llvm::Function &F, const llvm::DebugLoc &Where);
-
-/// Likewise \p Why it has not. Unless \p Subject is empty, a remark says so
-/// too.
-void noteNotPacked(const llvm::Function &F, const llvm::DebugLoc &Where,
-                   llvm::StringRef Subject, const Refusal &Why);
 
 /// Says why no loop is vectorized, where this pass does not run.
 struct NoteOffPass : llvm::PassInfoMixin<NoteOffPass> {

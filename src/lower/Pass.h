@@ -32,7 +32,7 @@ public:
 private:
   llvm::FunctionPassManager Simplify;
   block::StageWatcher Stages;
-  Reporter Remarks{"ripple"};
+  Reporter Remarks{RippleRemarks};
 };
 
 } // namespace lanewise::lower

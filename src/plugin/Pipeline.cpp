@@ -103,7 +103,7 @@ public:
         ArchitecturePasses{.At = Place::BeforeVectorizers, .Level = Level});
     if (Level != OptimizationLevel::O0)
       Passes.addPass(
-          autovec::LoopVectorizerFaultsPass{.Pass = autovec::PassName});
+          autovec::LoopVectorizerFaultsPass{.Pass = AutomaticRemarks});
   }
 
   /// Only now is it known what has become of a loop.
@@ -164,7 +164,7 @@ private:
     if (Phase == ThinOrFullLTOPhase::ThinLTOPreLink &&
         Level != OptimizationLevel::O0)
       OnFunctions.addPass(autovec::LoopVectorizerFaultsPass{
-          .Pass = autovec::PassName, .BeforeLink = true});
+          .Pass = AutomaticRemarks, .BeforeLink = true});
     Passes.addPass(createModuleToFunctionPassAdaptor(std::move(OnFunctions)));
     // Lowering leaves the declarations of the block IR's operations.
     Passes.addPass(StripDeadPrototypesPass());

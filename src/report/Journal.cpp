@@ -147,7 +147,7 @@ Journal::locate(const DiagnosticInfoIROptimization &Remark) const {
 bool Journal::overhear(const DiagnosticInfoIROptimization &Remark) {
   StringRef Pass = Remark.getPassName();
   auto Own = [&] { return loopAt(Remark.getFunction(), locate(Remark)); };
-  if (Pass == RipplePass && Remark.getRemarkName() == "Loop") {
+  if (Pass == RippleRemarks && Remark.getRemarkName() == "Loop") {
     const DILocation *Where = locate(Remark);
     if (SourceLoop *Annotated = Where ? Loops.around(*Where) : nullptr;
         Annotated && Annotated->Annotated.empty())
@@ -155,7 +155,7 @@ bool Journal::overhear(const DiagnosticInfoIROptimization &Remark) {
   } else if (Pass == "slp-vectorizer" && Remark.isPassed()) {
     if (LoopCopy *Around = Own())
       Around->IsPackedByLLVM = true;
-  } else if (Pass == LLVMPass) {
+  } else if (Pass == LLVMRemarks) {
     LoopCopy *Subject = Own();
     if (Subject && Remark.getRemarkName() == "Vectorized") {
       StringRef Lanes = valueOf(Remark, "VectorizationFactor");
@@ -173,7 +173,7 @@ bool Journal::overhear(const DiagnosticInfoIROptimization &Remark) {
     return !hasLanes(Subject) &&
            !(Subject->WasSeen &&
              Context.getDiagHandlerPtr()->isMissedOptRemarkEnabled(
-                 AutomaticPass));
+                 AutomaticRemarks));
   }
   return true;
 }
@@ -182,7 +182,7 @@ PreservedAnalyses OpenJournalPass::run(Module &M,
                                        ModuleAnalysisManager &) const {
   LLVMContext &Context = M.getContext();
   if (ReadSource &&
-      any_of(std::array{AutomaticPass, RipplePass, LLVMPass},
+      any_of(std::array{AutomaticRemarks, RippleRemarks, LLVMRemarks},
              [&](const char *Pass) {
                return OptimizationRemarkEmitter::allowExtraAnalysis(Context,
                                                                     Pass);

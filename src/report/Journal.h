@@ -11,6 +11,7 @@
 #include "report/Obstacle.h"
 #include "report/SourceLoops.h"
 #include "report/SourceText.h"
+#include "support/Remarks.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/PassManager.h"
@@ -18,11 +19,6 @@
 #include <set>
 
 namespace lanewise::report {
-
-/// The names under which remarks appear.
-inline constexpr const char *AutomaticPass = "supervectorize";
-inline constexpr const char *RipplePass = "ripple";
-inline constexpr const char *LLVMPass = "loop-vectorize";
 
 /// A loop of the source, in one place to which it has been inlined.
 struct LoopCopy {

@@ -27,7 +27,7 @@ void addObstacles(DiagnosticInfoOptimizationBase &Remark,
             .str());
   Remark.insert(DiagnosticInfoOptimizationBase::setExtraArgs());
   for (const Obstacle &Next : All)
-    Remark.insert(Argument("Reason", Next.Reason));
+    Remark.insert(Argument("Reason", wordingOf(Next.Why).Name));
 }
 
 } // namespace lanewise::report

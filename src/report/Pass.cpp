@@ -41,16 +41,16 @@ void print(const Verdict &Own, const Function &F, Journal &Notes) {
       F.getContext().diagnose(Remark);
   };
   auto Detail = [&](StringRef Name) {
-    return OptimizationRemarkAnalysis(AutomaticPass, Name, DebugLoc(&Line),
+    return OptimizationRemarkAnalysis(AutomaticRemarks, Name, DebugLoc(&Line),
                                       &F.front());
   };
   StringRef Pass = Own.Pass;
-  if (Own.Is == Kind::Vectorized && Pass == AutomaticPass) {
+  if (Own.Is == Kind::Vectorized && Pass == AutomaticRemarks) {
     for (StringRef Text : Loop.Ours)
-      Emit(OptimizationRemark(AutomaticPass, "LoopVectorized", DebugLoc(&Line),
-                              &F.front()),
+      Emit(OptimizationRemark(AutomaticRemarks, "LoopVectorized",
+                              DebugLoc(&Line), &F.front()),
            Text);
-  } else if (Pass == RipplePass || Own.IsQuiet || Notes[F].OffLimits ||
+  } else if (Pass == RippleRemarks || Own.IsQuiet || Notes[F].OffLimits ||
              Notes.Source.isInSystemHeader(Line) ||
              (isLengthVersion(F) && Loop.Ours.empty())) {
     return;
@@ -61,7 +61,7 @@ void print(const Verdict &Own, const Function &F, Journal &Notes) {
     Emit(Detail(Own.Is == Kind::Outer ? "InnerLoopVectorized" : "Verdict"),
          Own.Text, Own.Obstacles);
   } else if (!Own.Obstacles.empty()) {
-    Emit(OptimizationRemarkMissed(AutomaticPass, "LoopNotVectorized",
+    Emit(OptimizationRemarkMissed(AutomaticRemarks, "LoopNotVectorized",
                                   DebugLoc(&Line), &F.front()),
          Own.Text, Own.Obstacles);
   }
@@ -76,8 +76,8 @@ void printUnpacked(const Function &F, Journal &Notes) {
     if (I.getDebugLoc() && usesVectors(I))
       InVectors.insert({I.getDebugLoc()->getFile(), I.getDebugLoc().getLine()});
   for (const auto &[Where, Subject, Why] : Notes[F].Statements) {
-    OptimizationRemarkMissed Remark(AutomaticPass, "NotPacked", DebugLoc(Where),
-                                    &F.front());
+    OptimizationRemarkMissed Remark(AutomaticRemarks, "NotPacked",
+                                    DebugLoc(Where), &F.front());
     addObstacles(Remark << Subject, Why);
     if (!InVectors.contains({Where->getFile(), Where->getLine()}) &&
         !Notes.Source.isInSystemHeader(*Where) &&
@@ -122,7 +122,8 @@ void record(const Verdict &Own, const Function &F, const SourceText &Source) {
        Call = Call->getInlinedAt())
     Remark << Argument("Call", Call->getLine());
   for (const Obstacle &Next : Own.Obstacles)
-    Remark << Argument("Reason", Next.Reason) << Argument("Obstacle", Next.Text)
+    Remark << Argument("Reason", wordingOf(Next.Why).Name)
+           << Argument("Obstacle", Next.Text)
            << Argument("Remedy", Next.Remedy);
   auto Edits = Source.Edits.find(SourceText::pointOf(*Written.Start));
   if (!Own.Obstacles.empty() && Edits != Source.Edits.end())
@@ -170,7 +171,7 @@ PreservedAnalyses GiveVerdictsPass::run(Function &F,
        judgeLoops(F, AM.getResult<LoopAnalysis>(F), *Notes)) {
     Work += Own.Work;
     if (BeforeLink && !Own.Obstacles.empty() &&
-        Own.Obstacles.front().Reason == "LeftByLLVM")
+        Own.Obstacles.front().Why == Reason::LeftByLLVM)
       continue;
     print(Own, F, *Notes);
     if (Records)

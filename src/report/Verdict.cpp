@@ -102,23 +102,23 @@ bool Judge::isPacked(const Remains &Body) const {
 
 const char *Judge::packerOf(const Remains &Body) const {
   if (Body.IsPacked)
-    return AutomaticPass;
+    return AutomaticRemarks;
   if (Body.IsPackedByLLVM)
     return "slp-vectorizer";
-  return lanewise::isVectorized(F) ? RipplePass : "source";
+  return lanewise::isVectorized(F) ? RippleRemarks : "source";
 }
 
 SmallVector<Obstacle, 0> Judge::obstaclesOf(const LoopCopy &Own) {
   if (!Own.Ours.empty() || !Own.ByLLVM.empty())
-    return {{"NeverRuns", "its vector code could never run, and was dropped"}};
+    return {Obstacle::of(Reason::NeverRuns)};
   if (Notes[F].OffLimits)
     return {*Notes[F].OffLimits};
   SmallVector<Obstacle, 0> All = Own.Obstacles;
   if (All.empty() && Left[&Own].NotPacked)
     All.push_back(*Left[&Own].NotPacked);
   for (Obstacle &Next : All) {
-    if (Next.Reason == "LLVMDoesAsWell")
-      Next = {"LeftByLLVM", "it was left to LLVM, which did not take it"};
+    if (Next.Why == Reason::LLVMDoesAsWell)
+      Next = Obstacle::of(Reason::LeftByLLVM);
     // Only a flag can mend a library's loop.
     if (Notes.Source.isInSystemHeader(*Own.Source->Start) &&
         (!Next.Remedy.contains(" -f") || Next.Remedy.contains("pragma")))
@@ -133,7 +133,8 @@ Verdict Judge::judge(const LoopCopy &Own) {
   for (const LoopCopy *Some = &Own; Some; Some = Some->Parent)
     if (isVectorized(*Some))
       Gain = std::max(Gain, Some->Gain);
-  auto Say = [&](Kind Is, std::string Text, const char *Pass = AutomaticPass) {
+  auto Say = [&](Kind Is, std::string Text,
+                 const char *Pass = AutomaticRemarks) {
     return Verdict{.Loop = &Own,
                    .Is = Is,
                    .Pass = Pass,
@@ -141,9 +142,9 @@ Verdict Judge::judge(const LoopCopy &Own) {
                    .Work = Body.Work / Gain};
   };
   if (isVectorized(Own) && !Own.Source->Annotated.empty())
-    return Say(Kind::Vectorized, Own.Source->Annotated, RipplePass);
+    return Say(Kind::Vectorized, Own.Source->Annotated, RippleRemarks);
   if (isVectorized(Own))
-    return Own.Ours.empty() ? Say(Kind::Vectorized, Own.ByLLVM, LLVMPass)
+    return Own.Ours.empty() ? Say(Kind::Vectorized, Own.ByLLVM, LLVMRemarks)
                             : Say(Kind::Vectorized, Own.Ours.front());
   for (const LoopCopy *Outer = Own.Parent; Outer; Outer = Outer->Parent)
     if (isVectorized(*Outer) && Body.HasVectors)
@@ -171,9 +172,10 @@ Verdict Judge::judge(const LoopCopy &Own) {
   Result.IsQuiet = Notes.Source.isInSystemHeader(*Own.Source->Start) &&
                    (Result.Is != Kind::Scalar ||
                     any_of(Result.Obstacles, [](const Obstacle &Some) {
-                      return is_contained({"Call", "Volatile", "FaultingLoad",
-                                           "Pragma", "Recurrence"},
-                                          Some.Reason);
+                      return is_contained({Reason::Call, Reason::Volatile,
+                                           Reason::FaultingLoad, Reason::Pragma,
+                                           Reason::Recurrence},
+                                          Some.Why);
                     }));
   return Result;
 }

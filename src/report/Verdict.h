@@ -27,7 +27,7 @@ struct Verdict {
   const LoopCopy *Loop;
   Kind Is;
   /// The name of the pass that has the credit or the blame.
-  const char *Pass = AutomaticPass;
+  const char *Pass = AutomaticRemarks;
   std::string Text = {};
   llvm::SmallVector<Obstacle, 0> Obstacles = {};
   /// Whether it is a library's loop that nobody would expect to be vectorized,

@@ -11,6 +11,11 @@
 
 namespace lanewise {
 
+/// The names under which remarks appear.
+inline constexpr const char *AutomaticRemarks = "supervectorize";
+inline constexpr const char *RippleRemarks = "ripple";
+inline constexpr const char *LLVMRemarks = "loop-vectorize";
+
 /// What a remark on \p F starts with, if \p F is for one length of several.
 std::string versionLabel(const llvm::Function &F);
 

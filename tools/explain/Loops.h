@@ -15,7 +15,7 @@ namespace lanewise::explain {
 struct Obstacle {
   bool operator==(const Obstacle &) const = default;
 
-  /// As in src/analysis/Refusals.def.
+  /// The name of a reason.
   std::string Reason;
   std::string Text = {};
   /// What the compiler suggests, without having tried it.

@@ -1,4 +1,5 @@
 #include "explain/Remedies.h"
+#include "report/Reason.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/STLExtras.h"
@@ -19,9 +20,11 @@ namespace {
 /// The estimates cannot tell less than this from nothing.
 constexpr double LeastGain = 1.2;
 
-bool meets(const LoopRecord &Loop, ArrayRef<StringRef> Reasons) {
+bool meets(const LoopRecord &Loop, ArrayRef<Reason> Reasons) {
   return any_of(Loop.Obstacles, [&](const Obstacle &Some) {
-    return is_contained(Reasons, Some.Reason);
+    return any_of(Reasons, [&](Reason Why) {
+      return wordingOf(Why).Name == Some.Reason;
+    });
   });
 }
 
@@ -65,11 +68,12 @@ Remedy simdPragma(const Edit &Own) {
 
 /// Those that could bear on \p Loop, from the one that asks least.
 std::vector<Remedy> candidatesFor(const LoopRecord &Loop, const Unit &Own) {
+  using enum Reason;
   std::vector<Remedy> All;
-  if (meets(Loop, {"Call", "Volatile", "Endless", "Irreducible", "LabelAddress",
-                   "SeveralEntries", "ManyInstructions", "ManyAccesses",
-                   "ManyCarried", "JumpFromInnerLoop", "DeepNest", "Pragma",
-                   "Machine", "Sanitizer", "StrictReals", "Unused"}) ||
+  if (meets(Loop,
+            {Call, Volatile, Endless, Irreducible, LabelAddress, SeveralEntries,
+             ManyInstructions, ManyAccesses, ManyCarried, JumpFromInnerLoop,
+             DeepNest, Pragma, Machine, Sanitizer, StrictReals, Unused}) ||
       Loop.Verdict == "outer")
     return All;
   auto AddFlag = [&](StringRef Flag, StringRef Promise) {
@@ -80,7 +84,7 @@ std::vector<Remedy> candidatesFor(const LoopRecord &Loop, const Unit &Own) {
                      .Flags = {Flag.str()}});
   };
   // Nothing is known of a loop that has not been looked at.
-  bool IsOff = meets(Loop, {"Off", "ForSize"});
+  bool IsOff = meets(Loop, {Off, ForSize});
   if (IsOff && !is_contained(Own.Flags, "-O3"))
     AddFlag("-O2", "");
   if (IsOff && any_of(Own.Flags, [](StringRef Flag) {
@@ -90,7 +94,7 @@ std::vector<Remedy> candidatesFor(const LoopRecord &Loop, const Unit &Own) {
   if (IsOff &&
       is_contained(Own.Flags, "-fplugin-arg-lanewise-no-supervectorize"))
     AddFlag("-fsupervectorize", "");
-  if (IsOff || meets(Loop, {"MathCall", "Errno"}))
+  if (IsOff || meets(Loop, {MathCall, Errno}))
     AddFlag("-fno-math-errno", "nothing reads 'errno' after a math function");
   std::vector<Edit> Read;
   for (const Edit &Next : Loop.Edits)
@@ -100,19 +104,18 @@ std::vector<Remedy> candidatesFor(const LoopRecord &Loop, const Unit &Own) {
       Read.push_back(Next);
   if (!Read.empty())
     All.push_back(restrictOn(Read));
-  if (meets(Loop, {"MathCall", "CallPerLane"}))
+  if (meets(Loop, {MathCall, CallPerLane}))
     AddFlag("-fapprox-func", "math functions may differ in their last bits");
-  if (meets(Loop, {"OrderedNaN"}))
+  if (meets(Loop, {OrderedNaN}))
     AddFlag("-ffinite-math-only", "no value is a NaN or infinite");
   // The promise would be false.
-  if (!meets(Loop,
-             {"SameArray", "NearDependence", "Dependence", "DependenceCycle"}))
+  if (!meets(Loop, {SameArray, NearDependence, Dependence, DependenceCycle}))
     for (const Edit &Next : Loop.Edits)
       if (Next.Kind == "simd")
         All.push_back(simdPragma(Next));
   if (isForOldestX86(Own))
     AddFlag("-march=x86-64-v3", "the program runs only on CPUs with AVX2");
-  if (IsOff || meets(Loop, {"OrderedReals"}))
+  if (IsOff || meets(Loop, {OrderedReals}))
     AddFlag("-ffast-math", "all floating-point code in the file may be "
                            "reordered, and no value is a NaN or infinite");
   return All;

@@ -510,7 +510,7 @@ void commitPlans(MutableArrayRef<LoopPlan> Plans, const Analyses &With,
                  const Target &Machine, bool Verify) {
   for (LoopPlan &Plan : Plans) {
     // The first stage speaks for the loop, and the rest only finish it.
-    Reporter Remarks(*Plan.Facts->L.getHeader()->getParent(), PassName);
+    Reporter Remarks(*Plan.Facts->L.getHeader()->getParent(), AutomaticRemarks);
     for (LoopPlan::Step &Step : Plan.Steps)
       vectorizeStage(*Step.Code, Machine, std::exchange(Remarks, {}), Verify);
     for (LoopPlan::Step &Step : drop_begin(Plan.Steps))

@@ -1,5 +1,5 @@
 /// \file
-/// Decides whether the iterations of a loop may be lanes. Changes nothing.
+/// What is known of a loop whose iterations may be lanes. Analyze.h finds it.
 
 #ifndef LANEWISE_AUTOVEC_NESTS_FACTS_H
 #define LANEWISE_AUTOVEC_NESTS_FACTS_H
@@ -96,15 +96,6 @@ struct LoopFacts {
   SerialPart Serial;
   std::optional<Refusal> WhySerial;
 };
-
-std::optional<Refusal> analyzeLoop(LoopFacts &Facts, const Analyses &With);
-
-/// All that keeps any part of \p L from lanes, for a loop that has been
-/// refused.
-llvm::SmallVector<Refusal> findObstacles(llvm::Loop &L, const Analyses &With);
-
-/// Only as far as its exits, recurrences and addresses, whatever they are.
-std::optional<Refusal> describeLoop(LoopFacts &Facts, const Analyses &With);
 
 /// Whether \p S can be expanded in the preheader of \p L.
 bool isComputableAhead(const llvm::SCEV *S, const llvm::Loop &L,

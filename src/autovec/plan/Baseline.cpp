@@ -215,7 +215,7 @@ void shareIterations(LoopInfo &Loops,
 
 void vectorizeLoops(Function &F, FunctionAnalysisManager &AM,
                     const Target &Machine) {
-  runPass(LoopVectorizerFaultsPass{.Pass = PassName}, F, AM);
+  runPass(LoopVectorizerFaultsPass{.Pass = AutomaticRemarks}, F, AM);
   SmallPtrSet<BasicBlock *, 4> Headers;
   for (Loop *L : AM.getResult<LoopAnalysis>(F).getLoopsInPreorder())
     Headers.insert(L->getHeader());

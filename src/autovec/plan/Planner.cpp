@@ -2,6 +2,8 @@
 
 #include "autovec/LinkTime.h"
 #include "autovec/LoopID.h"
+#include "autovec/Notes.h"
+#include "autovec/nests/Analyze.h"
 #include "autovec/plan/Baseline.h"
 #include "autovec/plan/Sketch.h"
 #include "autovec/plan/Steps.h"
@@ -104,12 +106,16 @@ bool isVectorLoop(const Loop &L) {
          });
 }
 
+/// Whoever has written `omp simd` need not be told to.
+Refusal inViewOf(const Promise &Asked, Refusal Why) {
+  if (Why.Why == Reason::MayOverlap && Asked.From == Promise::Source::Directive)
+    Why.Why = Reason::NotPromised;
+  return Why;
+}
+
 /// What is computed lane by lane is why a loop gains too little.
 Refusal causeOf(Refusal Why, const LoopFacts &Facts) {
-  Why = Facts.WhySerial.value_or(Why);
-  if (Why.Why == Reason::MayOverlap &&
-      Facts.Asked.From == Promise::Source::Directive)
-    Why.Why = Reason::NotPromised;
+  Why = inViewOf(Facts.Asked, Facts.WhySerial.value_or(Why));
   if (Why.isOfCost() && !Facts.Calls.empty() &&
       !isa<IntrinsicInst, AtomicRMWInst>(Facts.Calls.front()))
     return {.Why = Reason::CallPerLane, .At = Facts.Calls.front()};
@@ -128,22 +134,19 @@ SmallVector<report::Obstacle, 0> obstaclesOf(Loop &L, const Refusal &First,
   SmallVector<report::Obstacle, 0> All{First.inWords()};
   if (is_contained({Reason::LLVMDoesAsWell, Reason::Pragma, Reason::DeepNest,
                     Reason::Unused},
-                   First.Why))
+                   First.Why) ||
+      isLengthVersion(With.function()))
     return All;
-  for (Refusal Why : findObstacles(L, With)) {
-    if (Why.Why == Reason::MayOverlap &&
-        Promise::of(L).From == Promise::Source::Directive)
-      Why.Why = Reason::NotPromised;
-    if (report::Obstacle Next = Why.inWords();
+  for (const Refusal &Why : findObstacles(L, With))
+    if (report::Obstacle Next = inViewOf(Promise::of(L), Why).inWords();
         !is_contained(All, Next) && !(Why.At == First.At && Why.At))
       All.push_back(std::move(Next));
-  }
   // That mostly follows from a call which is handed the variable.
   if (any_of(All, [](const report::Obstacle &Some) {
-        return Some.Reason == "Call";
+        return Some.Why == Reason::Call;
       }))
     erase_if(All, [](const report::Obstacle &Some) {
-      return Some.Reason == "EscapingLocal";
+      return Some.Why == Reason::EscapingLocal;
     });
   return All;
 }
@@ -166,7 +169,7 @@ void Planner::decline(Loop &L, const Refusal &Why, bool InnerIsTaken) {
       Entry->Obstacles = obstaclesOf(L, Why, With);
   } else if (!InnerIsTaken && Why.Why != Reason::LLVMDoesAsWell &&
              !isLengthVersion(With.function())) {
-    OptimizationRemarkMissed Remark(PassName, "LoopNotVectorized",
+    OptimizationRemarkMissed Remark(AutomaticRemarks, "LoopNotVectorized",
                                     L.getStartLoc(), L.getHeader());
     Why.addTo(Remark << "loop not vectorized: ");
     Remarks.emit(Remark);
@@ -233,7 +236,9 @@ void Planner::settleRequests(ArrayRef<LoopPlan> Plans) {
   for (const LoopPlan &Plan : Plans)
     for (Loop *Own : Plan.Facts->L.getLoopsInPreorder()) {
       // If the outer loop's check fails, LLVM's vectors still serve the inner.
-      if (Promise::of(*Own) &&
+      // A sketch is priced as LLVM's code over the plan's gain, and that gain
+      // is over code that heeds the pragma.
+      if (Promise::of(*Own) && !Sketch::isSketch(With.function()) &&
           (Own == &Plan.Facts->L || !isTakenByLLVM(*Own, With, Machine, AM)))
         dropRequest(*Own);
       Unmet.erase(Own);
@@ -254,7 +259,7 @@ void Planner::settleRequests(ArrayRef<LoopPlan> Plans) {
         Why.Why == Reason::Unused || Why.Why == Reason::Pragma ||
         Promise::of(*L).From == Promise::Source::Variant)
       continue;
-    DiagnosticInfoOptimizationFailure Warning(PassName, "RequestNotMet",
+    DiagnosticInfoOptimizationFailure Warning(AutomaticRemarks, "RequestNotMet",
                                               L->getStartLoc(), L->getHeader());
     Warning.insert("loop not vectorized: ");
     Why.addTo(Warning);
@@ -284,8 +289,8 @@ std::vector<LoopPlan> planLoops(const Analyses &With, const Target &Machine,
       Entry->Gain = Plan.Gain;
       continue;
     }
-    Remarks.emit(OptimizationRemark(PassName, "LoopVectorized", L.getStartLoc(),
-                                    L.getHeader())
+    Remarks.emit(OptimizationRemark(AutomaticRemarks, "LoopVectorized",
+                                    L.getStartLoc(), L.getHeader())
                  << versionLabel(With.function()) << summarize(Plan));
   }
   return Plans;

@@ -3,6 +3,8 @@
 #include "analysis/Instructions.h"
 #include "analysis/Profile.h"
 #include "autovec/LoopID.h"
+#include "autovec/Notes.h"
+#include "autovec/nests/Analyze.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -119,7 +121,7 @@ std::vector<LoopPlan> planShortRows(const Analyses &With, const Target &Machine,
       continue;
     notePacked(With.function(), L->getStartLoc());
     AM.getResult<OptimizationRemarkEmitterAnalysis>(With.function()).emit([&] {
-      return OptimizationRemark(PassName, "ShortRowsVectorized",
+      return OptimizationRemark(AutomaticRemarks, "ShortRowsVectorized",
                                 L->getStartLoc(), L->getHeader())
              << "made a version for short rows, in blocks of 4 iterations and "
                 "more";

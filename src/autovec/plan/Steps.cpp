@@ -414,7 +414,7 @@ void StepChooser::explain(unsigned Width) {
     return;
   const Loop &L = Facts.L;
   AM.getResult<OptimizationRemarkEmitterAnalysis>(With.function()).emit([&] {
-    return OptimizationRemarkAnalysis(PassName, "Cost", L.getStartLoc(),
+    return OptimizationRemarkAnalysis(AutomaticRemarks, "Cost", L.getStartLoc(),
                                       L.getHeader())
            << formatv("an iteration takes about {0:f2} cycles {1}, and "
                       "{2:f2} in blocks of {3}",

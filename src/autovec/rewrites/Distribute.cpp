@@ -8,6 +8,7 @@
 ///         q[i] += a[i][j] * p[j];            s[j] += a[i][j] * r[i];
 ///       }
 
+#include "autovec/nests/Analyze.h"
 #include "autovec/rewrites/Steps.h"
 #include "pssa/Copy.h"
 

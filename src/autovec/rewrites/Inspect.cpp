@@ -10,6 +10,7 @@
 
 #include "analysis/Instructions.h"
 #include "autovec/LoopID.h"
+#include "autovec/nests/Analyze.h"
 #include "autovec/rewrites/Steps.h"
 
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"

@@ -6,6 +6,7 @@
 ///       for (j...)                    =>     for (k...)
 ///         c[j] += a[k] * b[k][j];              c[j] += a[k] * b[k][j];
 
+#include "autovec/nests/Analyze.h"
 #include "autovec/nests/Stage.h"
 #include "autovec/rewrites/Steps.h"
 

@@ -13,6 +13,7 @@
 
 #include "analysis/Profile.h"
 #include "autovec/LoopID.h"
+#include "autovec/nests/Analyze.h"
 #include "autovec/nests/Commit.h"
 #include "autovec/rewrites/Steps.h"
 

@@ -2,6 +2,7 @@
 
 #include "analysis/Instructions.h"
 #include "autovec/LoopID.h"
+#include "autovec/Notes.h"
 #include "autovec/Pass.h"
 #include "autovec/nests/Facts.h"
 #include "autovec/rewrites/Alike.h"
@@ -281,7 +282,7 @@ bool packBits(Function &F, FunctionAnalysisManager &AM, const Target &Machine,
       continue;
     notePacked(F, Old->getDebugLoc());
     AM.getResult<OptimizationRemarkEmitterAnalysis>(F).emit([&] {
-      return OptimizationRemark(PassName, "BitsPacked", Old)
+      return OptimizationRemark(AutomaticRemarks, "BitsPacked", Old)
              << "packed flags into bits by one vector comparison";
     });
     Old->replaceUsesWithIf(New, [&](const Use &U) {

@@ -8,6 +8,7 @@
 ///                                         else the loop as it was
 
 #include "analysis/Instructions.h"
+#include "autovec/nests/Analyze.h"
 #include "autovec/nests/Calls.h"
 #include "autovec/rewrites/Steps.h"
 

@@ -2,6 +2,7 @@
 
 #include "analysis/Profile.h"
 #include "autovec/LoopID.h"
+#include "autovec/Notes.h"
 #include "autovec/plan/Baseline.h"
 #include "autovec/plan/Planner.h"
 #include "autovec/rewrites/Steps.h"
@@ -239,15 +240,6 @@ void Rewriter::choose(Loop &L, const Analyses &With) {
 double Rewriter::bestTimeOf(Loop &L) {
   Analyses With(Real, AM);
   double Best = timeWith(nullptr, L, With).value().mean();
-  {
-    // That figure does not count on LLVM's heeding a pragma.
-    Sketch Copy(With, AM);
-    BasicBlock *Header = sketchLoop(L, With, Copy);
-    Analyses Inside(Copy.function(), AM);
-    for (const LoopPlan &Plan : planLoops(Inside, Machine, Opts, AM))
-      if (Plan.Facts->L.getHeader() == Header)
-        Best = std::min(Best, Plan.Time);
-  }
   for (const Recipe &Own : Recipes)
     if (mayRewrite(L, With) && Own.Suits(L, With))
       if (std::optional<Cycles> After = timeWith(&Own, L, With))
@@ -267,8 +259,8 @@ bool Rewriter::run() {
   for (auto [L, Choice] : Chosen) {
     auto [Own, Gain] = Choice;
     AM.getResult<OptimizationRemarkEmitterAnalysis>(Real).emit([&] {
-      return OptimizationRemark(PassName, "LoopRewritten", L->getStartLoc(),
-                                L->getHeader())
+      return OptimizationRemark(AutomaticRemarks, "LoopRewritten",
+                                L->getStartLoc(), L->getHeader())
              << Own->Text << describeGain(Gain);
     });
     setRecipe(*L, Own - Recipes + 1);

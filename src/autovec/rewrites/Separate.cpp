@@ -2,6 +2,7 @@
 /// Checks once that the arrays of a whole nest lie apart, so that later
 /// rewrites need only look at the accesses to one array at a time.
 
+#include "autovec/nests/Analyze.h"
 #include "autovec/rewrites/Steps.h"
 
 #include "llvm/IR/Dominators.h"

@@ -1,6 +1,7 @@
 #include "autovec/statements/Pack.h"
 
 #include "autovec/LoopID.h"
+#include "autovec/Notes.h"
 #include "autovec/statements/Chain.h"
 #include "autovec/statements/Group.h"
 #include "autovec/statements/Seeds.h"
@@ -338,7 +339,8 @@ bool packStatements(Function &F, FunctionAnalysisManager &AM,
     }
     notePacked(F, R.At);
     Emitter.emit([&] {
-      return OptimizationRemark(PassName, "Packed", R.At, &F.front()) << R.Text;
+      return OptimizationRemark(AutomaticRemarks, "Packed", R.At, &F.front())
+             << R.Text;
     });
   }
 

@@ -3,6 +3,7 @@
 #include "autovec/statements/Match.h"
 #include "autovec/statements/SteadyMasks.h"
 #include "block/shapes/Propagate.h"
+#include "block/widen/Operations.h"
 #include "block/widen/Widen.h"
 
 using namespace llvm;
@@ -25,7 +26,6 @@ public:
 
 private:
   bool widenSpecial(Instruction &I, const Mask &Active) override;
-  Block fence(const Block &Reals, Type *Element);
   bool convertQuietly(CastInst &Convert, const Mask &Active);
   void noteDivergence(const pssa::Loop &Old, pssa::Loop &New,
                       const Block &Remaining) override {
@@ -66,30 +66,20 @@ private:
 
 } // namespace
 
-/// Keeps the optimizer from changing the lanes whose results are not used. The
-/// padding gets a harmless value too.
-Block TemplateWidener::fence(const Block &Reals, Type *Element) {
-  return B.map(Reals, Element, [&](ArrayRef<Value *> Parts) {
-    return B.CreateArithmeticFence(Parts[0], Parts[0]->getType());
-  });
-}
-
 /// A real that does not fit an integer would trap, if traps are enabled.
 bool TemplateWidener::convertQuietly(CastInst &Convert, const Mask &Active) {
   Type *Real = Convert.getSrcTy();
   Shape Whole = Lanes[&Convert];
   if (Real->is16bitFPTy() || (Active.isAll() && has_single_bit(Whole.size())))
     return false;
-  Block Quiet = B.broadcast(Values[Convert.getOperand(0)].Value, Whole);
-  if (!Active.isAll())
-    Quiet = Active.blend(B, Quiet, ConstantFP::get(Real, 1));
-  Values.define(&Convert, {B.map(fence(Quiet, Real), Convert.getType(),
-                                 [&](ArrayRef<Value *> Parts) {
-                                   return B.CreateCast(
-                                       Convert.getOpcode(), Parts[0],
-                                       Parts[0]->getType()->getWithNewType(
-                                           Convert.getType()));
-                                 })});
+  Block Quiet = quietReals(
+      B, B.broadcast(Values[Convert.getOperand(0)].Value, Whole), Real, Active);
+  Values.define(&Convert,
+                {B.map(Quiet, Convert.getType(), [&](ArrayRef<Value *> Parts) {
+                  return B.CreateCast(
+                      Convert.getOpcode(), Parts[0],
+                      Parts[0]->getType()->getWithNewType(Convert.getType()));
+                })});
   return true;
 }
 
@@ -116,7 +106,7 @@ bool TemplateWidener::widenSpecial(Instruction &I, const Mask &Active) {
         .Source = Own || !(AreConstant || HasGaps) ? Own : firstOf(Scalars)};
   });
   if (HasGaps)
-    Result.Value = fence(Result.Value, Ty);
+    Result.Value = quietReals(B, Result.Value, Ty, Mask());
 
   // Evenly spaced offsets are what makes an access contiguous.
   if (Ty->isIntegerTy(64) && all_of(present(Scalars), IsaPred<ConstantInt>)) {

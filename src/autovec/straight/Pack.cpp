@@ -2,6 +2,7 @@
 
 #include "analysis/Overlap.h"
 #include "autovec/LoopID.h"
+#include "autovec/Notes.h"
 #include "autovec/straight/Emit.h"
 #include "autovec/straight/Price.h"
 #include "autovec/straight/Respell.h"
@@ -153,7 +154,7 @@ bool Packer::attempt(const Region &Source, std::vector<Packed> &Done) {
   if (!Why) {
     Remarks.emit([&] {
       unsigned Checks = Result.Start.Checks;
-      return OptimizationRemark(PassName, "Packed", placeOf(Source),
+      return OptimizationRemark(AutomaticRemarks, "Packed", placeOf(Source),
                                 &Real.front())
              << formatv(
                     "packed straight-line code, up to {0} lanes at a time{1}",

@@ -247,6 +247,17 @@ Block OperationWidener::safeDivisor(Instruction &I, const Shape &Whole,
   return Active.blend(B, B.broadcast(Divisor, Whole), One);
 }
 
+Block quietReals(Builder &B, const Block &Reals, Type *Element,
+                 const Mask &Active) {
+  // Without a fence, LLVM would find the choice needless.
+  return B.map(Active.isAll()
+                   ? Reals
+                   : Active.blend(B, Reals, ConstantFP::get(Element, 1)),
+               Element, [&](ArrayRef<Value *> Parts) {
+                 return B.CreateArithmeticFence(Parts[0], Parts[0]->getType());
+               });
+}
+
 /// A floating-point divisor, or what a root is taken of, with 1 in the idle
 /// lanes. The condition is often there to avoid a trap.
 Block OperationWidener::quietOperand(Instruction &I, Value *Operand,
@@ -256,12 +267,7 @@ Block OperationWidener::quietOperand(Instruction &I, Value *Operand,
       I.hasAllowReciprocal() ||
       !(I.getType()->isFloatTy() || I.getType()->isDoubleTy()))
     return Given;
-  // Without a fence, LLVM would find the choice needless.
-  return B.map(Active.blend(B, B.broadcast(Given, Whole),
-                            ConstantFP::get(I.getType(), 1)),
-               I.getType(), [&](ArrayRef<Value *> Parts) {
-                 return B.CreateArithmeticFence(Parts[0], Parts[0]->getType());
-               });
+  return quietReals(B, B.broadcast(Given, Whole), I.getType(), Active);
 }
 
 void OperationWidener::widenArithmetic(Instruction &I, const Shape &Whole,

@@ -51,6 +51,11 @@ private:
 /// On a function that the programmer never wrote: what remarks call its calls.
 inline constexpr llvm::StringLiteral DescriptionAttr = "lanewise.description";
 
+/// \p Reals with a value that cannot trap in each lane that is idle or padding,
+/// which the optimizer leaves there.
+Block quietReals(Builder &B, const Block &Reals, llvm::Type *Element,
+                 const Mask &Active);
+
 /// Whether \p I is a square root, or a division that takes a divider.
 bool isSlowArithmetic(const llvm::Instruction &I);
 

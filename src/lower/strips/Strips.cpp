@@ -166,8 +166,8 @@ bool stripLoop(Loop &L, const Target &Machine, FunctionAnalysisManager &AM) {
   auto Decline = [&](StringRef Reason) {
     if (L.isInnermost() && !getBooleanLoopAttribute(&L, FallbackMD) &&
         overflowsRegisters(L, Machine, /*Operands=*/0))
-      Remarks.emit(OptimizationRemarkMissed("ripple", "Spills", L.getStartLoc(),
-                                            L.getHeader())
+      Remarks.emit(OptimizationRemarkMissed(RippleRemarks, "Spills",
+                                            L.getStartLoc(), L.getHeader())
                    << "the blocks of this loop do not fit the registers, and "
                       "it cannot run in strips: "
                    << Reason);
@@ -203,11 +203,11 @@ bool stripLoop(Loop &L, const Target &Machine, FunctionAnalysisManager &AM) {
     Decline("they would repeat too much work");
     return Changed;
   }
-  Remarks.emit(
-      OptimizationRemark("ripple", "Strips", L.getStartLoc(), L.getHeader())
-      << versionLabel(*L.getHeader()->getParent()) << "this loop runs in "
-      << ore::NV("Strips", Strips.size())
-      << " strips, so that its blocks fit the registers");
+  Remarks.emit(OptimizationRemark(RippleRemarks, "Strips", L.getStartLoc(),
+                                  L.getHeader())
+               << versionLabel(*L.getHeader()->getParent())
+               << "this loop runs in " << ore::NV("Strips", Strips.size())
+               << " strips, so that its blocks fit the registers");
   replaceByStrips(L, Strips, Slots);
   return true;
 }

@@ -3,6 +3,7 @@
 #include "ripple/Constructs.h"
 #include "ripple/calls/Candidates.h"
 #include "support/Callers.h"
+#include "support/Remarks.h"
 #include "target/Architecture.h"
 
 #include "llvm/ADT/SetVector.h"
@@ -131,7 +132,7 @@ bool CodeForLengths::areSound(
     const MapVector<Function *, Diagnostics> &Results) const {
   if (Uncopied) {
     Uncopied->getContext().diagnose(
-        OptimizationRemarkMissed("ripple", "OneLength", Uncopied)
+        OptimizationRemarkMissed(RippleRemarks, "OneLength", Uncopied)
         << "this file has no versions for longer vectors, since this function "
            "uses 'ripple_native_lanes' and cannot be copied");
     return false;
@@ -151,7 +152,7 @@ bool CodeForLengths::areSound(
       const Message &Why =
           (Cause == Found.all().end() ? Found.all().front() : *Cause).Main;
       F->getContext().diagnose(
-          OptimizationRemarkMissed("ripple", "OneLength", Why.Where,
+          OptimizationRemarkMissed(RippleRemarks, "OneLength", Why.Where,
                                    &F->front())
           << "this file has no versions for longer vectors, since at "
           << std::to_string(Version.Length.Bits) << " bits: " << Why.Text);

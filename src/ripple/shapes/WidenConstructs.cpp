@@ -26,7 +26,7 @@ class ConstructWidener final : public Widener {
 public:
   ConstructWidener(pssa::Function &Body, Inferred &Facts, const Target &Machine,
                    bool RegroupsSums)
-      : Widener(Body, Facts.Lanes, Machine, {Body.source(), "ripple"}),
+      : Widener(Body, Facts.Lanes, Machine, {Body.source(), RippleRemarks}),
         Facts(Facts), RegroupsSums(RegroupsSums) {
     B.PromotesLocals = true;
     Matrix = Machine.matrixUnitFor(*this);
@@ -364,10 +364,10 @@ void remarkVectorized(Function &F, const Shapes &Lanes, const Target &Machine) {
   }
   for (auto &[Where, Whole] : Loops)
     Remarks.emit(
-        OptimizationRemark("ripple", "Loop", DebugLoc(Where), &F.front())
+        OptimizationRemark(RippleRemarks, "Loop", DebugLoc(Where), &F.front())
         << versionLabel(F) << "vectorized this loop" << Describe(Whole));
   if (NamesLanes)
-    Remarks.emit(OptimizationRemark("ripple", "Function", &F)
+    Remarks.emit(OptimizationRemark(RippleRemarks, "Function", &F)
                  << versionLabel(F) << "vectorized this function"
                  << Describe(Largest));
 }

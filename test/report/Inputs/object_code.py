@@ -68,7 +68,11 @@ def fault(loop, texts, target):
         sum(bool(re.search(pattern, text)) for text in texts)
         for pattern in PATTERNS[target])
     if loop["verdict"] not in ("scalar", "unrolled"):
-        return "no vector instruction" if texts and not on_vectors else None
+        # A block of 8 bytes may be moved in a general register.
+        is_folded = loop["pass"] == "ripple" and all(
+            re.match(r"mov|ld|st", text) for text in texts)
+        return ("no vector instruction"
+                if texts and not (on_vectors or is_folded) else None)
     if ("packed" not in loop["text"]
             and arithmetic > 2 + TOLERATED * len(texts)):
         return f"{arithmetic} of {len(texts)} instructions are on vectors"

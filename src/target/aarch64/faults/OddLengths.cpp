@@ -2,6 +2,7 @@
 
 #include "support/Marks.h"
 #include "support/Opaque.h"
+#include "support/Remarks.h"
 #include "target/aarch64/AArch64.h"
 
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -82,7 +83,7 @@ PreservedAnalyses FinishOddLengthsPass::run(Function &F,
       Remainders.push_back(&I);
   if (!isVectorized(F) && any_of(instructions(F), isScalable))
     F.getContext().diagnose(
-        OptimizationRemark("supervectorize", "Safeguard", &F)
+        OptimizationRemark(AutomaticRemarks, "Safeguard", &F)
         << "kept LLVM's vector code in this function right at SVE lengths that "
            "are no power of two");
   for (Instruction *Remainder : Remainders)

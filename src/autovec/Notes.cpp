@@ -1,0 +1,61 @@
+#include "autovec/Notes.h"
+
+#include "report/Journal.h"
+#include "support/Marks.h"
+
+#include "llvm/Analysis/OptimizationRemarkEmitter.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace llvm;
+
+namespace lanewise::autovec {
+
+std::string describeGain(double Gain) {
+  constexpr double Noticeable = 1.05;
+  return Gain < Noticeable ? ""
+                           : formatv("; predicted gain {0:f1}x", Gain).str();
+}
+
+void notePacked(const Function &F, const DebugLoc &Where) {
+  if (report::Journal *Notes = report::Journal::of(F))
+    if (report::LoopCopy *Around = Notes->loopAt(F, Where))
+      Around->IsPacked = true;
+}
+
+void noteNotPacked(const Function &F, const DebugLoc &Where, StringRef Subject,
+                   const Refusal &Why) {
+  report::Journal *Notes = Where ? report::Journal::of(F) : nullptr;
+  if (report::LoopCopy *Around = Notes ? Notes->loopAt(F, Where) : nullptr)
+    Around->NotPacked = Why.inWords();
+  if (Subject.empty() || isLengthVersion(F))
+    return;
+  if (Notes) {
+    (*Notes)[F].Statements.push_back(
+        {.Where = Where, .Subject = Subject.str(), .Why = Why.inWords()});
+    return;
+  }
+  OptimizationRemarkEmitter(&F, /*BFI=*/nullptr).emit([&] {
+    OptimizationRemarkMissed Remark(AutomaticRemarks, "NotPacked", Where,
+                                    &F.front());
+    Why.addTo(Remark << Subject);
+    return Remark;
+  });
+}
+
+void noteOffLimits(const Function &F, Reason Why) {
+  if (report::Journal *Notes = report::Journal::of(F))
+    (*Notes)[F].OffLimits = Refusal{Why}.inWords();
+}
+
+void priceLoops(Function &F, FunctionAnalysisManager &AM, unsigned Line,
+                function_ref<double(Loop &)> Price) {
+  report::Journal *Notes = report::Journal::of(F);
+  if (!Notes || Line == 0 || F.hasOptNone())
+    return;
+  for (Loop *L : AM.getResult<LoopAnalysis>(F).getLoopsInPreorder())
+    if (L->getStartLoc() && L->getStartLoc().getLine() == Line &&
+        L->isSafeToClone() && L->getLoopLatch() && L->getLoopPredecessor())
+      Notes->entryFor(*L)->Cycles = Price(*L);
+}
+
+} // namespace lanewise::autovec
