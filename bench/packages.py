@@ -24,15 +24,17 @@ def try_out(package: Package) -> tuple[int, int, int, float, float]:
     """Returns the three counts of loops and the two ratios, if it passes."""
     home = work_directory("packages") / package.name
     clang = Build(package, home / "clang", ["clang-22", "clang++-22"], FLAGS)
-    ours = Build(package, home / "default", OURS, FLAGS)
+    # Our verdicts take time that a user's build does not.
+    ours = Build(package, home / "default", OURS, FLAGS, counts_loops=False)
     ratios = (ours.seconds / clang.seconds,
               ours.code_bytes() / clang.code_bytes())
     ours.test()
+    counted = Build(package, home / "counted", OURS, FLAGS)
     always = Build(package, home / "always", OURS, [*FLAGS, ALWAYS])
     always.test()
     shutil.rmtree(home)
-    return (clang.vector_loops(), ours.vector_loops(), always.vector_loops(),
-            *ratios)
+    return (clang.vector_loops(), counted.vector_loops(),
+            always.vector_loops(), *ratios)
 
 
 print(__doc__)

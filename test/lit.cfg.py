@@ -4,6 +4,7 @@ import atexit
 import os
 import re
 import shlex
+import subprocess
 import sys
 import tempfile
 
@@ -77,6 +78,11 @@ if targets.has_recent_qemu():
 else:
     report = lit_config.fatal if targets.IN_CI else lit_config.warning
     report("8-bit outer products and SME2 need QEMU 10.1 or later")
+
+# A container may forbid sampling.
+if not subprocess.run("perf record -e cpu-clock:u -o /dev/null true",
+                      shell=True, capture_output=True).returncode:
+    config.available_features.add("perf")
 
 if lit_config.params.get("long"):
     config.available_features.add("long")

@@ -78,6 +78,7 @@ PACKAGES = [
             "./test"),
     cmake("double-conversion", "numerics", "-DBUILD_TESTING=ON", is_cxx=True),
     cmake("muparser", "numerics", "-DENABLE_OPENMP=OFF", is_cxx=True),
+    cmake("imath", "numerics", is_cxx=True),
     autotools("gdbm", "databases", f"{STATIC} --without-readline",
               first="autoreconf -fi && "),
     cmake("leveldb", "databases", "-DLEVELDB_BUILD_BENCHMARKS=OFF",
@@ -93,7 +94,8 @@ class Build:
     """A package as one compiler builds it."""
 
     def __init__(self, package: Package, directory: Path,
-                 compilers: Sequence[Argument], flags: Sequence[str]):
+                 compilers: Sequence[Argument], flags: Sequence[str],
+                 counts_loops: bool = True):
         self.package, self.directory = package, directory
         shutil.rmtree(directory, ignore_errors=True)
         shutil.copytree(source_of(package.name), directory, symlinks=True)
@@ -108,7 +110,7 @@ class Build:
             self.settings[name] = str(wrapper)
         self.run(package.configure)
         start = cpu_seconds()
-        self.remarks = self.run(package.build, REMARKS=(
+        self.remarks = self.run(package.build, REMARKS=counts_loops * (
             "-Rpass=supervectorize|loop-vectorize -fno-caret-diagnostics"))
         self.seconds = cpu_seconds() - start
 

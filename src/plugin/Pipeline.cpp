@@ -49,10 +49,11 @@ public:
       Passes.addPass(
           StandaloneRipplePass{.LengthVersions = Ripple.LengthVersions});
     bool Vectorizes = vectorizesAt(Level, Opts) && Opts.Autovec.Loops;
-    Passes.addPass(autovec::SimdBodiesPass{.Vectorizes = Vectorizes});
+    Passes.addPass(autovec::SimdBodiesPass{.Vectorizes = Vectorizes,
+                                           .Selected = Opts.Autovec.Selected});
     if (Vectorizes)
-      Passes.addPass(
-          createModuleToFunctionPassAdaptor(autovec::MinMaxElementPass()));
+      Passes.addPass(createModuleToFunctionPassAdaptor(
+          autovec::MinMaxElementPass{.Selected = Opts.Autovec.Selected}));
     if (Opts.StripLocations && !Opts.EmitPSSA &&
         !Opts.Autovec.Selected.isBisecting())
       Passes.addPass(StripLocationsPass{.UnlessNeeded = true});

@@ -1,10 +1,11 @@
 #include "plugin/ReadSource.h"
 
+#include "plugin/Reductions.h"
+
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "clang/AST/StmtCXX.h"
 #include "clang/Lex/Lexer.h"
-#include "llvm/ADT/MapVector.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -16,68 +17,6 @@ using report::Edit;
 using report::SourceText;
 
 namespace {
-
-const VarDecl *variableOf(const Expr *Operand) {
-  const auto *Named = dyn_cast<DeclRefExpr>(Operand->IgnoreParenImpCasts());
-  return Named ? dyn_cast<VarDecl>(Named->getDecl()) : nullptr;
-}
-
-/// Finds the variables that a loop does nothing with but add to or multiply.
-class ReductionFinder : public DynamicRecursiveASTVisitor {
-public:
-  std::string clausesFor(Stmt &Body) {
-    TraverseStmt(&Body);
-    std::string Clauses;
-    for (auto [Var, Uses] : Found)
-      if (Uses.Others == 0 && Uses.Operator && Var->hasLocalStorage() &&
-          (Var->getType()->isArithmeticType() ||
-           Var->getType()->isDependentType()))
-        Clauses += (" reduction(" + Twine(Uses.Operator) + " : " +
-                    Var->getName() + ")")
-                       .str();
-    return Clauses;
-  }
-
-private:
-  struct Tally {
-    char Operator = 0;
-    /// Its uses, less those that are a part of an update.
-    int Others = 0;
-  };
-
-  bool VisitVarDecl(VarDecl *Inside) override {
-    ++Found[Inside].Others;
-    return true;
-  }
-  bool VisitDeclRefExpr(DeclRefExpr *Use) override {
-    if (const VarDecl *Var = variableOf(Use))
-      ++Found[Var].Others;
-    return true;
-  }
-  bool VisitBinaryOperator(BinaryOperator *Update) override {
-    const VarDecl *Var = variableOf(Update->getLHS());
-    const auto *Sum =
-        dyn_cast<BinaryOperator>(Update->getRHS()->IgnoreParenImpCasts());
-    if (Var && Update->isCompoundAssignmentOp())
-      note(*Var,
-           BinaryOperator::getOpForCompoundAssignment(Update->getOpcode()), 1);
-    else if (Var && Update->isAssignmentOp() && Sum &&
-             variableOf(Sum->getLHS()) == Var)
-      note(*Var, Sum->getOpcode(), 2);
-    return true;
-  }
-  void note(const VarDecl &Var, BinaryOperatorKind Kind, int Uses) {
-    char Operator = Kind == BO_Mul ? '*' : '+';
-    Tally &Own = Found[&Var];
-    if ((Kind != BO_Mul && !BinaryOperator::isAdditiveOp(Kind)) ||
-        (Own.Operator && Own.Operator != Operator))
-      return;
-    Own.Operator = Operator;
-    Own.Others -= Uses;
-  }
-
-  llvm::MapVector<const VarDecl *, Tally> Found;
-};
 
 class Reader : public DynamicRecursiveASTVisitor {
 public:
@@ -92,6 +31,12 @@ public:
     auto *Own = dyn_cast<FunctionDecl>(D);
     llvm::SaveAndRestore Inside(Function, Own ? Own : Function);
     return DynamicRecursiveASTVisitor::TraverseDecl(D);
+  }
+
+  bool TraverseLambdaExpr(LambdaExpr *Lambda) override {
+    llvm::SaveAndRestore<const FunctionDecl *> Inside(
+        Function, Lambda->getCallOperator());
+    return DynamicRecursiveASTVisitor::TraverseLambdaExpr(Lambda);
   }
 
   SourceText Result;
@@ -176,18 +121,22 @@ void Reader::findEdits(Stmt &Loop) {
   std::vector<Edit> Edits;
   auto *Counted = dyn_cast<ForStmt>(&Loop);
   auto *Ranged = dyn_cast<CXXForRangeStmt>(&Loop);
+  std::optional<std::string> Clauses;
   if (Ranged || (Counted && Counted->getInit() && Counted->getCond() &&
-                 Counted->getInc())) {
-    std::string Pragma =
-        "omp simd" + ReductionFinder().clausesFor(
-                         *(Ranged ? Ranged->getBody() : Counted->getBody()));
-    addEdit(Edits, Edit::Kind::Simd, Pragma, Loop.getBeginLoc(),
-            "_Pragma(\"" + Pragma + "\") ");
-  }
+                 Counted->getInc()))
+    Clauses =
+        reductionClausesFor(*(Ranged ? Ranged->getBody() : Counted->getBody()));
+  if (Clauses)
+    addEdit(Edits,
+            Clauses->empty() ? Edit::Kind::Simd : Edit::Kind::SimdReduction,
+            "omp simd" + *Clauses, Loop.getBeginLoc(),
+            "_Pragma(\"omp simd" + *Clauses + "\") ");
   for (const ParmVarDecl *Parameter :
        Function ? Function->parameters() : ArrayRef<ParmVarDecl *>()) {
     QualType Ty = Parameter->getType();
-    if (!Ty->isObjectPointerType() || Ty.isRestrictQualified() ||
+    // A macro may use its argument as an expression too.
+    if (Files.isMacroArgExpansion(Parameter->getLocation()) ||
+        !Ty->isObjectPointerType() || Ty.isRestrictQualified() ||
         !Parameter->isReferenced() || !Parameter->getIdentifier())
       continue;
     Edit::Kind Is =
@@ -214,11 +163,16 @@ SourceText readSource(CompilerInstance &CI) {
   Reader Whole(CI.getASTContext());
   Whole.TraverseDecl(CI.getASTContext().getTranslationUnitDecl());
   const SourceManager &Files = CI.getSourceManager();
-  for (unsigned Index : llvm::seq(Files.local_sloc_entry_size()))
-    if (const SrcMgr::SLocEntry &Entry = Files.getLocalSLocEntry(Index);
-        Entry.isFile() && isSystem(Entry.getFile().getFileCharacteristic()))
+  auto Note = [&](const SrcMgr::SLocEntry &Entry) {
+    if (Entry.isFile() && isSystem(Entry.getFile().getFileCharacteristic()))
       Whole.Result.SystemFiles.insert(SourceText::normalize(
           CI.getCodeGenOpts().DebugCompilationDir, Entry.getFile().getName()));
+  };
+  for (unsigned Index : llvm::seq(Files.local_sloc_entry_size()))
+    Note(Files.getLocalSLocEntry(Index));
+  // These come from a precompiled header or a module.
+  for (unsigned Index : llvm::seq(Files.loaded_sloc_entry_size()))
+    Note(Files.getLoadedSLocEntry(Index));
   return std::move(Whole.Result);
 }
 

@@ -1,6 +1,7 @@
 #include "report/Pass.h"
 
 #include "report/Verdict.h"
+#include "support/CrashNote.h"
 #include "support/Marks.h"
 #include "support/Remarks.h"
 
@@ -128,7 +129,7 @@ void record(const Verdict &Own, const Function &F, const SourceText &Source) {
   auto Edits = Source.Edits.find(SourceText::pointOf(*Written.Start));
   if (!Own.Obstacles.empty() && Edits != Source.Edits.end())
     for (const Edit &Next : Edits->second) {
-      constexpr std::array Kinds{"simd", "written", "read"};
+      constexpr std::array Kinds{"simd", "reduction", "written", "read"};
       Remark << Argument("Edit", Kinds[static_cast<size_t>(Next.Is)])
              << Argument("Subject", Next.Subject)
              << Argument("EditFile", Next.File)
@@ -166,6 +167,7 @@ PreservedAnalyses GiveVerdictsPass::run(Function &F,
   Journal *Notes = Journal::of(F);
   if (!Notes)
     return PreservedAnalyses::all();
+  CrashNote Note(F, CrashNote::In::Remarks);
   double Work = (*Notes)[F].WorkOutside;
   for (const Verdict &Own :
        judgeLoops(F, AM.getResult<LoopAnalysis>(F), *Notes)) {

@@ -13,7 +13,12 @@ namespace lanewise::report {
 
 /// Some text that could be added to a file, as a remedy.
 struct Edit {
-  enum class Kind : uint8_t { Simd, RestrictWritten, RestrictRead };
+  enum class Kind : uint8_t {
+    Simd,
+    SimdReduction,
+    RestrictWritten,
+    RestrictRead
+  };
 
   Kind Is;
   /// The pragma, or the name of the parameter.

@@ -15,7 +15,7 @@ namespace {
 /// What is left of a loop.
 struct Remains {
   /// These take in the loops that are unrolled into it.
-  size_t Code = 0, Vectors = 0;
+  size_t Code = 0, Vectors = 0, PairMoves = 0;
   double Work = 0;
   bool IsPacked = false, IsPackedByLLVM = false;
   std::optional<Obstacle> NotPacked;
@@ -47,6 +47,18 @@ private:
   std::map<const LoopCopy *, Remains> Left;
 };
 
+/// The x86-64 ABI passes a record of two floats as a vector, in scalar code
+/// too.
+bool movesPair(const Instruction &I) {
+  auto IsPair = [](const Value *V) {
+    const auto *Ty = dyn_cast<FixedVectorType>(V->getType());
+    return Ty && Ty->getNumElements() == 2 && Ty->getElementType()->isFloatTy();
+  };
+  return (IsPair(&I) || any_of(I.operand_values(), IsPair)) &&
+         !isa<BinaryOperator, UnaryOperator, CmpInst, IntrinsicInst>(I) &&
+         (!isa<CastInst>(I) || isa<BitCastInst>(I));
+}
+
 bool standsAlone(const LoopCopy &Own) {
   return Own.WasSeen || !Own.Parent || !Own.Source->Annotated.empty();
 }
@@ -71,6 +83,7 @@ void Judge::survey() {
     Remains &Own = Left[ownerOf(Entry->second)];
     ++Own.Code;
     Own.Vectors += usesVectors(I);
+    Own.PairMoves += movesPair(I);
   }
   for (const LoopCopy &Own : reverse(Notes[F].Loops)) {
     Remains &Body = Left[ownerOf(&Own)];
@@ -96,8 +109,9 @@ void Judge::survey() {
 /// Beside what we pack, the scalar code remains in case a check fails.
 bool Judge::isPacked(const Remains &Body) const {
   constexpr size_t Share = 4;
-  return Body.Vectors != 0 &&
-         (Body.IsPacked || Share * Body.Vectors >= Body.Code);
+  size_t Vectors = Body.Vectors -
+                   (Body.IsPacked || Body.IsPackedByLLVM ? 0 : Body.PairMoves);
+  return Vectors != 0 && (Body.IsPacked || Share * Vectors >= Body.Code);
 }
 
 const char *Judge::packerOf(const Remains &Body) const {
@@ -121,7 +135,9 @@ SmallVector<Obstacle, 0> Judge::obstaclesOf(const LoopCopy &Own) {
       Next = Obstacle::of(Reason::LeftByLLVM);
     // Only a flag can mend a library's loop.
     if (Notes.Source.isInSystemHeader(*Own.Source->Start) &&
-        (!Next.Remedy.contains(" -f") || Next.Remedy.contains("pragma")))
+        !is_contained({Reason::MathCall, Reason::Errno, Reason::OrderedReals,
+                       Reason::OrderedNaN, Reason::NoGainOnSome},
+                      Next.Why))
       Next.Remedy = "";
   }
   return All;
@@ -150,7 +166,9 @@ Verdict Judge::judge(const LoopCopy &Own) {
     if (isVectorized(*Outer) && Body.HasVectors)
       return Say(Kind::InLanes,
                  formatv("this runs in the lanes of the loop on line {0}",
-                         Outer->Source->Start->getLine()));
+                         Outer->Source->Start->getLine()),
+                 Outer->Source->Annotated.empty() ? AutomaticRemarks
+                                                  : RippleRemarks);
   // LLVM packs a pair of statements here and there, in loops that stay slow.
   bool IsPartial = Body.IsPackedByLLVM && !Body.IsPacked && Body.Vectors != 0 &&
                    (!Own.Obstacles.empty() || !isPacked(Body));
@@ -220,17 +238,25 @@ const DILocation &userLineOf(const LoopCopy &Own, const Function &F,
     return Start;
   if (const DILocation *Found = Source.outsideSystemHeaders(Own.InlinedAt))
     return *Found;
+  const DILocation *Only = nullptr;
   SetVector<const Function *> Callers;
   Callers.insert(&F);
   for (size_t Next = 0; Next < Callers.size(); ++Next)
-    for (const User *U : Callers[Next]->users())
-      if (const auto *Call = dyn_cast<CallBase>(U)) {
-        if (const DILocation *Found =
-                Source.outsideSystemHeaders(Call->getDebugLoc()))
-          return *Found;
+    for (const User *U : Callers[Next]->users()) {
+      const auto *Call = dyn_cast<CallBase>(U);
+      if (!Call)
+        continue;
+      const DILocation *Found =
+          Source.outsideSystemHeaders(Call->getDebugLoc());
+      if (!Found)
         Callers.insert(Call->getFunction());
-      }
-  return Start;
+      else if (!Only)
+        Only = Found;
+      else if (Found->getLine() != Only->getLine() ||
+               Found->getFile() != Only->getFile())
+        return Start;
+    }
+  return Only ? *Only : Start;
 }
 
 } // namespace lanewise::report

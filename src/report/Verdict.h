@@ -49,7 +49,7 @@ std::vector<Verdict> judgeLoops(const llvm::Function &F,
                                 const llvm::LoopInfo &Loops, Journal &Notes);
 
 /// The line of the programmer's own that leads to \p Own in \p F, which may be
-/// in a system header. That header's line if there is no such.
+/// in a system header. That header's line if there is no such, or several.
 const llvm::DILocation &userLineOf(const LoopCopy &Own, const llvm::Function &F,
                                    const SourceText &Source);
 

@@ -13,7 +13,7 @@ namespace lanewise {
 /// Speaks if there is a crash while it lives.
 class CrashNote final : llvm::PrettyStackTraceEntry {
 public:
-  enum class In : uint8_t { Automatic, Ripple };
+  enum class In : uint8_t { Automatic, Ripple, OpenMP, Remarks };
 
   CrashNote(const llvm::Function &F, In Part)
       : Symbol(originalSymbol(F.getName())), Part(Part) {}

@@ -19,8 +19,12 @@ inline llvm::StringRef originalSymbol(llvm::StringRef Symbol) {
 /// With its scopes, but no parameters and no template arguments.
 inline std::string functionName(llvm::StringRef Symbol) {
   Symbol = originalSymbol(Symbol);
+  // The demangler would read a C function 'f' as the type `float`.
   std::unique_ptr<char, decltype(&free)> Whole(
-      llvm::itaniumDemangle(Symbol, /*ParseParams=*/false), free);
+      Symbol.starts_with("_Z")
+          ? llvm::itaniumDemangle(Symbol, /*ParseParams=*/false)
+          : nullptr,
+      free);
   std::string Name;
   unsigned Depth = 0;
   for (char Next : Whole ? Whole.get() : Symbol) {

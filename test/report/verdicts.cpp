@@ -3,6 +3,9 @@
 // RUN:   '-Rpass=ripple|(super|loop-)vectorize' \
 // RUN:   '-Rpass-missed=ripple|(super|loop-)vectorize' 2>&1 \
 // RUN:   | sort -t: -k2n | FileCheck %s --implicit-check-not=remark
+// RUN: echo '#include <numeric>' | %cxx %{avx2} -O2 -xc++-header - -o %t.pch
+// RUN: %cxx %{avx2} -O2 -c %s -o %t.o -include-pch %t.pch \
+// RUN:   -Rpass-missed=supervectorize 2>&1 | grep 'verdicts.cpp.*of stl_numeric.h'
 
 #include <cmath>
 #include <numeric>

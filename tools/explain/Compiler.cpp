@@ -19,6 +19,8 @@ static void resolvePaths(Records &Found, const Unit &Own) {
   };
   for (Finding &Next : Found.Findings)
     Resolve(Next.File);
+  for (FunctionRecord &Next : Found.Functions)
+    Resolve(Next.File);
   for (LoopRecord &Next : Found.Loops) {
     Resolve(Next.File);
     Resolve(Next.OwnFile);
@@ -34,6 +36,7 @@ std::string Compiler::newPath() const {
 Compiled Compiler::compile(const Unit &Own, ArrayRef<std::string> MoreFlags,
                            Goal Wanted) const {
   Compiled Result;
+  Result.Source = Own.File;
   std::string Saved = newPath(), Printed = newPath();
   std::vector<std::string> Line{"env", "-C", Own.Directory, Driver};
   append_range(Line, Own.Flags);

@@ -13,6 +13,7 @@
 namespace lanewise::explain {
 
 struct Compiled {
+  std::string Source;
   /// The paths in these are real ones.
   Records Found;
   /// The path of its object file, if one was asked for.

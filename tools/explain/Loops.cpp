@@ -98,6 +98,7 @@ std::vector<std::string> LoopRecord::inWords(bool WithHints) const {
 
 FunctionRecord FunctionRecord::read(const remarks::Remark &Saved) {
   return {.Symbol = Saved.FunctionName.str(),
+          .File = Saved.Loc ? Saved.Loc->SourceFilePath.str() : "",
           .Work = toFigure(valueOf(Saved, "Work")),
           .IsLocal = valueOf(Saved, "IsLocal") == "true",
           .HasProfile = valueOf(Saved, "HasProfile") == "true"};

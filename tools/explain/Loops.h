@@ -24,7 +24,8 @@ struct Obstacle {
 
 /// Some text that could be added to a file.
 struct Edit {
-  /// "simd", or else "written" or "read" for `restrict` on such a parameter.
+  /// "simd" or "reduction" for the pragma, without or with such a clause, or
+  /// else "written" or "read" for `restrict` on such a parameter.
   std::string Kind;
   /// The pragma, or the name of the parameter.
   std::string Subject = {};
@@ -75,6 +76,8 @@ struct FunctionRecord {
   static FunctionRecord read(const llvm::remarks::Remark &Saved);
 
   std::string Symbol;
+  /// Where it is written.
+  std::string File;
   double Work = 0;
   bool IsLocal = false, HasProfile = false;
 };

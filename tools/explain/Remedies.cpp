@@ -45,11 +45,26 @@ Remedy restrictOn(std::vector<Edit> Edits) {
   return {.Action = formatv("declare {0} 'restrict', on line {1} of {2}", Names,
                             Edits.front().Line,
                             sys::path::filename(Edits.front().File)),
-          .Promise = formatv("no other pointer reaches the same memory as {0} "
-                             "during a call, unless nothing writes to it",
-                             Names),
+          .Promise = formatv(
+              "during a call, nothing else reaches the same memory as {0}, by "
+              "a pointer or by name, unless nothing writes to it",
+              Names),
           .Label = "restrict on " + Names,
           .Edits = std::move(Edits)};
+}
+
+/// One for each parameter that is written through, and one for all the others.
+std::vector<Remedy> restrictsFor(const LoopRecord &Loop) {
+  std::vector<Remedy> All;
+  std::vector<Edit> Read;
+  for (const Edit &Next : Loop.Edits)
+    if (Next.Kind == "written")
+      All.push_back(restrictOn({Next}));
+    else if (Next.Kind == "read")
+      Read.push_back(Next);
+  if (!Read.empty())
+    All.push_back(restrictOn(Read));
+  return All;
 }
 
 Remedy simdPragma(const Edit &Own) {
@@ -57,7 +72,7 @@ Remedy simdPragma(const Edit &Own) {
                             "with -fopenmp-simd",
                             Own.Subject),
           .Promise = std::string("no iteration touches what another writes") +
-                     (StringRef(Own.Subject).contains("reduction")
+                     (Own.Kind == "reduction"
                           ? ", and the terms of a reduction may be combined in "
                             "any order, which rounds differently"
                           : ""),
@@ -96,28 +111,29 @@ std::vector<Remedy> candidatesFor(const LoopRecord &Loop, const Unit &Own) {
     AddFlag("-fsupervectorize", "");
   if (IsOff || meets(Loop, {MathCall, Errno}))
     AddFlag("-fno-math-errno", "nothing reads 'errno' after a math function");
-  std::vector<Edit> Read;
-  for (const Edit &Next : Loop.Edits)
-    if (Next.Kind == "written")
-      All.push_back(restrictOn({Next}));
-    else if (Next.Kind == "read")
-      Read.push_back(Next);
-  if (!Read.empty())
-    All.push_back(restrictOn(Read));
+  // No promise is suggested that the compiler can see to be false.
+  bool SharesMemory =
+      meets(Loop, {SameArray, NearDependence, Dependence, DependenceCycle});
+  if (!SharesMemory)
+    append_range(All, restrictsFor(Loop));
   if (meets(Loop, {MathCall, CallPerLane}))
     AddFlag("-fapprox-func", "math functions may differ in their last bits");
   if (meets(Loop, {OrderedNaN}))
     AddFlag("-ffinite-math-only", "no value is a NaN or infinite");
-  // The promise would be false.
-  if (!meets(Loop, {SameArray, NearDependence, Dependence, DependenceCycle}))
+  if (!SharesMemory && !meets(Loop, {Recurrence, ValueCycle}))
     for (const Edit &Next : Loop.Edits)
-      if (Next.Kind == "simd")
+      if (Next.Kind == "reduction" ||
+          (Next.Kind == "simd" && !meets(Loop, {OrderedReals})))
         All.push_back(simdPragma(Next));
   if (isForOldestX86(Own))
-    AddFlag("-march=x86-64-v3", "the program runs only on CPUs with AVX2");
+    AddFlag("-march=x86-64-v3",
+            "the program runs only on CPUs with AVX2, and a multiplication and "
+            "an addition may be fused, which rounds differently");
   if (IsOff || meets(Loop, {OrderedReals}))
-    AddFlag("-ffast-math", "all floating-point code in the file may be "
-                           "reordered, and no value is a NaN or infinite");
+    AddFlag("-ffast-math",
+            "all floating-point code in the file may be reordered or "
+            "approximated, no value is a NaN or infinite, and nothing relies "
+            "on 'errno', subnormals or the sign of a zero");
   return All;
 }
 

@@ -1,12 +1,13 @@
 #include "explain/Samples.h"
 
-#include "llvm/ADT/Sequence.h"
+#include "explain/Image.h"
+
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/DebugInfo/DWARF/DWARFContext.h"
-#include "llvm/Object/ELFObjectFile.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
+#include <set>
 
 using namespace llvm;
 
@@ -16,76 +17,21 @@ namespace {
 
 constexpr uint64_t PageBytes = 4096;
 
-/// The functions of a program or an object file, with their lines.
-class Image {
-public:
-  struct Function {
-    object::SectionedAddress Start;
-    uint64_t Size;
-  };
-
-  /// It has no functions if it cannot be read.
-  explicit Image(StringRef Path);
-
-  ArrayRef<Function> named(StringRef Symbol) const {
-    auto Found = Functions.find(Symbol);
-    return Found == Functions.end() ? ArrayRef<Function>() : Found->second;
-  }
-  /// From the innermost. Empty if they are not known.
-  SmallVector<DILineInfo, 0> framesAt(const Function &In,
-                                      uint64_t Offset) const;
-
-private:
-  object::OwningBinary<object::ObjectFile> File;
-  std::unique_ptr<DWARFContext> Lines;
-  StringMap<SmallVector<Function, 1>> Functions;
-};
-
-Image::Image(StringRef Path) {
-  if (errorToBool(object::ObjectFile::createObjectFile(Path).moveInto(File)))
-    return;
-  const auto *ELF = dyn_cast<object::ELFObjectFileBase>(File.getBinary());
-  if (!ELF)
-    return;
-  Lines =
-      DWARFContext::create(*ELF, DWARFContext::ProcessDebugRelocations::Process,
-                           nullptr, "", consumeError, consumeError);
-  for (object::ELFSymbolRef Symbol : ELF->symbols().empty()
-                                         ? ELF->getDynamicSymbolIterators()
-                                         : ELF->symbols()) {
-    std::optional Name = expectedToOptional(Symbol.getName());
-    std::optional Address = expectedToOptional(Symbol.getAddress());
-    std::optional Section = expectedToOptional(Symbol.getSection());
-    if (Symbol.getELFType() == ELF::STT_FUNC && Name && Address && Section &&
-        *Section != ELF->section_end())
-      Functions[*Name].push_back({.Start = {*Address, (*Section)->getIndex()},
-                                  .Size = Symbol.getSize()});
-  }
-}
-
-SmallVector<DILineInfo, 0> Image::framesAt(const Function &In,
-                                           uint64_t Offset) const {
-  // Code that was merged from several lines has none, but lies among them.
-  constexpr uint64_t Nearby = 64;
-  for (uint64_t Back = 0; Back <= std::min(Offset, Nearby); ++Back) {
-    DIInliningInfo Found = Lines->getInliningInfoForAddress(
-        {In.Start.Address + Offset - Back, In.Start.SectionIndex},
-        {DILineInfoSpecifier::FileLineInfoKind::RawValue,
-         DILineInfoSpecifier::FunctionNameKind::None});
-    SmallVector<DILineInfo, 0> Frames;
-    for (unsigned Index : seq(Found.getNumberOfFrames()))
-      Frames.push_back(Found.getFrame(Index));
-    if (Frames.empty() || all_of(Frames, std::mem_fn(&DILineInfo::Line)))
-      return Frames;
-  }
-  return {};
-}
-
 bool covers(const LoopRecord &Loop, const DILineInfo &Frame) {
   if (Frame.Column == 0)
     return Loop.First.first <= Frame.Line && Frame.Line <= Loop.Last.first;
   LoopRecord::Position At(Frame.Line, Frame.Column);
   return Loop.First <= At && At <= Loop.Last;
+}
+
+/// How many parts two paths share at their ends. A program may have been built
+/// in another directory, or with its paths mapped.
+size_t likeness(StringRef A, StringRef B) {
+  auto From = sys::path::rbegin(A);
+  return std::distance(From,
+                       std::mismatch(From, sys::path::rend(A),
+                                     sys::path::rbegin(B), sys::path::rend(B))
+                           .first);
 }
 
 class Weigher {
@@ -99,92 +45,143 @@ public:
 private:
   struct Definition {
     const Compiled *In;
-    double Work;
+    const FunctionRecord *Own;
+    std::vector<const LoopRecord *> Loops;
   };
 
   const Image &imageOf(StringRef Path) {
     return Images.try_emplace(Path, Path).first->second;
   }
-  const LoopRecord *loopAt(StringRef Symbol, ArrayRef<DILineInfo> Frames) const;
-  void shareOut(const Definition &Own, StringRef Symbol, double Weight);
+  StringRef fileFor(StringRef Path);
+  const LoopRecord *loopAt(ArrayRef<const Definition *> Ours,
+                           ArrayRef<DILineInfo> Frames);
+  SmallVector<DILineInfo, 0>
+  framesFromObjects(ArrayRef<const Definition *> Ours,
+                    const Image::Function &Run, uint64_t Offset);
 
   StringMap<Image> Images;
-  StringMap<SmallVector<Definition, 1>> Definitions;
-  /// By the last part of the name of the file that they are written in.
-  StringMap<std::vector<const LoopRecord *>> Loops;
+  StringMap<std::vector<Definition>> Definitions;
+  /// One copy of each loop, by its file. Any line may use a library's loop, so
+  /// no copy of that can stand for another.
+  StringMap<std::map<LoopRecord::Position, const LoopRecord *>> Written;
+  /// The files with code, by the last parts of their names.
+  StringMap<std::set<StringRef>> Files;
+  StringMap<StringRef> KnownPaths;
 };
 
 Weigher::Weigher(ArrayRef<Compiled> Units) {
   for (const Compiled &Unit : Units) {
-    for (const FunctionRecord &Next : Unit.Found.Functions)
-      Definitions[Next.Symbol].push_back({.In = &Unit, .Work = Next.Work});
-    for (const LoopRecord &Next : Unit.Found.Loops)
-      Loops[sys::path::filename(Next.OwnFile)].push_back(&Next);
+    for (const FunctionRecord &Next : Unit.Found.Functions) {
+      Definitions[Next.Symbol].push_back(
+          {.In = &Unit, .Own = &Next, .Loops = {}});
+      Files[sys::path::filename(Next.File)].insert(Next.File);
+    }
+    for (const LoopRecord &Next : Unit.Found.Loops) {
+      Definitions[Next.Function].back().Loops.push_back(&Next);
+      Files[sys::path::filename(Next.OwnFile)].insert(Next.OwnFile);
+      if (!Next.IsInSystemHeader)
+        Written[Next.OwnFile].emplace(Next.First, &Next);
+    }
   }
 }
 
+/// The one file of the project that a line table means by \p Path, or empty.
+StringRef Weigher::fileFor(StringRef Path) {
+  auto [Known, IsNew] = KnownPaths.try_emplace(Path);
+  if (!IsNew)
+    return Known->second;
+  std::string Real =
+      sys::path::is_absolute(Path) ? Unit().resolve(Path) : Path.str();
+  size_t Best = 0;
+  for (StringRef File : Files[sys::path::filename(Real)])
+    if (size_t Shared = likeness(File, Real); Shared >= Best)
+      Known->second = Shared > std::exchange(Best, Shared) ? File : "";
+  return Known->second;
+}
+
 /// The innermost, and of its copies the one that was inlined in the same way.
-const LoopRecord *Weigher::loopAt(StringRef Symbol,
-                                  ArrayRef<DILineInfo> Frames) const {
+const LoopRecord *Weigher::loopAt(ArrayRef<const Definition *> Ours,
+                                  ArrayRef<DILineInfo> Frames) {
   const LoopRecord *Best = nullptr;
   std::tuple<bool, size_t, LoopRecord::Position, bool> BestFit;
   for (auto [Depth, Frame] : enumerate(Frames)) {
-    auto InFile = Loops.find(sys::path::filename(Frame.FileName));
-    if (InFile == Loops.end())
-      continue;
     auto Calls =
         map_range(Frames.drop_front(Depth + 1), std::mem_fn(&DILineInfo::Line));
-    for (const LoopRecord *Loop : InFile->second) {
-      bool IsOwn = Loop->Function == Symbol;
+    auto Consider = [&](const LoopRecord *Loop, bool IsOwn) {
       std::tuple Fit(IsOwn && equal(Loop->Calls, Calls), Frames.size() - Depth,
                      Loop->First, IsOwn);
-      // Any line may use a library's loop, and so that of another will not do.
-      if (covers(*Loop, Frame) && (IsOwn || !Loop->IsInSystemHeader) &&
-          (!Best || Fit > BestFit))
+      if (covers(*Loop, Frame) && (!Best || Fit > BestFit))
         std::tie(Best, BestFit) = std::pair(Loop, Fit);
-    }
+    };
+    StringRef File = fileFor(Frame.FileName);
+    for (const Definition *Own : Ours)
+      for (const LoopRecord *Loop : Own->Loops)
+        if (File.empty() ? likeness(Loop->OwnFile, Frame.FileName) != 0
+                         : Loop->OwnFile == File)
+          Consider(Loop, /*IsOwn=*/true);
+    // Another compiler may have inlined it elsewhere.
+    for (const LoopRecord *Loop : make_second_range(Written[File]))
+      Consider(Loop, /*IsOwn=*/false);
   }
   return Best;
 }
 
-void Weigher::shareOut(const Definition &Own, StringRef Symbol, double Weight) {
-  Result.Guessed += Weight;
-  for (const LoopRecord &Loop : Own.In->Found.Loops)
-    if (Loop.Function == Symbol && Own.Work != 0)
-      Result.OfLoops[&Loop] += Weight * Loop.Work / Own.Work;
+/// For a program without lines, from the same code as we have just compiled it.
+SmallVector<DILineInfo, 0>
+Weigher::framesFromObjects(ArrayRef<const Definition *> Ours,
+                           const Image::Function &Run, uint64_t Offset) {
+  for (const Definition *Own : Ours) {
+    const Image &Object = imageOf(Own->In->Object);
+    for (const Image::Function &Same : Object.named(Own->Own->Symbol))
+      if (Same.Size == Run.Size)
+        return Object.framesAt(Same, Offset);
+  }
+  return {};
 }
 
 void Weigher::add(const Sample &Where, double Weight) {
   Result.Total += Weight;
+  const Image &Program = imageOf(Where.Program);
+  ArrayRef<Image::Function> Named = Program.named(Where.Symbol);
+  const auto *Run = find_if(Named, [&](const Image::Function &Some) {
+    return Some.Start.Address % PageBytes == Where.StartInPage;
+  });
+  bool IsFound = Run != Named.end();
+
   // Other compilers name a part or a copy of a function like `f.part.0`.
   StringRef Symbol = Where.Symbol;
-  if (!Definitions.contains(Symbol))
+  if (Definitions[Symbol].empty())
     Symbol = originalSymbol(Symbol);
-  auto Defined = Definitions.find(Symbol);
-  ArrayRef<Definition> Ours;
-  if (Defined != Definitions.end())
-    Ours = Defined->second;
+  auto All =
+      to_vector_of<const Definition *>(make_pointer_range(Definitions[Symbol]));
+  // A database may have several programs, and each of those has a `main`.
+  auto Ours = filter_to_vector(All, [&](const Definition *Own) {
+    StringRef Source = sys::path::filename(Own->In->Source);
+    return IsFound && !Run->Source.empty() ? Run->Source == Source
+                                           : Program.isMadeFrom(Source);
+  });
+  if (Ours.empty())
+    Ours.assign(All);
 
-  const Image &Program = imageOf(Where.Program);
   SmallVector<DILineInfo, 0> Frames;
-  for (const Image::Function &Run : Program.named(Where.Symbol)) {
-    if (Run.Start.Address % PageBytes != Where.StartInPage)
-      continue;
-    Frames = Program.framesAt(Run, Where.Offset);
-    for (const Definition &Own : Ours)
-      if (Frames.empty())
-        for (const Image::Function &Same :
-             imageOf(Own.In->Object).named(Symbol))
-          if (Same.Size == Run.Size)
-            Frames = imageOf(Own.In->Object).framesAt(Same, Where.Offset);
-  }
-  const LoopRecord *Loop = loopAt(Symbol, Frames);
+  if (IsFound)
+    Frames = Program.framesAt(*Run, Where.Offset);
+  if (IsFound && Frames.empty())
+    Frames = framesFromObjects(Ours, *Run, Where.Offset);
+  const LoopRecord *Loop = loopAt(Ours, Frames);
   if (Loop || !Ours.empty())
     Result.InProject += Weight;
   if (Loop)
     Result.OfLoops[Loop] += Weight;
-  else if (Frames.empty() && !Ours.empty())
-    shareOut(Ours.front(), Symbol, Weight);
+  if (!Frames.empty() || Ours.empty())
+    return;
+  Result.Guessed += Weight;
+  const FunctionRecord &Own = *Ours.front()->Own;
+  if (Own.Work != 0 && all_of(Ours, [&](const Definition *Other) {
+        return Other->Own->File == Own.File;
+      }))
+    for (const LoopRecord *Some : Ours.front()->Loops)
+      Result.OfLoops[Some] += Weight * Some->Work / Own.Work;
 }
 
 } // namespace

@@ -38,6 +38,7 @@ bool getsInTheWay(const opt::Arg &Flag) {
                            OPT_ffile_prefix_map_EQ,
                            OPT_fdebug_prefix_map_EQ,
                            OPT_coverage,
+                           OPT_fdiagnostics_format_EQ,
                            OPT_ftest_coverage,
                            OPT_fprofile_arcs,
                            OPT_fprofile_generate,
@@ -52,9 +53,37 @@ bool getsInTheWay(const opt::Arg &Flag) {
           StringRef(Flag.getValue()).starts_with("-M"));
 }
 
-/// \p AreForeign tells that the \p Words may be meant for another compiler.
+/// Whether Clang would refuse \p Flag, which may be one of GCC's.
+bool isRefused(const opt::Arg &Flag, bool IsGCC) {
+  const opt::Option &Kind = Flag.getOption();
+  if (Kind.matches(OPT_UNKNOWN) || Kind.hasFlag(Unsupported))
+    return true;
+  // GCC has more values for these.
+  StringRef Value = Flag.getNumValues() != 0 ? Flag.getValue() : "";
+  switch (Kind.getID()) {
+  case OPT_falign_functions_EQ:
+  case OPT_falign_loops_EQ:
+    return Value.contains(':');
+  case OPT_mfpmath_EQ:
+    return Value != "sse";
+  case OPT_mtune_EQ:
+    return Value == "intel";
+  case OPT_mfunction_return_EQ:
+    return Value != "thunk-extern";
+  case OPT_fprofile_use:
+  case OPT_fprofile_use_EQ:
+    return IsGCC;
+  default:
+    return false;
+  }
+}
+
+/// The \p Words are meant for \p Compiler, or for ours if that is empty.
 std::vector<std::string> cleanFlags(ArrayRef<std::string> Words,
-                                    bool AreForeign) {
+                                    StringRef Compiler) {
+  bool AreForeign = !Compiler.empty();
+  bool IsGCC = Compiler.contains("gcc") ||
+               (Compiler.contains("g++") && !Compiler.contains("clang"));
   driver::Command Split(
       to_vector(map_range(Words, std::mem_fn(&std::string::c_str))));
   auto Line =
@@ -72,9 +101,8 @@ std::vector<std::string> cleanFlags(ArrayRef<std::string> Words,
     unsigned First = Next;
     std::unique_ptr<opt::Arg> Flag = clang::getDriverOptTable().ParseOneArg(
         List, Next, opt::Visibility(ClangOption));
-    if (Flag && (getsInTheWay(*Flag) ||
-                 (AreForeign && (Flag->getOption().matches(OPT_UNKNOWN) ||
-                                 Flag->getOption().hasFlag(Unsupported)))))
+    if (Flag &&
+        (getsInTheWay(*Flag) || (AreForeign && isRefused(*Flag, IsGCC))))
       continue;
     if (Flag && Flag->getOption().matches(OPT_include))
       Kept.insert(Kept.end(), {"-Xpreprocessor", "-include", "-Xpreprocessor",
@@ -99,6 +127,21 @@ bool isSource(StringRef File) {
 bool isWithin(StringRef File, StringRef Chosen) {
   return File.consume_front(Chosen) &&
          (File.empty() || File.starts_with("/") || Chosen == "/");
+}
+
+/// A source among the flags would be dropped without a word.
+Error checkForStraySource(const Request &Asked) {
+  auto Line =
+      to_vector(map_range(Asked.Flags, std::mem_fn(&std::string::c_str)));
+  unsigned Index = 0, Missing = 0;
+  for (const std::string &Input :
+       clang::getDriverOptTable()
+           .ParseArgs(Line, Index, Missing, opt::Visibility(ClangOption))
+           .getAllArgValues(OPT_INPUT))
+    if (isSource(Input) && !is_contained(Asked.Files, Input))
+      return createStringError("name '" + Input +
+                               "' ahead of the compiler's flags");
+  return Error::success();
 }
 
 Expected<std::vector<clang::tooling::CompileCommand>>
@@ -146,14 +189,17 @@ Expected<std::vector<Unit>> unitsOfBuild(const Request &Asked) {
   for (clang::tooling::CompileCommand &Next : *Commands) {
     if (Next.CommandLine.empty() || !isSource(Next.Filename) ||
         any_of(Next.CommandLine, [](StringRef Word) {
-          return Word.ends_with("-header") || Word == "-cc1";
+          return Word == "-cc1" ||
+                 is_contained({"c-header", "c++-header"},
+                              Word.substr(Word.starts_with("-x") ? 2 : 0));
         }))
       continue;
     append_range(Next.CommandLine, Asked.Flags);
     Unit Own{.Directory = Next.Directory,
              .File = Next.Filename,
-             .Flags = cleanFlags(ArrayRef(Next.CommandLine).drop_front(),
-                                 /*AreForeign=*/true)};
+             .Flags =
+                 cleanFlags(ArrayRef(Next.CommandLine).drop_front(),
+                            sys::path::filename(Next.CommandLine.front()))};
     Own.Flags.emplace_back("-w");
     std::string Path = Own.resolve(Own.File);
     if ((Chosen.empty() ||
@@ -178,10 +224,11 @@ std::string Unit::resolve(StringRef Path) const {
 }
 
 Expected<std::vector<Unit>> findUnits(const Request &Asked) {
+  if (Error Stray = checkForStraySource(Asked))
+    return Stray;
   if (!Asked.Build.empty())
     return unitsOfBuild(Asked);
-  std::vector<std::string> Flags =
-      cleanFlags(Asked.Flags, /*AreForeign=*/false);
+  std::vector<std::string> Flags = cleanFlags(Asked.Flags, /*Compiler=*/"");
   if (none_of(Flags, [](StringRef Flag) { return Flag.starts_with("-O"); }))
     Flags.insert(Flags.begin(), "-O2");
   std::vector<Unit> All;

@@ -1,6 +1,7 @@
 #include "autovec/openmp/Clauses.h"
 
 #include "analysis/Promise.h"
+#include "support/CrashNote.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -172,8 +173,10 @@ PreservedAnalyses ReadClausesPass::run(Module &M, ModuleAnalysisManager &) {
       for (User *U : Marker.users())
         Annotated.insert(cast<Instruction>(U)->getFunction());
   SetVector<Value *> Texts;
-  for (Function *F : Annotated)
+  for (Function *F : Annotated) {
+    CrashNote Note(*F, CrashNote::In::OpenMP);
     readClauses(*F, Texts);
+  }
   for (Value *Text : Texts)
     if (auto *Global = dyn_cast<GlobalVariable>(Text);
         Global && Global->use_empty())

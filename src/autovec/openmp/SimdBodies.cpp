@@ -4,6 +4,7 @@
 #include "autovec/nests/QuickCalls.h"
 #include "autovec/openmp/DefineVariant.h"
 #include "block/ir/Math.h"
+#include "support/CrashNote.h"
 #include "support/Marks.h"
 #include "target/Target.h"
 
@@ -184,6 +185,9 @@ PreservedAnalyses SimdBodiesPass::run(Module &M,
   }
   while (Vectorizes && !Pending.empty()) {
     Function &F = *Pending.pop_back_val();
+    if (Selected.skips(F) || !Selected.allows(F, DebugLoc()))
+      continue;
+    CrashNote Note(F, CrashNote::In::Automatic);
     SetVector<Function *> Called;
     BodyPreparer(F, FAM.getResult<TargetLibraryAnalysis>(F), Called).run();
     Changed = true;

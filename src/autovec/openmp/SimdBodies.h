@@ -6,6 +6,7 @@
 #ifndef LANEWISE_AUTOVEC_OPENMP_SIMDBODIES_H
 #define LANEWISE_AUTOVEC_OPENMP_SIMDBODIES_H
 
+#include "autovec/Selection.h"
 #include "llvm/IR/PassManager.h"
 
 namespace lanewise::autovec {
@@ -18,6 +19,7 @@ struct SimdBodiesPass : llvm::PassInfoMixin<SimdBodiesPass> {
 
   /// If not, it only makes the variants, which other files may call.
   bool Vectorizes;
+  Selection Selected;
 };
 
 /// Whether a pragma asks for a loop of \p M to be vectorized.

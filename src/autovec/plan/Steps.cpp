@@ -436,9 +436,11 @@ std::optional<Refusal> StepChooser::objection(unsigned Width) {
   // The lanes of a variant come and go in registers, which that price ignores.
   if (Facts.Asked.From == Promise::Source::Variant && Facts.Serial.empty())
     NoSlower = 0;
-  if (Facts.Asked && !Facts.crossesRows() &&
-      (Before / After).mean() >= NoSlower)
-    return std::nullopt;
+  if (double Gain = (Before / After).mean();
+      Facts.Asked && !Facts.crossesRows())
+    return Gain >= NoSlower
+               ? std::nullopt
+               : std::optional(gainsTooLittle(Reason::NoGain, Gain, NoSlower));
   // Joined registers take as long as single ones, so between two vector loops
   // it is mostly the instructions that differ.
   if (Machine.joinedRegisters() > 1 && Rival.IsVectorized &&

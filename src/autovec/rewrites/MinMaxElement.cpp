@@ -1,5 +1,6 @@
 #include "autovec/rewrites/MinMaxElement.h"
 
+#include "support/CrashNote.h"
 #include "support/Sanitizers.h"
 
 #include "llvm/ADT/StringSwitch.h"
@@ -152,11 +153,13 @@ void addPlainLoop(Function &F, const Search &Own) {
 } // namespace
 
 PreservedAnalyses MinMaxElementPass::run(Function &F,
-                                         FunctionAnalysisManager &) {
+                                         FunctionAnalysisManager &) const {
   std::optional<Search> Own = searchOf(F);
   if (!Own || !hasPlainSignature(F, *Own) || checksAccesses(F) ||
-      F.hasOptSize() || F.hasFnAttribute(Attribute::StrictFP))
+      F.hasOptSize() || F.hasFnAttribute(Attribute::StrictFP) ||
+      Selected.skips(F) || !Selected.allows(F, DebugLoc()))
     return PreservedAnalyses::all();
+  CrashNote Note(F, CrashNote::In::Automatic);
   addPlainLoop(F, *Own);
   return PreservedAnalyses::none();
 }

@@ -10,14 +10,17 @@
 #ifndef LANEWISE_AUTOVEC_REWRITES_MINMAXELEMENT_H
 #define LANEWISE_AUTOVEC_REWRITES_MINMAXELEMENT_H
 
+#include "autovec/Selection.h"
 #include "llvm/IR/PassManager.h"
 
 namespace lanewise::autovec {
 
 /// Runs before any optimizer, while that is still a function of its own.
 struct MinMaxElementPass : llvm::PassInfoMixin<MinMaxElementPass> {
-  static llvm::PreservedAnalyses run(llvm::Function &F,
-                                     llvm::FunctionAnalysisManager &AM);
+  llvm::PreservedAnalyses run(llvm::Function &F,
+                              llvm::FunctionAnalysisManager &AM) const;
+
+  Selection Selected;
 };
 
 } // namespace lanewise::autovec

@@ -24,13 +24,15 @@ sys.path.append(str(ROOT / "test/target/Inputs"))
 import cpus  # noqa: E402
 
 # For each target: what works on a vector, and what is arithmetic on one.
-X86 = (r"[yz]mm|^v?p(?!ush|op|refetch|ause|dep|ext[lq]?\s)|p[sd][xy]?\s|movdq"
-       r"|xmm.*xmm|mov[dq]\s.*xmm",
+# Scalar code too copies whole registers, clears them and flips signs in them.
+X86 = (r"[yz]mm|^v?p(?!ush|op|refetch|ause|dep|ext[lq]?\s|xor)"
+       r"|^v?(?!mov|xor|and|or|blendv)\w+(p[sd][xy]?|2dq)\s"
+       r"|^v?mov([aulh]p[sd]|dq\w+|[dq])\s(.*\(.*xmm|.*xmm.*\()",
        r"^v?(p(add|sub|mul|madd|min|max|cmp|avg|abs|sad|s[lr][la])"
        r"|(add|sub|mul|div|min|max|sqrt|fn?m\w+)p[sd]\s)")
 PATTERNS = {
     "avx2": X86, "avx512": X86, "sse2": X86,
-    "neon": (r"\b[vq]\d+|^(ld|st)u?r\s+[dsh]\d",
+    "neon": (r"^(?!movi?\s).*\b[vq]\d+|^mov\s.*\[",
              r"^[fsu]?(add|sub|mul|ml[as]|div|min|max|cm)\w*\s+v\d+\.")}
 # The back end converts, counts and negates some scalars in vectors.
 TOLERATED = 0.1
@@ -68,9 +70,8 @@ def fault(loop, texts, target):
         sum(bool(re.search(pattern, text)) for text in texts)
         for pattern in PATTERNS[target])
     if loop["verdict"] not in ("scalar", "unrolled"):
-        # A block of 8 bytes may be moved in a general register.
-        is_folded = loop["pass"] == "ripple" and all(
-            re.match(r"mov|ld|st", text) for text in texts)
+        # Two lanes of constants may be stored from one general register.
+        is_folded = re.search(r"blocks of shape (1x)?2,", loop["text"])
         return ("no vector instruction"
                 if texts and not (on_vectors or is_folded) else None)
     if ("packed" not in loop["text"]
@@ -97,6 +98,11 @@ def check(source, target, more, work, tally):
         texts = [text for text, frames in by_function[loop["symbol"]]
                  if belongs(frames, loop["source"])]
         tally[loop["verdict"] if texts else "without code"] += 1
+        # The check has to notice a scalar loop that is passed off as vectors.
+        if loop["verdict"] == "scalar" and "packed" not in loop["text"]:
+            tally["forgeries caught"] += bool(
+                fault({**loop, "verdict": "vectorized"}, texts, target))
+            tally["forgeries"] += bool(texts)
         if why := fault(loop, texts, target):
             tally["false"] += 1
             print(f"{loop['file']}:{loop['line']}: {target}: "
@@ -118,7 +124,8 @@ def main():
             check(source, target, more, Path(work), tally)
     print(", ".join(f"{count} {name}" for name, count in tally.most_common()))
     return bool(tally["false"] or 20 * tally["without code"] > tally.total()
-                or not (tally["vectorized"] and tally["scalar"]))
+                or not (tally["vectorized"] and tally["scalar"])
+                or tally["forgeries caught"] < 0.8 * tally["forgeries"])
 
 
 if __name__ == "__main__":

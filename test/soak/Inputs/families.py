@@ -53,6 +53,7 @@ class Family:
 
     # Whether one text is compiled both as the kernel and as its reference.
     is_own_reference = False
+    takes_target = True
 
     def __init__(self, name, count):
         self.name, self.count = name, count
@@ -100,6 +101,23 @@ class Printed(Family):
                         str(len(seeds))])
 
 
+class OuterProducts(Family):
+    """Sums that may be kept in SME's matrix unit."""
+
+    HOME = TESTS / "target/za/Inputs"
+
+    def targets(self, group):
+        return [TARGETS["sme"]]
+
+    def flags(self, chance):
+        return ["-O2", "-DEDGE=4", "-I", self.HOME,
+                "-msve-streaming-vector-bits=128+"]
+
+    def text(self, seeds):
+        return execute([sys.executable, self.HOME / "programs.py", "--first",
+                        str(seeds[0]), "--count", str(len(seeds))])
+
+
 class Automatic(Family):
     def targets(self, group):
         """Plain code is not vectorized in streaming mode."""
@@ -145,6 +163,8 @@ class Nests(Automatic):
 
 
 class Csmith(Automatic):
+    takes_target = False
+
     def text(self, seeds):
         with tempfile.TemporaryDirectory() as work:
             program = corpora.csmith_program(seeds[0], Path(work))
@@ -161,6 +181,8 @@ class Csmith(Automatic):
 class Mutants(Family):
     """These are only compiled, and choose their own target."""
 
+    takes_target = False
+
     def text(self, seeds):
         return mutate.mutant(seeds[0], mutate.written_programs())[0]
 
@@ -174,6 +196,7 @@ class OtherCPUs(Automatic):
     """Nests that are only compiled, for any x86 CPU or set of flags."""
 
     text = staticmethod(cpus.nests)
+    takes_target = False
 
     @staticmethod
     @functools.cache
@@ -197,6 +220,7 @@ FAMILIES = [
     RippleKernels("contractions", 20, contractions.generate),
     Printed("records", 8, "lower/memory/Inputs/records.py"),
     Printed("expressions", 30, "block/narrow/Inputs/expressions.py"),
+    OuterProducts("products", 6),
     Statements("statements", 25), Nests("nests"), Nests("idioms"),
     Nests("blocks"), Csmith("csmith", 1), Mutants("mutants", 1),
     OtherCPUs("cpus", 25)]

@@ -8,9 +8,11 @@ import itertools
 import os
 import random
 import re
+import shlex
 import sys
 import tempfile
 import time
+import traceback
 from collections import Counter
 from concurrent.futures import FIRST_COMPLETED, ProcessPoolExecutor, wait
 from pathlib import Path
@@ -80,6 +82,13 @@ def reduce(family, seeds, target, flags, report):
     return seeds, text, report
 
 
+def how_to_repeat(number, options):
+    return "repeat it with " + shlex.join([
+        "--first", str(number), "--count", "1",
+        *[f"--only={options.only}"] * (options.only != ".*"),
+        *[f"--flags={' '.join(options.flags)}"] * bool(options.flags)])
+
+
 def job(number, options):
     """Returns the family's name, the programs that it tried, and any note."""
     chance = random.Random(number)
@@ -100,8 +109,18 @@ def job(number, options):
     (directory / "reduced.c").write_text(text)
     (directory / "report.txt").write_text(report)
     return family.name, tried, (
-        f"FAIL {family.name}, seed {seeds[0]}, on {target.name}: see "
-        f"{directory}, or repeat it with --first {number} --count 1")
+        f"FAIL {family.name}, seed {seeds[0]}"
+        f"{f', on {target.name}' * family.takes_target}: see {directory}, or "
+        f"{how_to_repeat(number, options)}")
+
+
+def guarded_job(number, options):
+    """A fault of a generator must not end the run."""
+    try:
+        return job(number, options)
+    except Exception:
+        return "broken", 0, (f"FAIL {traceback.format_exc()}"
+                             f"{how_to_repeat(number, options)}")
 
 
 def main():
@@ -113,7 +132,7 @@ def main():
     parser.add_argument("--only", default=".*", metavar="REGEX",
                         help=", ".join(family.name for family in FAMILIES))
     parser.add_argument("--flags", type=str.split, default=[],
-                        help="more for the compiler")
+                        help="more for the compiler, where a family has flags")
     parser.add_argument("--output", type=Path, default=BUILD / "soak")
     options = parser.parse_args()
     if not any(re.fullmatch(options.only, each.name) for each in FAMILIES):
@@ -129,8 +148,9 @@ def main():
     with ProcessPoolExecutor(workers) as pool:
         while True:
             if time.monotonic() < deadline:
-                running |= {pool.submit(job, number, options) for number in
-                            itertools.islice(numbers, workers - len(running))}
+                running |= {
+                    pool.submit(guarded_job, number, options) for number in
+                    itertools.islice(numbers, workers - len(running))}
             if not running:
                 break
             done, running = wait(running, return_when=FIRST_COMPLETED)

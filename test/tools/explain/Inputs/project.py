@@ -74,7 +74,8 @@ executable('app', 'src/sum.c', 'src/look up.c', 'src/main.cpp',
 """,
     "Makefile": """\
 FLAGS = -O2 -Iinclude '-DSCALE=(1 + 2)' -MMD -Werror -Wlogical-op -fipa-pta \\
-  -fno-tree-pre -fconserve-stack --param max-unroll-times=4
+  -fno-tree-pre -fconserve-stack --param max-unroll-times=4 -mtune=intel \\
+  -falign-functions=32:8 -mfpmath=sse,387 -Ithird/single-header
 app:
 \tgcc $(FLAGS) -c src/sum.c 'src/look up.c'
 \tg++ $(FLAGS) -g src/main.cpp sum.o 'look up.o' -o app
@@ -218,7 +219,7 @@ assert "'broken.c' does not compile" in done.stderr
 assert "missing" in done.stderr
 assert [Path(each["file"]).name for each in report["failures"]] == ["broken.c"]
 tried = loop_at(report, "sum.c", 10)["remedies"]["tried"]
-assert "omp simd" in tried and "-march=x86-64-v3" not in tried
+assert tried == ["restrict on 'a'"]
 assert "| float sum" in run("lanewise-explain", "-p", ".", "src/sum.c").stdout
 
 # Only a terminal gets the progress bar.
