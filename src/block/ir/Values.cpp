@@ -12,8 +12,11 @@ bool isBlock(const Value *V) {
   return isa<FixedVectorType>(V->getType()) && widthOf(V) > 1;
 }
 
-static bool hasWholeBytes(const Value *V) {
-  return elementBits(V) >= 8 && has_single_bit(elementBits(V));
+/// LLVM may take a whole row of a block for one integer, which no register
+/// holds.
+static bool hasPlainLanes(const Value *V) {
+  return elementBits(V) >= 8 && elementBits(V) <= 128 &&
+         has_single_bit(elementBits(V));
 }
 
 Role roleOf(const Instruction &I) {
@@ -42,7 +45,7 @@ Role roleOf(const Instruction &I) {
     return Move;
   if (const Value *From = isa<BitCastInst>(I) ? I.getOperand(0) : nullptr;
       From && (!isBlock(From) || widthOf(From) != widthOf(&I)))
-    return isBlock(From) && hasWholeBytes(From) && hasWholeBytes(&I)
+    return isBlock(From) && hasPlainLanes(From) && hasPlainLanes(&I)
                ? Reinterpret
                : Foreign;
   // There is no room for code between an invoke and a phi of its result.
