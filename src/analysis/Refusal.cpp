@@ -2,6 +2,7 @@
 
 #include "report/Journal.h"
 #include "support/Names.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
@@ -60,6 +61,25 @@ std::string describe(const Instruction *I) {
   return Line.empty() ? nameOf(*I) : nameOf(*I) + " on " + Line;
 }
 
+StringRef remedyForCall(const Instruction *I) {
+  const auto *Call = dyn_cast_if_present<CallBase>(I);
+  const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
+  if (!Callee || !Callee->isDeclaration() || Callee->isIntrinsic())
+    return "";
+  // The programmer cannot change the standard library.
+  TargetLibraryInfoImpl Library(I->getModule()->getTargetTriple());
+  if (LibFunc Known{};
+      Library.getLibFunc(Callee->getName(), Known) ||
+      StringRef(functionName(Callee->getName())).starts_with("std::"))
+    return "";
+  bool MayBeConst =
+      !Call->use_empty() && none_of(Call->args(), [](const Value *Arg) {
+        return Arg->getType()->isPointerTy();
+      });
+  return MayBeConst ? StringRef(wordingOf(Reason::Call).Remedy)
+                    : "make its definition visible";
+}
+
 } // namespace
 
 report::Obstacle Refusal::inWords() const {
@@ -72,12 +92,10 @@ report::Obstacle Refusal::inWords() const {
       std::floor(Hundredths * Figures[0]) / Hundredths, Figures[1]);
   if (std::string Line = lineOf(At); !Line.empty() && !Pattern.contains("{0}"))
     Text = Line + ": " + Text;
-  const auto *Call = dyn_cast_if_present<CallBase>(At);
-  const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
-  bool IsMendable = Why != Reason::Call || (Callee && Callee->isDeclaration() &&
-                                            !Callee->isIntrinsic());
-  return {
-      .Why = Why, .Text = Text, .Remedy = IsMendable ? StringRef(Remedy) : ""};
+  return {.Why = Why,
+          .Text = Text,
+          .Remedy =
+              Why == Reason::Call ? remedyForCall(At) : StringRef(Remedy)};
 }
 
 } // namespace lanewise

@@ -62,7 +62,7 @@ BasicBlock &copyCode(ArrayRef<BasicBlock *> Blocks, Instruction *First,
   auto Leave = [&](BasicBlock *From) {
     for (BasicBlock *Earlier : Blocks)
       for (Instruction &Result : CodeIn(Earlier))
-        if (With.Dominators.dominates(Earlier, From) &&
+        if (With.Dominators.dominates(&Result, From->getTerminator()) &&
             any_of(Result.users(), [&](const User *U) {
               return cast<Instruction>(U)->getFunction() != &To.function() &&
                      !Copies.count(U);
@@ -85,6 +85,8 @@ BasicBlock &copyCode(ArrayRef<BasicBlock *> Blocks, Instruction *First,
           Operand.set(To.standIn(Operand));
         } else {
           B.SetInsertPoint(CreateBlock());
+          if (auto *Pad = cast<BasicBlock>(Operand)->getLandingPadInst())
+            B.Insert(Pad->clone());
           Operand.set(B.GetInsertBlock());
           Leave(Block);
         }

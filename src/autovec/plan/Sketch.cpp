@@ -11,6 +11,7 @@
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/PatternMatch.h"
+#include "llvm/IR/Verifier.h"
 
 using namespace llvm;
 
@@ -83,6 +84,8 @@ static Function *createLike(Function &Real, ArrayRef<Type *> Params) {
       Function::PrivateLinkage, SketchName, Real.getParent());
   copyTarget(Real, *F);
   F->removeFnAttr(Attribute::NoReturn);
+  if (Real.hasPersonalityFn())
+    F->setPersonalityFn(Real.getPersonalityFn());
   return F;
 }
 
@@ -227,6 +230,7 @@ void Sketch::seal(BasicBlock &First) {
                      AttrBuilder(F->getContext(), Given.second));
   }
   stripDebugInfo(*F);
+  assert(!verifyFunction(*F, &errs()));
 }
 
 Timing Sketch::time(const Target &Machine) {

@@ -234,8 +234,15 @@ def mutant(seed, written):
         text = '#include "harness.h"\n' + "\n".join(itertools.takewhile(
             lambda line: not line.startswith("REFERENCE"), kernel.definitions))
         flags = ["-x", "c"]
-    return Mutator(random, text + "\n").mutate(), [
-        *flags, *random.choice(list(TARGETS.values())).flags,
+    text = Mutator(random, text + "\n").mutate()
+    target = random.choice(list(TARGETS.values()))
+    # Clang itself crashes on these: a type that the target lacks, and on RISC-V
+    # a frame of 2 GiB.
+    if (not target.has_halves and re.search("_Float16|__bf16|f16", text)
+            or target.architecture == "riscv64" and "1L << 40" in text):
+        target = TARGETS["sse2"]
+    return text, [
+        *flags, *target.flags,
         random.choice(["-O0", "-O0", "-O2"]), *["-g"] * random.chance(.2)]
 
 
