@@ -200,8 +200,11 @@ Trier::Outcome Trier::compileWith(ArrayRef<Remedy> Some) const {
         Next.First < Loop.First || Likeness <= Best)
       continue;
     Best = Likeness;
-    Found.HasVectors = !Next.isScalar();
-    Found.Cycles = Next.Cycles;
+    Found.HasVectors = !Next.isScalar() || Next.Verdict == "outer";
+    // The estimate knows nothing of what we pack.
+    Found.Cycles = Next.Verdict == "packed" && Next.Pass == "supervectorize"
+                       ? 0
+                       : Next.Cycles;
   }
   return Found;
 }

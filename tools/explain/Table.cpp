@@ -19,11 +19,12 @@ std::vector<std::string> describe(const Trial &Tried) {
   std::vector<std::string> Said{
       "Remedy: " +
       join(map_range(Tried.Needed, std::mem_fn(&Remedy::Action)), "; ") + "."};
-  Said.push_back(
-      Tried.Gain == 0
-          ? "The loop is then vectorized."
-          : formatv("Predicted gain: {0:f1}x for this loop.", Tried.Gain)
-                .str());
+  Said.push_back(Tried.Gain == 0
+                     ? "The loop then has vector code."
+                     : formatv("Predicted gain: {0:f1}x for this loop, less if "
+                               "its runs are short or miss the cache.",
+                               Tried.Gain)
+                           .str());
   for (const Remedy &Next : Tried.Needed)
     if (!Next.Promise.empty())
       Said.push_back("You promise that " + Next.Promise + ".");
