@@ -407,10 +407,11 @@ void DependenceFinder::noteConflict(const Access &A, const Access &B) {
   bool IsSure = A.Object == B.Object && A.Is == Access::Kind::Exact &&
                 B.Is == Access::Kind::Exact && A.Form.Stride == B.Form.Stride &&
                 sweepTogether(A, B);
-  Found.Obstacles.push_back(
-      {.Why = IsSure ? Reason::SameArray : Reason::MayOverlap,
-       .At = B.Inst,
-       .Other = A.Inst});
+  Reason Why = IsSure ? Reason::SameArray : Reason::MayOverlap;
+  if (!A.writes() && A.Is != Access::Kind::Exact &&
+      getLoadStorePointerOperand(A.Inst) == getLoadStorePointerOperand(B.Inst))
+    Why = Reason::RepeatedIndex;
+  Found.Obstacles.push_back({.Why = Why, .At = B.Inst, .Other = A.Inst});
 }
 
 std::optional<Refusal> DependenceFinder::relateAll() {

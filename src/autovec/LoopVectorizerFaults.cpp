@@ -290,6 +290,13 @@ LoopVectorizerFaultsPass::run(Function &F, FunctionAnalysisManager &AM) const {
         sharesLocal(*L, AM.getResult<ScalarEvolutionAnalysis>(F)))
       L->setLoopID(makePostTransformationMetadata(
           F.getContext(), L->getLoopID(), {ParallelMD}, {}));
+  // It could never take such a loop, so that needs no remark.
+  for (Loop *L : AM.getResult<LoopAnalysis>(F).getLoopsInPreorder())
+    if (L->isInnermost() &&
+        any_of(predecessors(L->getHeader()), [](const BasicBlock *From) {
+          return isa<IndirectBrInst, CallBrInst>(From->getTerminator());
+        }))
+      addStringMetadataToLoop(L, IsVectorizedMD, 1);
   auto [KeepOff, Helped, Choices, Bounds] = FaultFinder(F, AM).run();
   if (BeforeLink) {
     Helped.insert_range(KeepOff.keys());

@@ -12,6 +12,8 @@
 /// - Under a mask it loads the whole record for `if (2 * i < n) s += a[2 * i]`,
 ///   though the array may end after the field that is read.
 /// - Under `omp simd` its lanes share one copy of a private array.
+/// - When it is asked for remarks, it crashes on a loop that a computed `goto`
+///   enters.
 ///
 /// A loop with none of these is left as it is.
 

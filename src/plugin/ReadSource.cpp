@@ -131,6 +131,8 @@ void Reader::findEdits(Stmt &Loop) {
             Clauses->empty() ? Edit::Kind::Simd : Edit::Kind::SimdReduction,
             "omp simd" + *Clauses, Loop.getBeginLoc(),
             "_Pragma(\"omp simd" + *Clauses + "\") ");
+  if (!Edits.empty() && Counted)
+    Edits.back().HasOuterCounter = !isa<DeclStmt>(Counted->getInit());
   for (const ParmVarDecl *Parameter :
        Function ? Function->parameters() : ArrayRef<ParmVarDecl *>()) {
     QualType Ty = Parameter->getType();

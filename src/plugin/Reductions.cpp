@@ -15,6 +15,23 @@ const VarDecl *variableOf(const Expr *Operand) {
 
 namespace {
 
+/// The variable or the member of `this` that \p Operand names, or null.
+const ValueDecl *totalOf(const Expr *Operand) {
+  const auto *Member = dyn_cast<MemberExpr>(Operand->IgnoreParenImpCasts());
+  if (Member && isa<CXXThisExpr>(Member->getBase()->IgnoreParenImpCasts()))
+    return dyn_cast<FieldDecl>(Member->getMemberDecl());
+  return variableOf(Operand);
+}
+
+bool mayBeInClause(const ValueDecl &Total) {
+  QualType Ty = Total.getType();
+  const auto *Var = dyn_cast<VarDecl>(&Total);
+  return (Var ? Var->hasLocalStorage()
+              : !cast<FieldDecl>(Total).isBitField()) &&
+         !Ty->isReferenceType() &&
+         (Ty->isArithmeticType() || Ty->isDependentType());
+}
+
 /// Finds the variables that a loop does nothing with but add to or multiply.
 class ReductionFinder : public DynamicRecursiveASTVisitor {
 public:
@@ -23,17 +40,14 @@ public:
     TraverseStmt(&Body);
     std::string Clauses;
     for (auto [Var, Uses] : Found) {
-      QualType Ty = Var->getType().getNonReferenceType();
       if (!Uses.Operator || Inside.contains(Var))
         continue;
-      if (Uses.Others == 0 && Var->hasLocalStorage() &&
-          !Var->getType()->isReferenceType() &&
-          (Ty->isArithmeticType() || Ty->isDependentType()))
+      if (Uses.Others == 0 && mayBeInClause(*Var))
         Clauses += (" reduction(" + Twine(Uses.Operator) + " : " +
                     Var->getName() + ")")
                        .str();
       else
-        HasStrayTotal |= Ty->isFloatingType();
+        HasStrayTotal |= Var->getType().getNonReferenceType()->isFloatingType();
     }
     return HasStrayTotal ? std::nullopt : std::optional(Clauses);
   }
@@ -49,8 +63,9 @@ private:
     Inside.insert(Var);
     return true;
   }
-  bool VisitDeclRefExpr(DeclRefExpr *Use) override {
-    if (const VarDecl *Var = variableOf(Use))
+  bool VisitExpr(Expr *Use) override {
+    if (const ValueDecl *Var =
+            isa<DeclRefExpr, MemberExpr>(Use) ? totalOf(Use) : nullptr)
       ++Found[Var].Others;
     return true;
   }
@@ -69,7 +84,7 @@ private:
     if (Update->isCommaOp() && Discarded.contains(Update))
       for (const Stmt *Part : Update->children())
         noteStatement(Part);
-    const VarDecl *Var = variableOf(Update->getLHS());
+    const ValueDecl *Var = totalOf(Update->getLHS());
     const auto *Sum =
         dyn_cast<BinaryOperator>(Update->getRHS()->IgnoreParenImpCasts());
     if (Update->isCompoundAssignmentOp() && !Var)
@@ -83,17 +98,17 @@ private:
     return true;
   }
   /// As `s` is of `s + a + b` and of `a + s`, but not of `a - s`.
-  static bool isTerm(const VarDecl &Var, const BinaryOperator &Sum) {
+  static bool isTerm(const ValueDecl &Var, const BinaryOperator &Sum) {
     const auto *Rest =
         dyn_cast<BinaryOperator>(Sum.getLHS()->IgnoreParenImpCasts());
-    return variableOf(Sum.getLHS()) == &Var ||
-           (variableOf(Sum.getRHS()) == &Var && Sum.getOpcode() != BO_Sub) ||
+    return totalOf(Sum.getLHS()) == &Var ||
+           (totalOf(Sum.getRHS()) == &Var && Sum.getOpcode() != BO_Sub) ||
            (Rest &&
             (Rest->getOpcode() == Sum.getOpcode() ||
              (Rest->isAdditiveOp() && Sum.isAdditiveOp())) &&
             isTerm(Var, *Rest));
   }
-  /// As in `this->sum` or `totals.sum`.
+  /// As in `totals.sum`.
   bool isOuterMember(const Expr *Place) const {
     const auto *Member = dyn_cast<MemberExpr>(Place->IgnoreParenImpCasts());
     if (!Member)
@@ -103,7 +118,7 @@ private:
     return isa<CXXThisExpr>(Base) || isOuterMember(Base) ||
            (Var && !Member->isArrow() && !Inside.contains(Var));
   }
-  void note(const Expr &Update, const VarDecl &Var, BinaryOperatorKind Kind,
+  void note(const Expr &Update, const ValueDecl &Var, BinaryOperatorKind Kind,
             int Uses) {
     char Operator = Kind == BO_Mul ? '*' : '+';
     Tally &Own = Found[&Var];
@@ -116,9 +131,9 @@ private:
       Own.Others -= Uses;
   }
 
-  llvm::MapVector<const VarDecl *, Tally> Found;
+  llvm::MapVector<const ValueDecl *, Tally> Found;
   /// The variables that the loop declares.
-  llvm::SmallPtrSet<const VarDecl *, 8> Inside;
+  llvm::SmallPtrSet<const ValueDecl *, 8> Inside;
   /// The expressions whose values are not used.
   llvm::SmallPtrSet<const Expr *, 16> Discarded;
   bool HasStrayTotal = false;

@@ -152,6 +152,10 @@ bool Journal::overhear(const DiagnosticInfoIROptimization &Remark) {
     if (SourceLoop *Annotated = Where ? Loops.around(*Where) : nullptr;
         Annotated && Annotated->Annotated.empty())
       Annotated->Annotated = Remark.getMsg();
+  } else if (Pass == "loop-delete") {
+    const DILocation *Where = locate(Remark);
+    if (SourceLoop *Gone = Where ? Loops.around(*Where) : nullptr)
+      Gone->WasDeleted = true;
   } else if (Pass == "slp-vectorizer" && Remark.isPassed()) {
     if (LoopCopy *Around = Own())
       Around->IsPackedByLLVM = true;
@@ -160,8 +164,9 @@ bool Journal::overhear(const DiagnosticInfoIROptimization &Remark) {
     if (Subject && Remark.getRemarkName() == "Vectorized") {
       StringRef Lanes = valueOf(Remark, "VectorizationFactor");
       Subject->ByLLVM =
-          formatv("vectorized loop, {0} iterations at a time, unrolled by {1}",
-                  Lanes, valueOf(Remark, "InterleaveCount"));
+          formatv("vectorized loop, {0} iterations at a time", Lanes);
+      if (StringRef Copies = valueOf(Remark, "InterleaveCount"); Copies != "1")
+        Subject->ByLLVM += ", unrolled by " + Copies.str();
       Lanes.consume_front("vscale x ");
       Lanes.getAsDouble(Subject->Gain);
     }

@@ -117,7 +117,10 @@ void record(const Verdict &Own, const Function &F, const SourceText &Source) {
          << Argument("LastLine", Written.Last.first)
          << Argument("LastColumn", Written.Last.second)
          << Argument("InSystemHeader", Source.isInSystemHeader(*Written.Start))
-         << Argument("IsQuiet", Own.IsQuiet) << figure("Work", Own.Work)
+         << Argument("WrittenIn",
+                     Written.Start->getScope()->getSubprogram()->getName())
+         << Argument("IsQuiet", Own.IsQuiet)
+         << Argument("CallsMath", Own.CallsMath) << figure("Work", Own.Work)
          << figure("Cycles", Own.Loop->Cycles);
   for (const DILocation *Call = Own.Loop->InlinedAt; Call;
        Call = Call->getInlinedAt())
@@ -135,14 +138,19 @@ void record(const Verdict &Own, const Function &F, const SourceText &Source) {
              << Argument("EditFile", Next.File)
              << Argument("EditLine", Next.Line)
              << Argument("Offset", Next.Offset)
-             << Argument("Inserted", Next.Text);
+             << Argument("Inserted", Next.Text)
+             << Argument("HasOuterCounter", Next.HasOuterCounter);
     }
   F.getContext().diagnose(Remark);
 }
 
-void recordFunction(const Function &F, double Work) {
+void recordFunction(const Function &F, double Work, Journal &Notes) {
+  bool CallsMath = any_of(instructions(F), [&](const Instruction &I) {
+    return callsMathLibrary(I) && !Notes.loopAt(F, I.getDebugLoc());
+  });
   F.getContext().diagnose(OptimizationRemarkAnalysis(RecordPass, "Function", &F)
                           << figure("Work", Work)
+                          << Argument("CallsMath", CallsMath)
                           << Argument("IsLocal", F.hasLocalLinkage())
                           << Argument("HasProfile", F.hasProfileData()));
 }
@@ -181,7 +189,7 @@ PreservedAnalyses GiveVerdictsPass::run(Function &F,
   }
   printUnpacked(F, *Notes);
   if (Records)
-    recordFunction(F, Work);
+    recordFunction(F, Work, *Notes);
   Notes->close(F);
   return PreservedAnalyses::all();
 }

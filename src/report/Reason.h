@@ -5,7 +5,9 @@
 #ifndef LANEWISE_REPORT_REASON_H
 #define LANEWISE_REPORT_REASON_H
 
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringRef.h"
+#include "llvm/ADT/StringSwitch.h"
 
 namespace lanewise {
 
@@ -13,6 +15,28 @@ enum class Reason : uint8_t {
 #define REASON(Name, Text, Remedy) Name,
 #include "report/Reasons.def"
 };
+
+/// Whether iterations are known or likely to meet in memory, so that a promise
+/// that they do not would be false.
+inline bool sharesMemory(Reason Why) {
+  using enum Reason;
+  return llvm::is_contained(
+      {RepeatedIndex, SameArray, NearDependence, Dependence, DependenceCycle},
+      Why);
+}
+
+/// Likewise for `omp simd`, which promises more.
+inline bool needsOrder(Reason Why) {
+  return sharesMemory(Why) || Why == Reason::Recurrence ||
+         Why == Reason::ValueCycle;
+}
+
+inline Reason reasonNamed(llvm::StringRef Name) {
+  return llvm::StringSwitch<Reason>(Name)
+#define REASON(Name, Text, Remedy) .Case(#Name, Reason::Name)
+#include "report/Reasons.def"
+      ;
+}
 
 struct Wording {
   /// What records and JSON call the reason.

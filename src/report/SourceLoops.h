@@ -24,6 +24,9 @@ struct SourceLoop {
   Position First, Last;
   /// What Ripple has said of it, if it is annotated.
   std::string Annotated = {};
+  /// Whether LLVM has found that it need not run, as for a `memset` or a sum
+  /// with a formula.
+  bool WasDeleted = false;
 };
 
 /// The loops of a macro all have one location, and so count as one.

@@ -28,6 +28,8 @@ struct Edit {
   /// In bytes.
   unsigned Offset;
   std::string Text;
+  /// For a pragma: whether the loop's counter outlives the loop.
+  bool HasOuterCounter = false;
 };
 
 struct SourceText {

@@ -3,6 +3,7 @@
 
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Regex.h"
 
 using namespace llvm;
 
@@ -17,6 +18,7 @@ struct Remains {
   /// These take in the loops that are unrolled into it.
   size_t Code = 0, Vectors = 0, PairMoves = 0;
   double Work = 0;
+  bool CallsMath = false;
   bool IsPacked = false, IsPackedByLLVM = false;
   std::optional<Obstacle> NotPacked;
   /// These take in all the loops inside it.
@@ -83,6 +85,7 @@ void Judge::survey() {
     Remains &Own = Left[ownerOf(Entry->second)];
     ++Own.Code;
     Own.Vectors += usesVectors(I);
+    Own.CallsMath |= callsMathLibrary(I);
     Own.PairMoves += movesPair(I);
   }
   for (const LoopCopy &Own : reverse(Notes[F].Loops)) {
@@ -130,7 +133,12 @@ SmallVector<Obstacle, 0> Judge::obstaclesOf(const LoopCopy &Own) {
   SmallVector<Obstacle, 0> All = Own.Obstacles;
   if (All.empty() && Left[&Own].NotPacked)
     All.push_back(*Left[&Own].NotPacked);
+  bool NeedsOrder = any_of(All, [](const Obstacle &Some) {
+    return needsOrder(Some.Why) || Some.Why == Reason::Call;
+  });
   for (Obstacle &Next : All) {
+    if (Next.Why == Reason::MayOverlap && NeedsOrder)
+      Next.Remedy = "";
     if (Next.Why == Reason::LLVMDoesAsWell)
       Next = Obstacle::of(Reason::LeftByLLVM);
     // Only a flag can mend a library's loop.
@@ -155,7 +163,8 @@ Verdict Judge::judge(const LoopCopy &Own) {
                    .Is = Is,
                    .Pass = Pass,
                    .Text = std::move(Text),
-                   .Work = Body.Work / Gain};
+                   .Work = Body.Work / Gain,
+                   .CallsMath = Body.CallsMath};
   };
   if (isVectorized(Own) && !Own.Source->Annotated.empty())
     return Say(Kind::Vectorized, Own.Source->Annotated, RippleRemarks);
@@ -203,7 +212,9 @@ std::vector<Verdict> Judge::run() {
   std::vector<Verdict> All;
   for (const LoopCopy &Own : Notes[F].Loops)
     if (standsAlone(Own) && (Left[&Own].HasCode || !Own.Ours.empty()))
-      All.push_back(judge(Own));
+      if (Verdict Next = judge(Own);
+          Next.Is != Kind::Unrolled || !Own.Source->WasDeleted)
+        All.push_back(std::move(Next));
   return All;
 }
 
@@ -219,6 +230,18 @@ bool usesVectors(const Instruction &I) {
   return I.getType()->isVectorTy() ||
          any_of(I.operand_values(),
                 [](const Value *V) { return V->getType()->isVectorTy(); });
+}
+
+bool callsMathLibrary(const Instruction &I) {
+  const auto *Call = dyn_cast<CallInst>(&I);
+  const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
+  if (!Callee || !Callee->isDeclaration() || usesVectors(I))
+    return false;
+  // The call of `sqrt` is left out, as it is only made for an error.
+  static const Regex Slow(
+      "^(llvm\\.)?(a?(sin|cos|tan)h?|sincos|atan2|exp(2|10|m1)?|log(2|10|1p)?|"
+      "pow|cbrt|hypot|erfc?|[lt]gamma|fmod)([fl]?$|\\.)");
+  return Slow.match(Callee->getName());
 }
 
 std::vector<Verdict> judgeLoops(const Function &F, const LoopInfo &Loops,

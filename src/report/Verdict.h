@@ -36,12 +36,16 @@ struct Verdict {
   /// As in LoopCopy, with the loops that are unrolled into it, and less what
   /// vectors save.
   double Work = 0;
+  bool CallsMath = false;
 };
 
 /// Whether \p I counts as work.
 bool isCode(const llvm::Instruction &I);
 
 bool usesVectors(const llvm::Instruction &I);
+
+/// Whether \p I will spend time in the C library's math functions.
+bool callsMathLibrary(const llvm::Instruction &I);
 
 /// Outer loops come first. A loop of which nothing is left has no verdict, and
 /// nor has one that is unrolled into another.

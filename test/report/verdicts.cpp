@@ -59,7 +59,7 @@ void everyObstacle(float *Out, const int *Index, float Level, int Count) {
   // CHECK-SAME: the call of 'log' on line [[@LINE+7]] may have side effects
   // CHECK-SAME: Also, the call of 'expf' on line [[@LINE+5]] may set 'errno'
   // CHECK-SAME: Also, line [[@LINE+3]]: this needs a value from the iteration
-  // CHECK-SAME: Also, the store to 'Out[Index[I]]' {{.*}} may touch
+  // CHECK-SAME: Also, the store to 'Out[Index[I]]' {{.*}} if an index repeats
   for (int I = 0; I < Count; ++I) {
     Level = Level * Level + 1;
     Out[Index[I]] += expf(Level);

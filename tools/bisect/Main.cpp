@@ -9,6 +9,7 @@
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Program.h"
+#include "llvm/Support/Signals.h"
 #include "llvm/Support/WithColor.h"
 
 #include <cstdlib>
@@ -86,8 +87,10 @@ Error Search::run() {
   if (Error Failure = passesBelow(Good).moveInto(Passes))
     return Failure;
   if (!Passes)
-    return withOutput("the command fails with no automatic vector code too, so "
-                      "that is not the cause");
+    return withOutput(
+        "the command fails with none of Lanewise's automatic vector code too. "
+        "LLVM's own vectorizers were still on: if -fno-vectorize mends it, "
+        "look for a 'restrict' or an 'omp simd' that is not true");
   outs() << "With none, it passes.\n";
 
   while (true) {
@@ -111,9 +114,13 @@ Error Search::run() {
 
 static Error bisect(StringRef Command) {
   SmallString<128> Log, Output;
-  for (auto *Path : {&Log, &Output})
+  for (auto *Path : {&Log, &Output}) {
     if (std::error_code Code = sys::fs::createTemporaryFile(Name, "", *Path))
       return createFileError("a temporary file", Code);
+    // The command may change its directory.
+    std::ignore = sys::fs::make_absolute(*Path);
+    sys::RemoveFileOnSignal(*Path);
+  }
   FileRemover LogRemover(Log), OutputRemover(Output);
   // A cache does not know that the same command now makes other code.
   setenv("CCACHE_DISABLE", "1", 1);

@@ -60,9 +60,10 @@ static json::Value toValue(const Row &Own, bool HasShare) {
       {"text", text(Loop.Text)},
       {"obstacles", each(Loop.Obstacles,
                          [](const Obstacle &Some) {
-                           return json::Object{{"reason", Some.Reason},
-                                               {"text", text(Some.Text)},
-                                               {"hint", text(Some.Hint)}};
+                           return json::Object{
+                               {"reason", wordingOf(Some.Why).Name},
+                               {"text", text(Some.Text)},
+                               {"hint", text(Some.Hint)}};
                          })},
       {"remedies", Own.Remedies ? toValue(*Own.Remedies) : nullptr}};
 }

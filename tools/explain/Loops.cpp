@@ -33,7 +33,7 @@ static void readItem(LoopRecord &Own, StringRef Key, StringRef Value) {
   if (Key == "Call")
     Own.Calls.push_back(toNumber(Value));
   else if (Key == "Reason")
-    Own.Obstacles.push_back({.Reason = Value.str()});
+    Own.Obstacles.push_back({.Why = reasonNamed(Value)});
   else if (Key == "Obstacle")
     Own.Obstacles.back().Text = Value;
   else if (Key == "Remedy")
@@ -50,6 +50,8 @@ static void readItem(LoopRecord &Own, StringRef Key, StringRef Value) {
     Own.Edits.back().Offset = toNumber(Value);
   else if (Key == "Inserted")
     Own.Edits.back().Text = Value;
+  else if (Key == "HasOuterCounter")
+    Own.Edits.back().HasOuterCounter = Value == "true";
 }
 
 LoopRecord LoopRecord::read(const remarks::Remark &Saved) {
@@ -63,6 +65,8 @@ LoopRecord LoopRecord::read(const remarks::Remark &Saved) {
   Own.Last = {Number("LastLine"), Number("LastColumn")};
   Own.IsInSystemHeader = valueOf(Saved, "InSystemHeader") == "true";
   Own.IsQuiet = valueOf(Saved, "IsQuiet") == "true";
+  Own.CallsMath = valueOf(Saved, "CallsMath") == "true";
+  Own.WrittenIn = valueOf(Saved, "WrittenIn");
   Own.Function = Saved.FunctionName;
   Own.Bits = Number("Bits");
   Own.Verdict = valueOf(Saved, "Verdict");
@@ -73,6 +77,12 @@ LoopRecord LoopRecord::read(const remarks::Remark &Saved) {
   for (const remarks::Argument &Next : Saved.Args)
     readItem(Own, Next.Key, Next.Val);
   return Own;
+}
+
+std::string LoopRecord::place() const {
+  std::string Holder = functionName(Function);
+  return Calls.empty() ? Holder
+                       : functionName(WrittenIn) + ", inlined into " + Holder;
 }
 
 bool LoopRecord::isScalar() const {
@@ -101,7 +111,8 @@ FunctionRecord FunctionRecord::read(const remarks::Remark &Saved) {
           .File = Saved.Loc ? Saved.Loc->SourceFilePath.str() : "",
           .Work = toFigure(valueOf(Saved, "Work")),
           .IsLocal = valueOf(Saved, "IsLocal") == "true",
-          .HasProfile = valueOf(Saved, "HasProfile") == "true"};
+          .HasProfile = valueOf(Saved, "HasProfile") == "true",
+          .CallsMath = valueOf(Saved, "CallsMath") == "true"};
 }
 
 } // namespace lanewise::explain

@@ -4,9 +4,11 @@
 #ifndef LANEWISE_EXPLAIN_LOOPS_H
 #define LANEWISE_EXPLAIN_LOOPS_H
 
+#include "report/Reason.h"
+#include "support/Names.h"
+
 #include "llvm/Remarks/Remark.h"
 
-#include "support/Names.h"
 #include <string>
 #include <vector>
 
@@ -15,8 +17,7 @@ namespace lanewise::explain {
 struct Obstacle {
   bool operator==(const Obstacle &) const = default;
 
-  /// The name of a reason.
-  std::string Reason;
+  Reason Why;
   std::string Text = {};
   /// What the compiler suggests, without having tried it.
   std::string Hint = {};
@@ -32,6 +33,7 @@ struct Edit {
   std::string File = {};
   unsigned Line = 0, Offset = 0;
   std::string Text = {};
+  bool HasOuterCounter = false;
 };
 
 struct LoopRecord {
@@ -40,6 +42,8 @@ struct LoopRecord {
 
   static LoopRecord read(const llvm::remarks::Remark &Saved);
 
+  /// As in "dot, inlined into main".
+  std::string place() const;
   /// Whether its own instructions are scalar.
   bool isScalar() const;
   /// The verdict with its first obstacle, and then each of the others.
@@ -51,9 +55,13 @@ struct LoopRecord {
   /// Where the loop itself is written.
   std::string OwnFile;
   Position First, Last;
+  /// The function that it is written in, without its scopes.
+  std::string WrittenIn;
   bool IsInSystemHeader = false;
   /// Whether it is worth a mention only if it is hot.
   bool IsQuiet = false;
+  /// Whether it spends time in the C library's math functions.
+  bool CallsMath = false;
   /// The symbol of the function that it is in after inlining, and the lines of
   /// the calls that were inlined, from the innermost.
   std::string Function;
@@ -80,6 +88,8 @@ struct FunctionRecord {
   std::string File;
   double Work = 0;
   bool IsLocal = false, HasProfile = false;
+  /// As in LoopRecord, outside its loops.
+  bool CallsMath = false;
 };
 
 /// Empty if \p Saved has no such argument.

@@ -10,7 +10,10 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/Signals.h"
 #include "llvm/Support/WithColor.h"
+
+#include <csignal>
 
 using namespace llvm;
 using namespace lanewise::explain;
@@ -84,10 +87,17 @@ static Error explain(StringRef Driver, ArrayRef<const char *> Args) {
   Expected<std::vector<Unit>> Units = findUnits(*Asked);
   if (!Units)
     return Units.takeError();
-  SmallString<128> Scratch;
+  static SmallString<128> Scratch;
   if (std::error_code Code = sys::fs::createUniqueDirectory(Name, Scratch))
     return createFileError("a temporary directory", Code);
-  scope_exit Clean([&] { std::ignore = sys::fs::remove_directories(Scratch); });
+  static auto Remove = [] {
+    std::ignore = sys::fs::remove_directories(Scratch);
+  };
+  scope_exit Clean([] { Remove(); });
+  sys::SetInterruptFunction([] {
+    Remove();
+    raise(SIGINT);
+  });
   Compiler With(Driver.str(), Unit().resolve(Scratch));
   outs().enable_colors(Asked->Color || outs().has_colors());
   return Asked->wantsListing() ? showFile(*Asked, Units->front(), With)

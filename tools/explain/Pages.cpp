@@ -10,7 +10,9 @@
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/xxhash.h"
+
 #include <cmath>
+#include <set>
 
 using namespace llvm;
 
@@ -69,7 +71,7 @@ void printRow(raw_ostream &OS, const Row &Own, bool HasShare) {
                 HasShare ? percent(Own.Share) : "")
      << formatv(R"(<td class="text"><a href="{0}#L{1}">{2}:{1}</a>)",
                 pageOf(Loop.File), Loop.At.first, shown(shorten(Loop.File)))
-     << R"(<td class="text">)" << shown(functionName(Loop.Function))
+     << R"(<td class="text">)" << shown(Loop.place())
      << formatv(R"(<td class="verdict {0}">{1})",
                 Loop.isScalar() ? "scalar" : "vectorized", Loop.Verdict)
      << formatv(R"(<td data-key="{0}">{1})", Key(Gain),
@@ -122,7 +124,7 @@ void addNotes(const Row &Own, bool HasShare, std::vector<Finding> &Notes) {
                      .Text = std::move(Text)});
   };
   if (HasShare && Own.Share != 0)
-    Add(formatv("{0} of the whole is here, as {1} code", percent(Own.Share),
+    Add(formatv("{0} of the run is spent here, as {1} code", percent(Own.Share),
                 Loop.isScalar() ? "scalar" : "vector"));
   if (Own.Remedies && !Own.Remedies->Tried.empty())
     Add(join(describe(*Own.Remedies), " "));
@@ -140,13 +142,20 @@ Error writePages(StringRef Directory, const Project &Whole) {
     });
   };
   std::map<StringRef, std::vector<Finding>> ByFile;
-  for (const Row &Next : Whole.Rows)
+  std::set<std::pair<StringRef, unsigned>> Tried;
+  for (const Row &Next : Whole.Rows) {
     addNotes(Next, Whole.By != Project::Ranking::Guess,
              ByFile[Next.Hottest->File]);
+    if (Next.Remedies && !Next.Remedies->Tried.empty())
+      Tried.emplace(Next.Hottest->File, Next.Hottest->At.first);
+  }
   for (const Compiled &Unit : Whole.Results)
     for (const Finding &Next : Unit.Found.Findings)
-      if (auto Page = ByFile.find(Next.File); Page != ByFile.end())
-        Page->second.push_back(Next);
+      if (auto Page = ByFile.find(Next.File); Page != ByFile.end()) {
+        Finding &Own = Page->second.emplace_back(Next);
+        if (Tried.contains({Own.File, Own.Line}))
+          Own.Text.resize(Own.Text.size() - Own.HintSize);
+      }
   for (const auto &[File, Found] : ByFile) {
     // A #line directive can name a file that is not there.
     auto Source = MemoryBuffer::getFile(File);

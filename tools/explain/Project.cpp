@@ -3,6 +3,7 @@
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringSet.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/ThreadPool.h"
 
@@ -88,6 +89,12 @@ std::vector<Row> rank(ArrayRef<Compiled> Units, const Weights &Time,
   return Rows;
 }
 
+sys::TimePoint<> changedAt(StringRef Path) {
+  sys::fs::file_status Status;
+  std::ignore = sys::fs::status(Path, Status);
+  return Status.getLastModificationTime();
+}
+
 } // namespace
 
 Expected<Project> Project::study(const Request &Asked, std::vector<Unit> Units,
@@ -125,7 +132,16 @@ Expected<Project> Project::study(const Request &Asked, std::vector<Unit> Units,
   if (Time.Total != 0) {
     Whole.InProject = Time.InProject / Time.Total;
     Whole.Guessed = Time.Guessed / Time.Total;
+    Whole.InMath = Time.InMath / Time.Total;
   }
+  for (const Row &Next : reverse(Whole.Rows))
+    if (!Taken.empty() && Next.Share != 0 &&
+        changedAt(Next.Hottest->OwnFile) > changedAt(Asked.Perf))
+      Whole.Changed = Next.Hottest->OwnFile;
+  for (const Sample &Where : make_first_range(Taken))
+    if (Whole.Changed.empty() &&
+        changedAt(Where.Program) > changedAt(Asked.Perf))
+      Whole.Changed = Where.Program;
 
   std::vector<const Row *> Hot = Whole.hottest(Asked.Top);
   inParallel("Trying remedies", Hot.size(), Asked.Jobs, [&](size_t Index) {

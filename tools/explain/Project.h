@@ -36,9 +36,10 @@ struct Project {
   Ranking By = Ranking::Guess;
   /// By their shares, from the largest.
   std::vector<Row> Rows;
-  /// The shares of the project's functions, and of what was shared out by a
-  /// guess within them.
-  double InProject = 0, Guessed = 0;
+  /// As in Weights, but from 0 to 1.
+  double InProject = 0, Guessed = 0, InMath = 0;
+  /// A source or a program with samples that is newer than they are, or empty.
+  std::string Changed;
 };
 
 /// \p Path as it is reached from the current directory, if that is shorter.

@@ -86,7 +86,8 @@ void Reader::readOther(const Remark &R) {
   else if (StringRef Callee = valueOf(R, "NewFunction");
            Callee.consume_front("llvm."))
     add(R, Kind::Detail,
-        formatv("this became one {0}", Callee.split('.').first));
+        formatv("on some or all paths, this became one {0}",
+                Callee.split('.').first));
 }
 
 void Reader::read(const Remark &R) {
@@ -106,14 +107,16 @@ void Reader::addVerdict(const LoopRecord &Own) {
     Is = Kind::Vectorized;
   else if (Own.Verdict == "scalar" || Own.Verdict == "unrolled")
     Is = Kind::Scalar;
-  for (const std::string &Text : Own.inWords())
+  for (auto [Text, Bare] :
+       zip_equal(Own.inWords(), Own.inWords(/*WithHints=*/false)))
     Found.Findings.push_back({.File = Own.File,
                               .Line = Own.At.first,
                               .Column = Own.At.second,
                               .Function = Own.Function,
                               .Pass = Own.Pass,
                               .Is = Is,
-                              .Text = Text});
+                              .Text = Text,
+                              .HintSize = Text.size() - Bare.size()});
 }
 
 Records Reader::finish() {

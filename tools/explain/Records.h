@@ -30,6 +30,8 @@ struct Finding {
   /// Empty if there is nothing to show.
   std::string Text;
   decltype(explain::Line::Margin) Margin = {};
+  /// The length of the untried advice that ends the text.
+  size_t HintSize = 0;
 };
 
 struct Records {

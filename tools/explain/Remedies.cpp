@@ -1,5 +1,4 @@
 #include "explain/Remedies.h"
-#include "report/Reason.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/STLExtras.h"
@@ -18,14 +17,15 @@ namespace lanewise::explain {
 namespace {
 
 /// The estimates cannot tell less than this from nothing.
-constexpr double LeastGain = 1.2;
+constexpr double LeastGain = 1.25;
 
-bool meets(const LoopRecord &Loop, ArrayRef<Reason> Reasons) {
-  return any_of(Loop.Obstacles, [&](const Obstacle &Some) {
-    return any_of(Reasons, [&](Reason Why) {
-      return wordingOf(Why).Name == Some.Reason;
-    });
-  });
+bool meets(const LoopRecord &Loop, function_ref<bool(Reason)> Test) {
+  return any_of(Loop.Obstacles,
+                [&](const Obstacle &Some) { return Test(Some.Why); });
+}
+
+bool meets(const LoopRecord &Loop, std::initializer_list<Reason> Reasons) {
+  return meets(Loop, [&](Reason Why) { return is_contained(Reasons, Why); });
 }
 
 /// Whether it is compiled for x86-64 with nothing beyond SSE2.
@@ -67,22 +67,55 @@ std::vector<Remedy> restrictsFor(const LoopRecord &Loop) {
   return All;
 }
 
-Remedy simdPragma(const Edit &Own) {
+constexpr StringLiteral PragmasHold =
+    "the 'omp simd' pragmas that the file has already are true";
+
+/// The pragmas of OpenMP that a build ignores.
+struct IdlePragmas {
+  IdlePragmas(const LoopRecord &Loop, const Unit &Own);
+
+  bool AreInFile = false;
+  /// The line of the one on the loop, or 0.
+  unsigned OwnLine = 0;
+};
+
+IdlePragmas::IdlePragmas(const LoopRecord &Loop, const Unit &Own) {
+  auto Source = MemoryBuffer::getFile(Loop.OwnFile);
+  if (!Source || any_of(Own.Flags, [](StringRef Flag) {
+        return Flag.starts_with("-fopenmp");
+      }))
+    return;
+  AreInFile = (*Source)->getBuffer().contains("pragma omp");
+  auto Lines = to_vector(split((*Source)->getBuffer(), '\n'));
+  size_t Line = std::min<size_t>(Loop.First.first - 1, Lines.size());
+  while (Line > 1 && Lines[Line - 2].rtrim().ends_with("\\"))
+    --Line;
+  if (Line != 0 && Lines[Line - 1].contains("pragma omp"))
+    OwnLine = Line;
+}
+
+Remedy simdPragma(const Edit &Own, bool WakesOthers) {
+  SmallVector<StringRef> Promises{"no iteration touches what another writes"};
+  if (Own.Kind == "reduction")
+    Promises.push_back("the terms of a reduction may be combined in any order, "
+                       "which rounds differently");
+  if (Own.HasOuterCounter)
+    Promises.push_back(
+        "nothing reads the counter after a run of no iterations");
+  if (WakesOthers)
+    Promises.push_back(PragmasHold);
   return {.Action = formatv("put '#pragma {0}' before the loop, and compile "
                             "with -fopenmp-simd",
                             Own.Subject),
-          .Promise = std::string("no iteration touches what another writes") +
-                     (Own.Kind == "reduction"
-                          ? ", and the terms of a reduction may be combined in "
-                            "any order, which rounds differently"
-                          : ""),
+          .Promise = join(Promises, ", and "),
           .Label = "omp simd",
           .Flags = {"-fopenmp-simd"},
           .Edits = {Own}};
 }
 
 /// Those that could bear on \p Loop, from the one that asks least.
-std::vector<Remedy> candidatesFor(const LoopRecord &Loop, const Unit &Own) {
+std::vector<Remedy> candidatesFor(const LoopRecord &Loop, const Unit &Own,
+                                  IdlePragmas Idle) {
   using enum Reason;
   std::vector<Remedy> All;
   if (meets(Loop,
@@ -112,19 +145,19 @@ std::vector<Remedy> candidatesFor(const LoopRecord &Loop, const Unit &Own) {
   if (IsOff || meets(Loop, {MathCall, Errno}))
     AddFlag("-fno-math-errno", "nothing reads 'errno' after a math function");
   // No promise is suggested that the compiler can see to be false.
-  bool SharesMemory =
-      meets(Loop, {SameArray, NearDependence, Dependence, DependenceCycle});
-  if (!SharesMemory)
+  if (!meets(Loop, sharesMemory))
     append_range(All, restrictsFor(Loop));
   if (meets(Loop, {MathCall, CallPerLane}))
     AddFlag("-fapprox-func", "math functions may differ in their last bits");
   if (meets(Loop, {OrderedNaN}))
     AddFlag("-ffinite-math-only", "no value is a NaN or infinite");
-  if (!SharesMemory && !meets(Loop, {Recurrence, ValueCycle}))
+  if (Idle.OwnLine != 0)
+    AddFlag("-fopenmp-simd", PragmasHold);
+  else if (!meets(Loop, needsOrder))
     for (const Edit &Next : Loop.Edits)
       if (Next.Kind == "reduction" ||
           (Next.Kind == "simd" && !meets(Loop, {OrderedReals})))
-        All.push_back(simdPragma(Next));
+        All.push_back(simdPragma(Next, Idle.AreInFile));
   if (isForOldestX86(Own))
     AddFlag("-march=x86-64-v3",
             "the program runs only on CPUs with AVX2, and a multiplication and "
@@ -141,7 +174,7 @@ class Trier {
 public:
   Trier(const LoopRecord &Loop, const Unit &Own, ArrayRef<std::string> Flags,
         const Compiler &With)
-      : Loop(Loop), Own(Own), Flags(Flags), With(With) {}
+      : Loop(Loop), Own(Own), Flags(Flags), With(With), Idle(Loop, Own) {}
 
   Trial run();
 
@@ -152,6 +185,14 @@ private:
   };
   Outcome compileWith(ArrayRef<Remedy> Some) const;
   std::vector<std::string> flagsFor(ArrayRef<Remedy> Some) const;
+  /// A loop starts at its pragma, once that is heeded.
+  LoopRecord::Position startWith(ArrayRef<Remedy> Some) const {
+    bool Heeds = any_of(Some, [](const Remedy &Next) {
+      return is_contained(Next.Flags, "-fopenmp-simd");
+    });
+    return Heeds && Idle.OwnLine != 0 ? LoopRecord::Position(Idle.OwnLine, 0)
+                                      : Loop.First;
+  }
   /// Fails unless the loop gets vectors, and they pay.
   std::optional<double> gainOf(const Outcome &After);
 
@@ -159,12 +200,14 @@ private:
   const Unit &Own;
   ArrayRef<std::string> Flags;
   const Compiler &With;
+  IdlePragmas Idle;
   std::optional<Outcome> Before;
 };
 
 std::vector<std::string> Trier::flagsFor(ArrayRef<Remedy> Some) const {
   std::vector<std::string> Line = Flags;
-  Line.push_back(formatv("-fplugin-arg-lanewise-focus={0}", Loop.First.first));
+  Line.push_back(
+      formatv("-fplugin-arg-lanewise-focus={0}", startWith(Some).first));
   MapVector<StringRef, std::map<unsigned, StringRef>> Insertions;
   for (const Remedy &Next : Some) {
     append_range(Line, Next.Flags);
@@ -192,12 +235,13 @@ Trier::Outcome Trier::compileWith(ArrayRef<Remedy> Some) const {
   Compiled Result = With.compile(Own, flagsFor(Some));
   Outcome Found{.Compiles = Result.Failure.empty()};
   // A remedy may change what is inlined, or move the loop along its line.
+  LoopRecord::Position Start = startWith(Some);
   std::tuple<bool, bool, bool, bool> Best;
   for (const LoopRecord &Next : Result.Found.Loops) {
     std::tuple Likeness(true, Next.Function == Loop.Function,
-                        Next.Calls == Loop.Calls, Next.First == Loop.First);
-    if (Next.OwnFile != Loop.OwnFile || Next.First.first != Loop.First.first ||
-        Next.First < Loop.First || Likeness <= Best)
+                        Next.Calls == Loop.Calls, Next.First == Start);
+    if (Next.OwnFile != Loop.OwnFile || Next.First.first != Start.first ||
+        Next.First < Start || Likeness <= Best)
       continue;
     Best = Likeness;
     Found.HasVectors = !Next.isScalar() || Next.Verdict == "outer";
@@ -223,14 +267,14 @@ std::optional<double> Trier::gainOf(const Outcome &After) {
 /// Most hot scalar loops have no remedy, and one trial of all tells that.
 Trial Trier::run() {
   Trial Result;
-  std::vector<Remedy> Kept = candidatesFor(Loop, Own);
+  std::vector<Remedy> Kept = candidatesFor(Loop, Own, Idle);
   if (Kept.empty())
     return Result;
   Outcome All = compileWith(Kept);
   // Not every `for` has the form that OpenMP needs.
   if (!All.Compiles) {
     erase_if(Kept, [](const Remedy &Some) {
-      return is_contained(Some.Flags, "-fopenmp-simd");
+      return !Some.Flags.empty() && !Some.Edits.empty();
     });
     All = compileWith(Kept);
   }

@@ -1,8 +1,10 @@
 #include "explain/Request.h"
 
+#include "clang/Driver/Types.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
 
 using namespace llvm;
 
@@ -82,6 +84,16 @@ static Error checkPaths(const Request &Asked) {
     if (sys::fs::equivalent(Input, Asked.Json))
       return createStringError("the JSON would overwrite '" + Input + "'");
   }
+  // These may be inputs that only the compiler knows of.
+  for (StringRef Output : {StringRef(Asked.Html), StringRef(Asked.Json)})
+    if (sys::path::filename(Output) == "compile_commands.json" ||
+        (sys::fs::is_regular_file(Output) &&
+         sys::fs::equivalent(Output, Asked.Build)) ||
+        clang::driver::types::isAcceptedByClang(
+            clang::driver::types::lookupTypeForExtension(
+                sys::path::extension(Output).substr(1))))
+      return createStringError("'" + Output +
+                               "' is the name of an input, and is not written");
   return Error::success();
 }
 

@@ -40,7 +40,9 @@ public:
 
   void add(const Sample &Where, double Weight);
 
-  Weights Result;
+  /// Call stacks are seldom recorded, so its own time is all that tells how
+  /// often a loop has called that library.
+  Weights withMathShared();
 
 private:
   struct Definition {
@@ -67,6 +69,9 @@ private:
   /// The files with code, by the last parts of their names.
   StringMap<std::set<StringRef>> Files;
   StringMap<StringRef> KnownPaths;
+  Weights Result;
+  /// The time in the math library, and in the code outside loops that calls it.
+  double InMath = 0, BesideMath = 0;
 };
 
 Weigher::Weigher(ArrayRef<Compiled> Units) {
@@ -141,6 +146,9 @@ Weigher::framesFromObjects(ArrayRef<const Definition *> Ours,
 
 void Weigher::add(const Sample &Where, double Weight) {
   Result.Total += Weight;
+  if (StringRef Name = sys::path::filename(Where.Program);
+      Name.starts_with("libm.so") || Name.starts_with("libm-"))
+    InMath += Weight;
   const Image &Program = imageOf(Where.Program);
   ArrayRef<Image::Function> Named = Program.named(Where.Symbol);
   const auto *Run = find_if(Named, [&](const Image::Function &Some) {
@@ -173,6 +181,8 @@ void Weigher::add(const Sample &Where, double Weight) {
     Result.InProject += Weight;
   if (Loop)
     Result.OfLoops[Loop] += Weight;
+  else if (!Ours.empty() && Ours.front()->Own->CallsMath)
+    BesideMath += Weight;
   if (!Frames.empty() || Ours.empty())
     return;
   Result.Guessed += Weight;
@@ -182,6 +192,20 @@ void Weigher::add(const Sample &Where, double Weight) {
       }))
     for (const LoopRecord *Some : Ours.front()->Loops)
       Result.OfLoops[Some] += Weight * Some->Work / Own.Work;
+}
+
+Weights Weigher::withMathShared() {
+  double Callers = BesideMath;
+  for (const auto &[Loop, Weight] : Result.OfLoops)
+    Callers += Loop->CallsMath ? Weight : 0;
+  for (auto &[Loop, Weight] : Result.OfLoops)
+    if (Loop->CallsMath && Weight != 0) {
+      double Part = InMath * Weight / Callers;
+      Weight += Part;
+      Result.InMath += Part;
+      Result.InProject += Part;
+    }
+  return std::move(Result);
 }
 
 } // namespace
@@ -230,7 +254,7 @@ Weights weighBySamples(const Samples &Taken, ArrayRef<Compiled> Units) {
   Weigher All(Units);
   for (const auto &[Where, Weight] : Taken)
     All.add(Where, Weight);
-  return std::move(All.Result);
+  return All.withMathShared();
 }
 
 } // namespace lanewise::explain

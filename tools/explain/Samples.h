@@ -22,6 +22,8 @@ struct Weights {
   /// All the time, and the parts that are in the project's functions, and that
   /// have been shared out by a guess.
   double Total = 0, InProject = 0, Guessed = 0;
+  /// The part in the math library that has gone to the loops which call it.
+  double InMath = 0;
 };
 
 struct Sample {

@@ -18,7 +18,8 @@ std::vector<std::string> describe(const Trial &Tried) {
     return {"No remedy works. Tried: " + join(Tried.Tried, "; ") + "."};
   std::vector<std::string> Said{
       "Remedy: " +
-      join(map_range(Tried.Needed, std::mem_fn(&Remedy::Action)), "; ") + "."};
+      join(map_range(Tried.Needed, std::mem_fn(&Remedy::Action)), "; and ") +
+      "."};
   Said.push_back(Tried.Gain == 0
                      ? "The loop then has vector code."
                      : formatv("Predicted gain: {0:f1}x for this loop, less if "
@@ -63,9 +64,19 @@ std::vector<std::string> summarize(const Project &Whole) {
                                 : "The profile has no counts for these files.");
   else if (Whole.Guessed > Noticeable)
     Said.push_back(formatv(
-        "{0} was shared among the loops of each function by a guess. For exact "
-        "shares, build the program with -g.",
+        "{0} was shared among the loops of each function by a guess, as the "
+        "program has no lines and is not what these files compile to now. For "
+        "exact shares, build it with -g and record it again.",
         percent(Whole.Guessed)));
+  if (Whole.InMath > Noticeable)
+    Said.push_back(
+        formatv("{0} was in the math library, and is shared among the loops "
+                "that call it, in proportion to their own time.",
+                percent(Whole.InMath)));
+  if (!Whole.Changed.empty())
+    Said.push_back("'" + printable(shorten(Whole.Changed)) +
+                   "' has changed since the samples were taken, so they may be "
+                   "on the wrong lines.");
   return Said;
 }
 
@@ -92,7 +103,7 @@ static void printRow(raw_ostream &OS, const Row &Own, bool HasShare) {
   OS.changeColor(raw_ostream::SAVEDCOLOR, /*Bold=*/true)
       << right_justify(HasShare ? percent(Own.Share) : "", 6) << "  "
       << printable(shorten(Loop.File)) << ':' << Loop.At.first;
-  OS.resetColor() << "  in " << printable(functionName(Loop.Function)) << '\n';
+  OS.resetColor() << "  in " << printable(Loop.place()) << '\n';
   std::vector<std::string> Said =
       Loop.inWords(/*WithHints=*/Own.Remedies->Tried.empty());
   for (StringRef Text : ArrayRef(Said).take_front(MostObstacles))

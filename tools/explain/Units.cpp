@@ -38,6 +38,8 @@ bool getsInTheWay(const opt::Arg &Flag) {
                            OPT_ffile_prefix_map_EQ,
                            OPT_fdebug_prefix_map_EQ,
                            OPT_coverage,
+                           OPT_fproc_stat_report,
+                           OPT_fproc_stat_report_EQ,
                            OPT_fdiagnostics_format_EQ,
                            OPT_ftest_coverage,
                            OPT_fprofile_arcs,
@@ -124,6 +126,20 @@ bool isSource(StringRef File) {
       lookupTypeForExtension(sys::path::extension(File).substr(1)));
 }
 
+bool compilesSource(const clang::tooling::CompileCommand &Command) {
+  StringRef Language, Before;
+  for (StringRef Word : Command.CommandLine) {
+    if (Before == "-x" || (Word.starts_with("-x") && Word != "-x"))
+      Language = Word.substr(Before == "-x" ? 0 : 2);
+    Before = Word;
+  }
+  return !Command.CommandLine.empty() &&
+         !is_contained(Command.CommandLine, "-cc1") &&
+         (Language.empty() || Language == "none"
+              ? isSource(Command.Filename)
+              : is_contained({"c", "c++", "c++-module"}, Language));
+}
+
 bool isWithin(StringRef File, StringRef Chosen) {
   return File.consume_front(Chosen) &&
          (File.empty() || File.starts_with("/") || Chosen == "/");
@@ -187,12 +203,7 @@ Expected<std::vector<Unit>> unitsOfBuild(const Request &Asked) {
   // A file is often compiled once for each library that has it.
   std::set<std::pair<std::string, std::vector<std::string>>> Seen;
   for (clang::tooling::CompileCommand &Next : *Commands) {
-    if (Next.CommandLine.empty() || !isSource(Next.Filename) ||
-        any_of(Next.CommandLine, [](StringRef Word) {
-          return Word == "-cc1" ||
-                 is_contained({"c-header", "c++-header"},
-                              Word.substr(Word.starts_with("-x") ? 2 : 0));
-        }))
+    if (!compilesSource(Next))
       continue;
     append_range(Next.CommandLine, Asked.Flags);
     Unit Own{.Directory = Next.Directory,
@@ -211,7 +222,9 @@ Expected<std::vector<Unit>> unitsOfBuild(const Request &Asked) {
   if (All.empty())
     return createStringError(
         "the build in '" + Asked.Build + "' compiles no C or C++ file" +
-        (Chosen.empty() ? "" : " of those that are named"));
+        (Chosen.empty() ? ""
+                        : " of those that are named; for a header, name a file "
+                          "that uses it and add --source=HEADER"));
   return All;
 }
 

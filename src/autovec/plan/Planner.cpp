@@ -108,7 +108,8 @@ bool isVectorLoop(const Loop &L) {
 
 /// Whoever has written `omp simd` need not be told to.
 Refusal inViewOf(const Promise &Asked, Refusal Why) {
-  if (Why.Why == Reason::MayOverlap && Asked.From == Promise::Source::Directive)
+  if ((Why.Why == Reason::MayOverlap || Why.Why == Reason::RepeatedIndex) &&
+      Asked.From == Promise::Source::Directive)
     Why.Why = Reason::NotPromised;
   return Why;
 }
@@ -139,7 +140,8 @@ SmallVector<report::Obstacle, 0> obstaclesOf(Loop &L, const Refusal &First,
     return All;
   for (const Refusal &Why : findObstacles(L, With))
     if (report::Obstacle Next = inViewOf(Promise::of(L), Why).inWords();
-        !is_contained(All, Next) && !(Why.At == First.At && Why.At))
+        !is_contained(All, Next) &&
+        (Why.At != First.At || !Why.At || Why.Why == Reason::RepeatedIndex))
       All.push_back(std::move(Next));
   // That mostly follows from a call which is handed the variable.
   if (any_of(All, [](const report::Obstacle &Some) {

@@ -92,7 +92,7 @@ void scale(float *A, int N) {
 
 void histogram(const unsigned char *A, int *Counts, int N) {
   // CHECK: ^ this loop was optimized away
-  // CHECK: ^ this became one memset
+  // CHECK: ^ on some or all paths, this became one memset
   for (int I = 0; I < 256; ++I)
     Counts[I] = 0;
   // CHECK: ^ loop not vectorized: the store to 'Counts[A[I]]' on line [[@LINE+2]]

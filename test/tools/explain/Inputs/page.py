@@ -50,5 +50,5 @@ assert seen["margin"][:2] == ["8", "1 of 8 x float"]
 assert "'<b>odd</b>' runs once" in seen["slow"][0]
 assert "is a gather" in seen["slow"][1]
 assert round(seen["column"]) == len("  a[v] = ")
-assert seen["switchedOff"] == [[], 1]
+assert seen["switchedOff"] == [[], 2]
 assert seen["before"] > 600 > seen["after"] > 0
