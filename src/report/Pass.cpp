@@ -15,7 +15,7 @@ using namespace llvm;
 namespace lanewise::report {
 
 using Argument = DiagnosticInfoOptimizationBase::Argument;
-using Kind = Verdict::Kind;
+using Kind = VerdictKind;
 
 namespace {
 
@@ -102,13 +102,11 @@ Argument figure(StringRef Key, double Value) {
 
 /// tools/explain/Loops.cpp reads this.
 void record(const Verdict &Own, const Function &F, const SourceText &Source) {
-  constexpr std::array Words{"vectorized", "in-lanes", "packed",
-                             "outer",      "scalar",   "unrolled"};
   const SourceLoop &Written = *Own.Loop->Source;
   const DILocation &Line = userLineOf(*Own.Loop, F, Source);
   OptimizationRemarkAnalysis Remark(RecordPass, "Loop", DebugLoc(&Line),
                                     &F.front());
-  Remark << Argument("Verdict", Words[static_cast<size_t>(Own.Is)])
+  Remark << Argument("Verdict", static_cast<unsigned>(Own.Is))
          << Argument("Pass", Own.Pass) << Argument("Text", Own.Text)
          << Argument("Bits", lengthOfVersion(F))
          << Argument("File", Written.Start->getFilename())
@@ -132,8 +130,7 @@ void record(const Verdict &Own, const Function &F, const SourceText &Source) {
   auto Edits = Source.Edits.find(SourceText::pointOf(*Written.Start));
   if (!Own.Obstacles.empty() && Edits != Source.Edits.end())
     for (const Edit &Next : Edits->second) {
-      constexpr std::array Kinds{"simd", "reduction", "written", "read"};
-      Remark << Argument("Edit", Kinds[static_cast<size_t>(Next.Is)])
+      Remark << Argument("Edit", static_cast<unsigned>(Next.Is))
              << Argument("Subject", Next.Subject)
              << Argument("EditFile", Next.File)
              << Argument("EditLine", Next.Line)

@@ -4,33 +4,14 @@
 #ifndef LANEWISE_REPORT_SOURCETEXT_H
 #define LANEWISE_REPORT_SOURCETEXT_H
 
+#include "report/Terms.h"
+
 #include "llvm/ADT/StringSet.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 
 #include <map>
 
 namespace lanewise::report {
-
-/// Some text that could be added to a file, as a remedy.
-struct Edit {
-  enum class Kind : uint8_t {
-    Simd,
-    SimdReduction,
-    RestrictWritten,
-    RestrictRead
-  };
-
-  Kind Is;
-  /// The pragma, or the name of the parameter.
-  std::string Subject;
-  std::string File;
-  unsigned Line;
-  /// In bytes.
-  unsigned Offset;
-  std::string Text;
-  /// For a pragma: whether the loop's counter outlives the loop.
-  bool HasOuterCounter = false;
-};
 
 struct SourceText {
   /// The last part of a file's name, a line and a column.

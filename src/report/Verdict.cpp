@@ -9,7 +9,7 @@ using namespace llvm;
 
 namespace lanewise::report {
 
-using Kind = Verdict::Kind;
+using Kind = VerdictKind;
 
 namespace {
 

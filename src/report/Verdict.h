@@ -10,22 +10,8 @@
 namespace lanewise::report {
 
 struct Verdict {
-  enum class Kind : uint8_t {
-    /// Its iterations are lanes.
-    Vectorized,
-    /// Those of a loop around it are.
-    InLanes,
-    /// It takes one iteration at a time, and its body is vector code.
-    Packed,
-    /// It is scalar, around a loop with vector code.
-    Outer,
-    Scalar,
-    /// It has been written out as scalar code, and is in no other loop.
-    Unrolled,
-  };
-
   const LoopCopy *Loop;
-  Kind Is;
+  VerdictKind Is;
   /// The name of the pass that has the credit or the blame.
   const char *Pass = AutomaticRemarks;
   std::string Text = {};

@@ -55,7 +55,7 @@ static json::Value toValue(const Row &Own, bool HasShare) {
                     {"last", json::Array{Loop.Last.first, Loop.Last.second}},
                     {"calls", json::Array(Loop.Calls)}}},
       {"share", HasShare ? Own.Share : json::Value(nullptr)},
-      {"verdict", Loop.Verdict},
+      {"verdict", wordFor(Loop.Verdict)},
       {"pass", Loop.Pass},
       {"text", text(Loop.Text)},
       {"obstacles", each(Loop.Obstacles,

@@ -39,7 +39,7 @@ static void readItem(LoopRecord &Own, StringRef Key, StringRef Value) {
   else if (Key == "Remedy")
     Own.Obstacles.back().Hint = Value;
   else if (Key == "Edit")
-    Own.Edits.push_back({.Kind = Value.str()});
+    Own.Edits.push_back({.Is = static_cast<Edit::Kind>(toNumber(Value))});
   else if (Key == "Subject")
     Own.Edits.back().Subject = Value;
   else if (Key == "EditFile")
@@ -69,7 +69,7 @@ LoopRecord LoopRecord::read(const remarks::Remark &Saved) {
   Own.WrittenIn = valueOf(Saved, "WrittenIn");
   Own.Function = Saved.FunctionName;
   Own.Bits = Number("Bits");
-  Own.Verdict = valueOf(Saved, "Verdict");
+  Own.Verdict = static_cast<VerdictKind>(Number("Verdict"));
   Own.Pass = valueOf(Saved, "Pass");
   Own.Text = valueOf(Saved, "Text");
   Own.Work = toFigure(valueOf(Saved, "Work"));
@@ -86,7 +86,8 @@ std::string LoopRecord::place() const {
 }
 
 bool LoopRecord::isScalar() const {
-  return is_contained({"scalar", "unrolled", "outer"}, Verdict);
+  using enum VerdictKind;
+  return is_contained({Scalar, Unrolled, Outer}, Verdict);
 }
 
 std::vector<std::string> LoopRecord::inWords(bool WithHints) const {
@@ -103,7 +104,8 @@ std::vector<std::string> LoopRecord::inWords(bool WithHints) const {
         (!WithHints || Next.Hint.empty() || !Hints.insert(Next.Hint).second
              ? ""
              : "; " + Next.Hint));
-  return Said.empty() || Verdict == "outer" ? std::vector{Lead} : Said;
+  return Said.empty() || Verdict == VerdictKind::Outer ? std::vector{Lead}
+                                                       : Said;
 }
 
 FunctionRecord FunctionRecord::read(const remarks::Remark &Saved) {

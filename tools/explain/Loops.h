@@ -5,6 +5,7 @@
 #define LANEWISE_EXPLAIN_LOOPS_H
 
 #include "report/Reason.h"
+#include "report/Terms.h"
 #include "support/Names.h"
 
 #include "llvm/Remarks/Remark.h"
@@ -23,18 +24,8 @@ struct Obstacle {
   std::string Hint = {};
 };
 
-/// Some text that could be added to a file.
-struct Edit {
-  /// "simd" or "reduction" for the pragma, without or with such a clause, or
-  /// else "written" or "read" for `restrict` on such a parameter.
-  std::string Kind;
-  /// The pragma, or the name of the parameter.
-  std::string Subject = {};
-  std::string File = {};
-  unsigned Line = 0, Offset = 0;
-  std::string Text = {};
-  bool HasOuterCounter = false;
-};
+using report::Edit;
+using report::VerdictKind;
 
 struct LoopRecord {
   /// A line and a column.
@@ -69,8 +60,7 @@ struct LoopRecord {
   /// The length of vector that this function is a version for, or 0.
   unsigned Bits = 0;
 
-  /// One of the words in docs/explain.md.
-  std::string Verdict;
+  VerdictKind Verdict = VerdictKind::Scalar;
   std::string Pass, Text;
   std::vector<Obstacle> Obstacles;
   std::vector<Edit> Edits;

@@ -73,7 +73,8 @@ void printRow(raw_ostream &OS, const Row &Own, bool HasShare) {
                 pageOf(Loop.File), Loop.At.first, shown(shorten(Loop.File)))
      << R"(<td class="text">)" << shown(Loop.place())
      << formatv(R"(<td class="verdict {0}">{1})",
-                Loop.isScalar() ? "scalar" : "vectorized", Loop.Verdict)
+                Loop.isScalar() ? "scalar" : "vectorized",
+                wordFor(Loop.Verdict))
      << formatv(R"(<td data-key="{0}">{1})", Key(Gain),
                 Gain == 0 ? "" : formatv("{0:f1}x", Gain).str())
      << R"(<td class="text">)";

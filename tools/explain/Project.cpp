@@ -66,7 +66,8 @@ Weights weighByWork(ArrayRef<Compiled> Units, bool NeedsProfile) {
 
 std::vector<Row> rank(ArrayRef<Compiled> Units, const Weights &Time,
                       bool IsGuess) {
-  std::map<std::tuple<StringRef, LoopRecord::Position, StringRef>, Row> ByPlace;
+  std::map<std::tuple<StringRef, LoopRecord::Position, VerdictKind>, Row>
+      ByPlace;
   for (auto [Index, Unit] : enumerate(Units))
     for (const LoopRecord &Next : Unit.Found.Loops) {
       double Weight = Time.OfLoops.lookup(&Next);
@@ -156,7 +157,7 @@ std::vector<const Row *> Project::hottest(unsigned Most) const {
   std::vector<const Row *> Hot;
   for (const Row &Next : Rows)
     if (Hot.size() < Most && Next.Hottest->isScalar() && Next.Share != 0 &&
-        (By != Ranking::Guess || Next.Hottest->Verdict != "outer"))
+        (By != Ranking::Guess || Next.Hottest->Verdict != VerdictKind::Outer))
       Hot.push_back(&Next);
   return Hot;
 }

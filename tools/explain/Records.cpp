@@ -103,9 +103,11 @@ void Reader::read(const Remark &R) {
 
 void Reader::addVerdict(const LoopRecord &Own) {
   Kind Is = Kind::Detail;
-  if (Own.Verdict == "vectorized" || Own.Verdict == "packed")
+  if (Own.Verdict == VerdictKind::Vectorized ||
+      Own.Verdict == VerdictKind::Packed)
     Is = Kind::Vectorized;
-  else if (Own.Verdict == "scalar" || Own.Verdict == "unrolled")
+  else if (Own.Verdict == VerdictKind::Scalar ||
+           Own.Verdict == VerdictKind::Unrolled)
     Is = Kind::Scalar;
   for (auto [Text, Bare] :
        zip_equal(Own.inWords(), Own.inWords(/*WithHints=*/false)))
@@ -139,9 +141,10 @@ Records Reader::finish() {
   });
 
   // One refusal speaks for all the loops of a library that a line uses.
-  std::set<std::tuple<StringRef, unsigned, StringRef>> Folded;
+  std::set<std::tuple<StringRef, unsigned, VerdictKind>> Folded;
   for (const LoopRecord &Own : Found.Loops)
-    if (!Own.IsQuiet && (Own.Bits == 0 || Own.Verdict == "vectorized") &&
+    if (!Own.IsQuiet &&
+        (Own.Bits == 0 || Own.Verdict == VerdictKind::Vectorized) &&
         (!Own.IsInSystemHeader ||
          Folded.emplace(Own.File, Own.At.first, Own.Verdict).second))
       addVerdict(Own);

@@ -58,9 +58,9 @@ std::vector<Remedy> restrictsFor(const LoopRecord &Loop) {
   std::vector<Remedy> All;
   std::vector<Edit> Read;
   for (const Edit &Next : Loop.Edits)
-    if (Next.Kind == "written")
+    if (Next.Is == Edit::Kind::RestrictWritten)
       All.push_back(restrictOn({Next}));
-    else if (Next.Kind == "read")
+    else if (Next.Is == Edit::Kind::RestrictRead)
       Read.push_back(Next);
   if (!Read.empty())
     All.push_back(restrictOn(Read));
@@ -96,7 +96,7 @@ IdlePragmas::IdlePragmas(const LoopRecord &Loop, const Unit &Own) {
 
 Remedy simdPragma(const Edit &Own, bool WakesOthers) {
   SmallVector<StringRef> Promises{"no iteration touches what another writes"};
-  if (Own.Kind == "reduction")
+  if (Own.Is == Edit::Kind::SimdReduction)
     Promises.push_back("the terms of a reduction may be combined in any order, "
                        "which rounds differently");
   if (Own.HasOuterCounter)
@@ -122,7 +122,7 @@ std::vector<Remedy> candidatesFor(const LoopRecord &Loop, const Unit &Own,
             {Call, Volatile, Endless, Irreducible, LabelAddress, SeveralEntries,
              ManyInstructions, ManyAccesses, ManyCarried, JumpFromInnerLoop,
              DeepNest, Pragma, Machine, Sanitizer, StrictReals, Unused}) ||
-      Loop.Verdict == "outer")
+      Loop.Verdict == VerdictKind::Outer)
     return All;
   auto AddFlag = [&](StringRef Flag, StringRef Promise) {
     if (!is_contained(Own.Flags, Flag))
@@ -155,8 +155,8 @@ std::vector<Remedy> candidatesFor(const LoopRecord &Loop, const Unit &Own,
     AddFlag("-fopenmp-simd", PragmasHold);
   else if (!meets(Loop, needsOrder))
     for (const Edit &Next : Loop.Edits)
-      if (Next.Kind == "reduction" ||
-          (Next.Kind == "simd" && !meets(Loop, {OrderedReals})))
+      if (Next.Is == Edit::Kind::SimdReduction ||
+          (Next.Is == Edit::Kind::Simd && !meets(Loop, {OrderedReals})))
         All.push_back(simdPragma(Next, Idle.AreInFile));
   if (isForOldestX86(Own))
     AddFlag("-march=x86-64-v3",
@@ -244,11 +244,12 @@ Trier::Outcome Trier::compileWith(ArrayRef<Remedy> Some) const {
         Next.First < Start || Likeness <= Best)
       continue;
     Best = Likeness;
-    Found.HasVectors = !Next.isScalar() || Next.Verdict == "outer";
+    Found.HasVectors = !Next.isScalar() || Next.Verdict == VerdictKind::Outer;
     // The estimate knows nothing of what we pack.
-    Found.Cycles = Next.Verdict == "packed" && Next.Pass == "supervectorize"
-                       ? 0
-                       : Next.Cycles;
+    Found.Cycles =
+        Next.Verdict == VerdictKind::Packed && Next.Pass == "supervectorize"
+            ? 0
+            : Next.Cycles;
   }
   return Found;
 }

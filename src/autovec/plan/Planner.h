@@ -31,8 +31,6 @@ struct LoopPlan {
   bool ReplacesLLVM = false;
   /// How many times faster than without it the loop is expected to be.
   double Gain = 1;
-  /// The cycles that a run of it is expected to take.
-  double Time = 0;
   /// The same for each loop of its nest, which multiply.
   llvm::DenseMap<const llvm::Loop *, double> InNest = decltype(InNest)();
 };

@@ -519,7 +519,6 @@ std::optional<Refusal> StepChooser::run(const Gains &Inner) {
     return Rival.IsVectorized ? Refusal{Reason::LLVMDoesAsWell} : Why;
 
   explain(Width);
-  Plan.Time = After.mean();
   Plan.Gain = std::max(1.0, (Before / After).mean());
   double Pays = Opts.IgnoreCosts || Run.When == Trips::Known::Always
                     ? 0
