@@ -236,8 +236,8 @@ def mutant(seed, written):
         flags = ["-x", "c"]
     text = Mutator(random, text + "\n").mutate()
     target = random.choice(list(TARGETS.values()))
-    # Clang itself crashes on these: a type that the target lacks, and on RISC-V
-    # a frame of 2 GiB.
+    # Clang itself crashes on these: a type that the target lacks, and on
+    # RISC-V a frame of 2 GiB.
     if (not target.has_halves and re.search("_Float16|__bf16|f16", text)
             or target.architecture == "riscv64" and "1L << 40" in text):
         target = TARGETS["sse2"]
