@@ -12,6 +12,7 @@
 #include "block/transforms/ShortLoops.h"
 #include "lower/Pass.h"
 #include "plugin/Passes.h"
+#include "plugin/StaleReads.h"
 #include "report/Journal.h"
 #include "report/Pass.h"
 #include "roundtrip/Passes.h"
@@ -166,6 +167,7 @@ private:
         Level != OptimizationLevel::O0)
       OnFunctions.addPass(autovec::LoopVectorizerFaultsPass{
           .Pass = AutomaticRemarks, .BeforeLink = true});
+    OnFunctions.addPass(AvoidStaleReadsInLinkerPass());
     Passes.addPass(createModuleToFunctionPassAdaptor(std::move(OnFunctions)));
     // Lowering leaves the declarations of the block IR's operations.
     Passes.addPass(StripDeadPrototypesPass());
@@ -194,6 +196,8 @@ void extendPipelines(PassBuilder &Builder, const Options &Opts) {
   Builder.registerOptimizerLastEPCallback(At(&Pipeline::atEnd));
   Builder.registerFullLinkTimeOptimizationLastEPCallback(
       At(&Pipeline::afterLink));
+  if (auto *Callbacks = Builder.getPassInstrumentationCallbacks())
+    avoidStaleReads(*Callbacks);
 }
 
 } // namespace lanewise::plugin

@@ -11,10 +11,11 @@ namespace lanewise {
 
 /// An `asm` that returns its operand, at the cost of no instruction. A
 /// \p Comment tells it apart from others.
-/// Requires: if \p Ty is a vector, the target has the constraint `w` for it.
+/// Requires: if \p Ty is a vector or a float, the target has the constraint `w`
+/// for it.
 inline llvm::InlineAsm *identityAsm(llvm::Type *Ty, llvm::StringRef Comment) {
   return llvm::InlineAsm::get(llvm::FunctionType::get(Ty, Ty, false), Comment,
-                              Ty->isVectorTy() ? "=w,0" : "=r,0",
+                              Ty->isIntOrPtrTy() ? "=r,0" : "=w,0",
                               /*hasSideEffects=*/false);
 }
 

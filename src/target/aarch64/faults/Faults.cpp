@@ -50,20 +50,31 @@ void replaceCast(Instruction &Cast) {
   Cast.eraseFromParent();
 }
 
-bool avoidMaskCasts(Function &F, FunctionAnalysisManager &AM) {
-  if (none_of(instructions(F), [](const Instruction &I) {
-        return any_of(I.operand_values(), isAffectedMask);
-      }))
-    return false;
-  // The back end would do this itself, and make more of the casts.
-  ScalarizeMaskedMemIntrinPass().run(F, AM);
+bool avoidMaskCasts(Function &F) {
   SmallVector<Instruction *> Casts;
   for (Instruction &I : instructions(F))
     if (isa<BitCastInst>(I) && isAffectedMask(I.getOperand(0)))
       Casts.push_back(&I);
   for (Instruction *Cast : Casts)
     replaceCast(*Cast);
-  return true;
+  return !Casts.empty();
+}
+
+/// The back end makes loads out of other operations, so any scalar is hidden.
+bool hideInsertedScalars(Function &F) {
+  bool Changed = false;
+  for (Instruction &I : instructions(F)) {
+    // The start of a splat is no insertion to the back end.
+    if (!isa<InsertElementInst>(I) || !isa<FixedVectorType>(I.getType()) ||
+        !is_contained({8U, 16U, 32U, 64U}, elementBits(&I)) ||
+        isa<Constant>(I.getOperand(1)) ||
+        match(&I, m_InsertElt(m_Undef(), m_Value(), m_Zero())))
+      continue;
+    IRBuilder<> B(&I);
+    I.setOperand(1, opaqueCopy(B, I.getOperand(1)));
+    Changed = true;
+  }
+  return Changed;
 }
 
 /// Passes \p Operand, which fits in half a NEON register, through an empty
@@ -221,7 +232,10 @@ PreservedAnalyses AvoidFaultsPass::run(Function &F,
     return Changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
 
   if (mayBeStreaming(F)) {
-    Changed |= avoidMaskCasts(F, AM);
+    // The back end would do this itself, and make more of both forms.
+    Changed |= !ScalarizeMaskedMemIntrinPass().run(F, AM).areAllPreserved();
+    Changed |= avoidMaskCasts(F);
+    Changed |= hideInsertedScalars(F);
   } else if (goesBeyondNEON(F, AM)) {
     std::unique_ptr<Target> Wide = Target::of(F, AM);
     Changed |= spreadMasksAsBytes(F);
