@@ -280,23 +280,22 @@ PreservedAnalyses
 LoopVectorizerFaultsPass::run(Function &F, FunctionAnalysisManager &AM) const {
   if (AM.getResult<LoopAnalysis>(F).empty())
     return PreservedAnalyses::all();
-  for (Loop *L : AM.getResult<LoopAnalysis>(F).getLoopsInPreorder())
+  for (Loop *L : AM.getResult<LoopAnalysis>(F).getLoopsInPreorder()) {
     if (getBooleanLoopAttribute(L, UntilLinkMD)) {
       addStringMetadataToLoop(L, UntilLinkMD, 0);
       addStringMetadataToLoop(L, IsVectorizedMD, 0);
     }
-  for (Loop *L : AM.getResult<LoopAnalysis>(F).getLoopsInPreorder())
     if (findOptionMDForLoop(L, ParallelMD) &&
         sharesLocal(*L, AM.getResult<ScalarEvolutionAnalysis>(F)))
       L->setLoopID(makePostTransformationMetadata(
           F.getContext(), L->getLoopID(), {ParallelMD}, {}));
-  // It could never take such a loop, so that needs no remark.
-  for (Loop *L : AM.getResult<LoopAnalysis>(F).getLoopsInPreorder())
+    // It could never take such a loop, so that needs no remark.
     if (L->isInnermost() &&
         any_of(predecessors(L->getHeader()), [](const BasicBlock *From) {
           return isa<IndirectBrInst, CallBrInst>(From->getTerminator());
         }))
       addStringMetadataToLoop(L, IsVectorizedMD, 1);
+  }
   auto [KeepOff, Helped, Choices, Bounds] = FaultFinder(F, AM).run();
   if (BeforeLink) {
     Helped.insert_range(KeepOff.keys());
