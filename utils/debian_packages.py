@@ -66,8 +66,9 @@ PACKAGES = [
     autotools("zlib", "compression", "--static", "test"),
     plain("bzip2", "compression", "bzip2", "test"),
     cmake("brotli", "compression"),
-    cmake("snappy", "compression", "-DSNAPPY_BUILD_BENCHMARKS=OFF",
-          is_cxx=True),
+    # Otherwise two of its targets race to write the same archive.
+    cmake("snappy", "compression",
+          "-DBUILD_SHARED_LIBS=ON -DSNAPPY_BUILD_BENCHMARKS=OFF", is_cxx=True),
     autotools("libsodium", "cryptography", f"{STATIC} --disable-asm",
               first="autoreconf -fi && "),
     autotools("nettle", "cryptography", "--disable-shared --disable-assembler "

@@ -2,6 +2,7 @@
 #include "support/Sort.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -96,6 +97,22 @@ sys::TimePoint<> changedAt(StringRef Path) {
   return Status.getLastModificationTime();
 }
 
+/// A sampled source or program that is newer than \p PerfData, or nothing.
+std::string findChanged(ArrayRef<Row> Rows, const Samples &Taken,
+                        StringRef PerfData) {
+  SetVector<StringRef> Sampled;
+  for (const Row &Next : Rows)
+    if (Next.Share != 0)
+      Sampled.insert(Next.Hottest->OwnFile);
+  for (const Sample &Where : make_first_range(Taken))
+    Sampled.insert(Where.Program);
+  sys::TimePoint<> Recorded = changedAt(PerfData);
+  for (StringRef Path : Sampled)
+    if (changedAt(Path) > Recorded)
+      return Path.str();
+  return "";
+}
+
 } // namespace
 
 Expected<Project> Project::study(const Request &Asked, std::vector<Unit> Units,
@@ -135,14 +152,8 @@ Expected<Project> Project::study(const Request &Asked, std::vector<Unit> Units,
     Whole.Guessed = Time.Guessed / Time.Total;
     Whole.InMath = Time.InMath / Time.Total;
   }
-  for (const Row &Next : reverse(Whole.Rows))
-    if (!Taken.empty() && Next.Share != 0 &&
-        changedAt(Next.Hottest->OwnFile) > changedAt(Asked.Perf))
-      Whole.Changed = Next.Hottest->OwnFile;
-  for (const Sample &Where : make_first_range(Taken))
-    if (Whole.Changed.empty() &&
-        changedAt(Where.Program) > changedAt(Asked.Perf))
-      Whole.Changed = Where.Program;
+  if (!Taken.empty())
+    Whole.Changed = findChanged(Whole.Rows, Taken, Asked.Perf);
 
   std::vector<const Row *> Hot = Whole.hottest(Asked.Top);
   inParallel("Trying remedies", Hot.size(), Asked.Jobs, [&](size_t Index) {

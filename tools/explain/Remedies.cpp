@@ -110,7 +110,8 @@ Remedy simdPragma(const Edit &Own, bool WakesOthers) {
           .Promise = join(Promises, ", and "),
           .Label = "omp simd",
           .Flags = {"-fopenmp-simd"},
-          .Edits = {Own}};
+          .Edits = {Own},
+          .IsPragma = true};
 }
 
 /// Those that could bear on \p Loop, from the one that asks least.
@@ -274,9 +275,7 @@ Trial Trier::run() {
   Outcome All = compileWith(Kept);
   // Not every `for` has the form that OpenMP needs.
   if (!All.Compiles) {
-    erase_if(Kept, [](const Remedy &Some) {
-      return !Some.Flags.empty() && !Some.Edits.empty();
-    });
+    erase_if(Kept, std::mem_fn(&Remedy::IsPragma));
     All = compileWith(Kept);
   }
   if (All.Compiles)

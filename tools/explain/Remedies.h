@@ -18,6 +18,8 @@ struct Remedy {
   /// It is either flags, or an edit with the flags that it needs.
   std::vector<std::string> Flags = {};
   std::vector<Edit> Edits = {};
+  /// The edit is a pragma, which not every loop can take.
+  bool IsPragma = false;
 };
 
 struct Trial {

@@ -60,6 +60,10 @@ private:
   SmallVector<DILineInfo, 0>
   framesFromObjects(ArrayRef<const Definition *> Ours,
                     const Image::Function &Run, uint64_t Offset);
+  SmallVector<const Definition *> definitionsOf(StringRef Symbol,
+                                                const Image &Program,
+                                                const Image::Function *Run);
+  void shareByWork(ArrayRef<const Definition *> Ours, double Weight);
 
   StringMap<Image> Images;
   StringMap<std::vector<Definition>> Definitions;
@@ -144,37 +148,52 @@ Weigher::framesFromObjects(ArrayRef<const Definition *> Ours,
   return {};
 }
 
+/// Those of the project that may be the code of \p Symbol. \p Run is that code,
+/// or null if it was not found in \p Program.
+SmallVector<const Weigher::Definition *>
+Weigher::definitionsOf(StringRef Symbol, const Image &Program,
+                       const Image::Function *Run) {
+  // Other compilers name a part or a copy of a function like `f.part.0`.
+  if (Definitions[Symbol].empty())
+    Symbol = originalSymbol(Symbol);
+  SmallVector<const Definition *> All(make_pointer_range(Definitions[Symbol]));
+  // A database may have several programs, and each of those has a `main`.
+  auto Ours = filter_to_vector(All, [&](const Definition *Own) {
+    StringRef Source = sys::path::filename(Own->In->Source);
+    return Run && !Run->Source.empty() ? Run->Source == Source
+                                       : Program.isMadeFrom(Source);
+  });
+  return Ours.empty() ? All : Ours;
+}
+
+/// Divides a sample that has no line among the loops of its function.
+void Weigher::shareByWork(ArrayRef<const Definition *> Ours, double Weight) {
+  Result.Guessed += Weight;
+  const FunctionRecord &Own = *Ours.front()->Own;
+  if (Own.Work != 0 && all_of(Ours, [&](const Definition *Other) {
+        return Other->Own->File == Own.File;
+      }))
+    for (const LoopRecord *Some : Ours.front()->Loops)
+      Result.OfLoops[Some] += Weight * Some->Work / Own.Work;
+}
+
 void Weigher::add(const Sample &Where, double Weight) {
   Result.Total += Weight;
   if (StringRef Name = sys::path::filename(Where.Program);
       Name.starts_with("libm.so") || Name.starts_with("libm-"))
     InMath += Weight;
   const Image &Program = imageOf(Where.Program);
-  ArrayRef<Image::Function> Named = Program.named(Where.Symbol);
-  const auto *Run = find_if(Named, [&](const Image::Function &Some) {
-    return Some.Start.Address % PageBytes == Where.StartInPage;
-  });
-  bool IsFound = Run != Named.end();
-
-  // Other compilers name a part or a copy of a function like `f.part.0`.
-  StringRef Symbol = Where.Symbol;
-  if (Definitions[Symbol].empty())
-    Symbol = originalSymbol(Symbol);
-  auto All =
-      to_vector_of<const Definition *>(make_pointer_range(Definitions[Symbol]));
-  // A database may have several programs, and each of those has a `main`.
-  auto Ours = filter_to_vector(All, [&](const Definition *Own) {
-    StringRef Source = sys::path::filename(Own->In->Source);
-    return IsFound && !Run->Source.empty() ? Run->Source == Source
-                                           : Program.isMadeFrom(Source);
-  });
-  if (Ours.empty())
-    Ours.assign(All);
+  const Image::Function *Run = nullptr;
+  for (const Image::Function &Some : reverse(Program.named(Where.Symbol)))
+    if (Some.Start.Address % PageBytes == Where.StartInPage)
+      Run = &Some;
+  SmallVector<const Definition *> Ours =
+      definitionsOf(Where.Symbol, Program, Run);
 
   SmallVector<DILineInfo, 0> Frames;
-  if (IsFound)
+  if (Run)
     Frames = Program.framesAt(*Run, Where.Offset);
-  if (IsFound && Frames.empty())
+  if (Run && Frames.empty())
     Frames = framesFromObjects(Ours, *Run, Where.Offset);
   const LoopRecord *Loop = loopAt(Ours, Frames);
   if (Loop || !Ours.empty())
@@ -183,15 +202,8 @@ void Weigher::add(const Sample &Where, double Weight) {
     Result.OfLoops[Loop] += Weight;
   else if (!Ours.empty() && Ours.front()->Own->CallsMath)
     BesideMath += Weight;
-  if (!Frames.empty() || Ours.empty())
-    return;
-  Result.Guessed += Weight;
-  const FunctionRecord &Own = *Ours.front()->Own;
-  if (Own.Work != 0 && all_of(Ours, [&](const Definition *Other) {
-        return Other->Own->File == Own.File;
-      }))
-    for (const LoopRecord *Some : Ours.front()->Loops)
-      Result.OfLoops[Some] += Weight * Some->Work / Own.Work;
+  if (Frames.empty() && !Ours.empty())
+    shareByWork(Ours, Weight);
 }
 
 Weights Weigher::withMathShared() {

@@ -1,6 +1,7 @@
 #include "target/x86/X86.h"
 
 #include "target/x86/AlignSpills.h"
+#include "target/x86/ClearLeftovers.h"
 #include "target/x86/Faults.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -91,6 +92,8 @@ class X86Architecture final : public Architecture {
     Passes.addPass(createModuleToFunctionPassAdaptor(AvoidFaultsPass()));
     if (At == Place::BeforeLink)
       Passes.addPass(HideStoreMasksPass());
+    else
+      Passes.addPass(createModuleToFunctionPassAdaptor(ClearLeftoversPass()));
   }
 };
 

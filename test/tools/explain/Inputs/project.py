@@ -6,6 +6,7 @@ import os
 import pty
 import shlex
 import subprocess
+import sys
 from pathlib import Path
 
 from browser import visit
@@ -135,9 +136,7 @@ for name, text in FILES.items():
 os.chdir(HOME)
 OURS = {"CC": "lanewise-cc", "CXX": "lanewise-c++",
         "CCACHE_DIR": str(HOME.parent / "cache")}
-has_perf = not subprocess.run(
-    ["perf", "record", "-e", "cpu-clock:u", "-o", "../perf.data", "true"],
-    capture_output=True).returncode
+has_perf = "--perf" in sys.argv
 if not has_perf:
     print("SKIP samples: this machine does not allow 'perf record'")
 
