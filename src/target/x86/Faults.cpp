@@ -127,19 +127,29 @@ bool avoidSplitIFMA(Function &F, FunctionAnalysisManager &AM) {
   return true;
 }
 
-/// Leaves them to a function that asks for one by its intrinsic.
+bool asksForSSE4A(const Instruction &I) {
+  const auto *Call = dyn_cast<CallBase>(&I);
+  if (!Call)
+    return false;
+  if (const auto *Asm = dyn_cast<InlineAsm>(Call->getCalledOperand()))
+    return any_of(std::array{"extrq", "insertq", "movnts"},
+                  [&](StringRef Name) {
+                    return Asm->getAsmString().contains_insensitive(Name);
+                  });
+  return Call->getCalledOperand()->getName().starts_with("llvm.x86.sse4a");
+}
+
 bool avoidSSE4A(Function &F) {
-  if (!hasFeature(F, "+sse4a") || !hasFeature(F, "+avx") ||
-      hasFeature(F, "-sse4a") || hasFeature(F, "+fma4") ||
-      any_of(instructions(F), [](const Instruction &I) {
-        const auto *Call = dyn_cast<CallBase>(&I);
-        return Call && (Call->getCalledOperand()->getName().starts_with(
-                            "llvm.x86.sse4a") ||
-                        (Call->isInlineAsm() &&
-                         !cast<InlineAsm>(Call->getCalledOperand())
-                              ->getAsmString()
-                              .empty()));
-      }))
+  if (!hasFeature(F, "+sse4a") || hasFeature(F, "-sse4a"))
+    return false;
+  bool IsWrong = !hasFeature(F, "+sse4.1") &&
+                 any_of(instructions(F), [](const Instruction &I) {
+                   return I.getType()->isVectorTy();
+                 });
+  // FMA4 would go with it.
+  bool IsSlow =
+      isVectorized(F) && hasFeature(F, "+avx") && !hasFeature(F, "+fma4");
+  if (!(IsWrong || IsSlow) || any_of(instructions(F), asksForSSE4A))
     return false;
   disable(F, "sse4a");
   return true;
@@ -267,6 +277,7 @@ PreservedAnalyses AvoidFaultsPass::run(Function &F,
                                        FunctionAnalysisManager &AM) {
   // Plain code meets these as well.
   bool Changed = avoidSplitIFMA(F, AM);
+  Changed |= avoidSSE4A(F);
   if (hasFeature(F, "+avx512f")) {
     Changed |= keepLoadsOutOfShuffles(F);
     Changed |= keepArithmeticOutOfShuffles(F);
@@ -274,7 +285,6 @@ PreservedAnalyses AvoidFaultsPass::run(Function &F,
   if (isVectorized(F)) {
     Changed |= pinStackRestores(F);
     Changed |= storeSingleLanes(F);
-    Changed |= avoidSSE4A(F);
     Changed |= keepMasksOutOfLoops(F, AM);
     if (hasFeature(F, "+avx2") && hasFeature(F, "+f16c") &&
         !hasFeature(F, "+avx512fp16"))

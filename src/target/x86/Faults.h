@@ -13,6 +13,8 @@
 ///   become an IFMA instruction that cannot be.
 /// - Shuffles become `insertq` and `extrq`, which have no AVX encoding. Among
 ///   instructions that do, each costs as much as a hundred others.
+/// - Without SSE4.1, lanes are widened by `extrq`, which cannot reach the upper
+///   half of a register.
 /// - A half is loaded into a part of `xmm0`, and so waits for whatever is
 ///   computed there, which in a loop is often the running sum.
 
