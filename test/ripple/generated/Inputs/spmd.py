@@ -475,18 +475,25 @@ class Program(Model):
             while top != shapes:
                 top, now, assigned = dict(shapes), dict(shapes), set()
                 leaving, skipping, leavers = test.infer(now), 0, []
+                has_continued, skipped = False, set()
                 for kind, skip, rest in steps:
                     dims = skip.infer(now) if kind else 0
                     if kind == "break":
                         leaving |= skipping | dims
                         leavers.append(dict(now))
-                    if kind == "continue":
+                    # A `break` is on one of the paths that meet at the end.
+                    has_continued |= kind == "continue"
+                    if has_continued:
                         skipping |= dims
+                    if kind == "continue":
                         shapes.update({name: shapes[name] | now[name]
                                        for name in top})
                     for name in rest.infer(now):
                         assigned.add(name)
-                        shapes[name] |= skipping
+                        if has_continued:
+                            skipped.add(name)
+                for name in skipped:
+                    shapes[name] |= skipping
                 shapes.update({name: shapes[name] | now[name] for name in top})
             for name in assigned:
                 shapes[name] |= join(leaving, *(end[name] for end in leavers))
