@@ -214,8 +214,10 @@ class Generator(nest_generator.Generator):
         with self.block("for (int I = 0; I < N; ++I)"):
             self.statements(self.pick(2, 3, 4))
             self.store()
-        self.lines[:0] = [*loop.before,
-                          f"#pragma omp simd {' '.join(self.clauses)}"]
+        # An array with two uses could make the promise false.
+        if not self.reuses_arrays:
+            self.lines.insert(0, f"#pragma omp simd {' '.join(self.clauses)}")
+        self.lines[:0] = loop.before
         for slot, value in enumerate(loop.results):
             self.emit(f"W(A0[{slot}]) = {value.text};")
         # The directive lets it leave errno alone.

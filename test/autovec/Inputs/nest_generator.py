@@ -75,6 +75,7 @@ class Generator:
         self.inputs, self.outputs, self.loops = [], [], []
         self.readable, self.assignable, self.positions = [], [], []
         self.lines = []
+        self.reuses_arrays = False
         # Just after the current nest.
         self.label = None
         self.names = self.nesting = 0
@@ -102,6 +103,7 @@ class Generator:
 
     def new_array(self, type):
         if len(self.arrays) == MAX_ARRAYS:
+            self.reuses_arrays = True
             return self.pick(*self.arrays[2:])
         self.arrays.append(Array(f"A{len(self.arrays)}", type,
                                  self.chance(self.restricted)))

@@ -197,15 +197,17 @@ Value *asReduction(ICmpInst &Test, Value *Mask) {
   return Any == Test.isTrueWhenEqual() ? B.CreateNot(Holds) : Holds;
 }
 
-/// Has a short mask lengthened as bytes.
+/// Has the lanes of a long mask moved as bytes.
 static bool spreadMasksAsBytes(Function &F) {
   bool Changed = false;
   for (Instruction &I : make_early_inc_range(instructions(F))) {
     auto *Shuffle = dyn_cast<ShuffleVectorInst>(&I);
+    int Start = 0;
     if (!Shuffle || !isa<FixedVectorType>(I.getType()) ||
         elementBits(&I) != 1 || 8 * widthOf(&I) <= NEONBits ||
-        !Shuffle->increasesLength() || Shuffle->isConcat() ||
-        Shuffle->isIdentityWithPadding() || Shuffle->isZeroEltSplat())
+        Shuffle->isSelect() || Shuffle->isExtractSubvectorMask(Start) ||
+        Shuffle->isConcat() || Shuffle->isIdentityWithPadding() ||
+        Shuffle->isZeroEltSplat())
       continue;
     IRBuilder<> B(&I);
     auto Bytes = [&](Value *Mask) {

@@ -8,7 +8,7 @@
 ///   vector that was narrowed in one of them cannot be selected, nor that of
 ///   a short piece of one.
 /// - Likewise, a short vector from several wide ones (ShortShuffles.h).
-/// - Likewise, a long mask whose lanes are spread out from a short one.
+/// - Likewise, a long mask whose lanes are spread out from another.
 /// - With SVE, a masked access to floats that is non-temporal cannot be
 ///   selected.
 /// - With wide SVE registers and `-mstrict-align`, an access to elements that

@@ -9,9 +9,11 @@
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
+#include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
 
 using namespace llvm;
 
@@ -50,6 +52,20 @@ bool isScalable(const Instruction &I) {
   });
 }
 
+/// Without the attribute, LLVM gives up on a very short loop unless only
+/// vectors of a fixed size are in question. With it, it would choose those
+/// anyway.
+void fixSizeOfShortLoops(Function &F, FunctionAnalysisManager &AM) {
+  constexpr const char *ScalableMD = "llvm.loop.vectorize.scalable.enable";
+  auto &Evolution = AM.getResult<ScalarEvolutionAnalysis>(F);
+  unsigned Short =
+      AM.getResult<TargetIRAnalysis>(F).getMinTripCountTailFoldingThreshold();
+  for (Loop *L : AM.getResult<LoopAnalysis>(F).getLoopsInPreorder())
+    if (unsigned Trips = Evolution.getSmallConstantTripCount(L);
+        Trips != 0 && Trips <= Short && !findOptionMDForLoop(L, ScalableMD))
+      addStringMetadataToLoop(L, ScalableMD, 0);
+}
+
 } // namespace
 
 PreservedAnalyses AllowOddLengthsPass::run(Function &F,
@@ -61,6 +77,7 @@ PreservedAnalyses AllowOddLengthsPass::run(Function &F,
       !AM.getResult<LoopAnalysis>(F).empty()) {
     F.addFnAttr(PutAsideAttr, std::to_string(Range.getVScaleRangeMin()));
     F.removeFnAttr(Attribute::VScaleRange);
+    fixSizeOfShortLoops(F, AM);
   }
   return PreservedAnalyses::all();
 }
