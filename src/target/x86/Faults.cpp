@@ -249,6 +249,25 @@ bool keepArithmeticOutOfShuffles(Function &F) {
   return Changed;
 }
 
+bool keepShufflesOutOfExtremes(Function &F) {
+  using namespace PatternMatch;
+  auto Moved = m_Shuffle(m_Value(), m_Value());
+  bool Changed = false;
+  for (Instruction &I : instructions(F)) {
+    auto *Extreme = dyn_cast<MinMaxIntrinsic>(&I);
+    if (!Extreme || Extreme->isSigned() || !I.getType()->isVectorTy() ||
+        elementBits(&I) != 64 || widthOf(&I) <= 2)
+      continue;
+    IRBuilder<> B(&I);
+    for (Use &Source : Extreme->args())
+      if (match(thawed(Source), m_CombineOr(Moved, m_BitCast(Moved)))) {
+        Source.set(fenced(B, Source));
+        Changed = true;
+      }
+  }
+  return Changed;
+}
+
 /// A freeze costs no instruction, and the back end does not look through it.
 bool keepMasksOutOfLoops(Function &F, FunctionAnalysisManager &AM) {
   const TargetTransformInfo &TTI = AM.getResult<TargetIRAnalysis>(F);
@@ -282,6 +301,8 @@ PreservedAnalyses AvoidFaultsPass::run(Function &F,
     Changed |= keepLoadsOutOfShuffles(F);
     Changed |= keepArithmeticOutOfShuffles(F);
   }
+  if (hasFeature(F, "+avx") && !hasFeature(F, "+avx2"))
+    Changed |= keepShufflesOutOfExtremes(F);
   if (isVectorized(F)) {
     Changed |= pinStackRestores(F);
     Changed |= storeSingleLanes(F);

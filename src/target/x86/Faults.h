@@ -9,6 +9,8 @@
 ///   reads the whole register from memory.
 /// - A shuffle that repeats or spreads the bytes of a 512-bit sum is moved into
 ///   the sum and out again for ever.
+/// - With AVX and no AVX2, it never ends either on the unsigned minimum or
+///   maximum of 64-bit lanes whose halves have been shuffled.
 /// - Where 512-bit registers are split, a product of small 64-bit integers may
 ///   become an IFMA instruction that cannot be.
 /// - Shuffles become `insertq` and `extrq`, which have no AVX encoding. Among
