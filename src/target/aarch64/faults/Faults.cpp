@@ -86,6 +86,11 @@ void hideOrigin(Use &Operand, unsigned Count) {
   Operand.set(B.CreateTrunc(Hidden, Operand->getType()));
 }
 
+bool isLoaded(Value *V) {
+  return isa<Constant, LoadInst>(V) ||
+         match(V, m_Intrinsic<Intrinsic::masked_load>());
+}
+
 bool hideNarrowing(Function &F, const Target &Machine) {
   auto BitsOf = [&](const Value *V) -> uint64_t {
     return isa<FixedVectorType>(V->getType())
@@ -105,8 +110,7 @@ bool hideNarrowing(Function &F, const Target &Machine) {
     for (Use &Operand : I.operands()) {
       auto *Ty = dyn_cast<FixedVectorType>(Operand->getType());
       if (!Ty || (Ty->getScalarSizeInBits() < 8 && !isa<UIToFPInst>(I)) ||
-          isa<Constant, LoadInst>(Operand) ||
-          match(Operand.get(), m_Intrinsic<Intrinsic::masked_load>()))
+          isLoaded(Operand))
         continue;
       // A result of several registers is extended in pieces, which may be
       // short.
@@ -121,6 +125,30 @@ bool hideNarrowing(Function &F, const Target &Machine) {
         Operand.set(fenced(B, Operand));
         Changed = true;
       }
+    }
+  }
+  return Changed;
+}
+
+/// The back end moves shuffles through arithmetic, so any short vector is
+/// hidden. It cuts a longer one into such, if the registers are short.
+bool hideDeinterleaving(Function &F, const Target &Machine) {
+  bool Changed = false;
+  for (Instruction &I : instructions(F)) {
+    if (!isa<ZExtInst, UIToFPInst>(I) || !isa<FixedVectorType>(I.getType()))
+      continue;
+    Use &Operand = I.getOperandUse(0);
+    if (!is_contained({8U, 16U}, elementBits(Operand)) || isLoaded(Operand))
+      continue;
+    unsigned Bits = widthOf(Operand) * elementBits(Operand);
+    if (Bits == NEONBits / 2) {
+      hideOrigin(Operand, widthOf(Operand));
+      Changed = true;
+    } else if (isa<ShuffleVectorInst>(Operand) && Bits % NEONBits == 0 &&
+               Machine.registerBits() == NEONBits) {
+      IRBuilder<> B(&I);
+      Operand.set(fenced(B, Operand));
+      Changed = true;
     }
   }
   return Changed;
@@ -238,6 +266,7 @@ PreservedAnalyses AvoidFaultsPass::run(Function &F,
     Changed |= !ScalarizeMaskedMemIntrinPass().run(F, AM).areAllPreserved();
     Changed |= avoidMaskCasts(F);
     Changed |= hideInsertedScalars(F);
+    Changed |= hideDeinterleaving(F, *Target::of(F, AM));
   } else if (goesBeyondNEON(F, AM)) {
     std::unique_ptr<Target> Wide = Target::of(F, AM);
     Changed |= spreadMasksAsBytes(F);

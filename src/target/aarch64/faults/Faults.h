@@ -4,6 +4,7 @@
 /// - Without NEON, as in streaming mode, `bitcast <16 x i1> to i16` drops the
 ///   upper eight lanes.
 /// - Likewise, a load into a lane becomes NEON's `ld1` if its pointer advances.
+/// - Likewise, the zero extension of every fourth lane cannot be selected.
 /// - With SVE registers wider than 128 bits, the zero extension of a short
 ///   vector that was narrowed in one of them cannot be selected, nor that of
 ///   a short piece of one.
