@@ -44,8 +44,10 @@ void defineLanes(SmallVector<Use *> Operands) {
 } // namespace
 
 PreservedAnalyses AvoidFaultsPass::run(Function &F, FunctionAnalysisManager &) {
+  // Plain code meets this as well.
+  bool Changed = keepSignsOfZeros(F);
   if (!isVectorized(F))
-    return PreservedAnalyses::all();
+    return Changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
   SmallVector<Use *> Scattered;
   for (Instruction &I : instructions(F))
     if (auto *Call = dyn_cast<IntrinsicInst>(&I);
@@ -53,7 +55,6 @@ PreservedAnalyses AvoidFaultsPass::run(Function &F, FunctionAnalysisManager &) {
       Scattered.append(
           {&Call->getArgOperandUse(0), &Call->getArgOperandUse(1)});
   defineLanes(std::move(Scattered));
-  keepSignsOfZeros(F);
   pinStackRestores(F);
   if (any_of(instructions(F), mayJump))
     F.addFnAttr("frame-pointer", "all");

@@ -16,7 +16,12 @@ KERNEL void choose(const float *In, float Out[8][16]) {
     Out[I][V] = All[I];
 }
 
+__attribute__((noinline)) double negativePart(double X, double Y) {
+  return X * Y < 0 ? X * Y : 0;
+}
+
 __attribute__((optnone)) int main(void) {
+  CHECK(!signbit(negativePart(-1, 0)));
   float In[16] = {-0.0F, 0, 1, -1}, Out[8][16];
   choose(In, Out);
   for (int V = 0; V < 4; ++V) {

@@ -253,9 +253,10 @@ static bool spreadMasksAsBytes(Function &F) {
 
 PreservedAnalyses AvoidFaultsPass::run(Function &F,
                                        FunctionAnalysisManager &AM) {
-  // Plain code meets these three as well.
+  // Plain code meets these four as well.
   bool Changed = pinStackRestores(F);
   Changed |= keepZAOnUntilReturn(F);
+  Changed |= keepSignsOfZeros(F);
   if (hasFeature(F, "+strict-align") && goesBeyondNEON(F, AM))
     Changed |= accessAsBytes(F);
   if (!isVectorized(F))
@@ -274,7 +275,6 @@ PreservedAnalyses AvoidFaultsPass::run(Function &F,
     Changed |= hideNarrowing(F, *Wide);
   }
   Changed |= dropTemporalHints(F);
-  Changed |= keepSignsOfZeros(F);
   return Changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
 }
 
