@@ -9,8 +9,8 @@
 /// equal to one on each path if *any* path is free of stores. Masked loads and
 /// the block IR's loads are such calls.
 ///
-/// GVN finds a convergent call equal to no other, so that is what they are
-/// marked.
+/// GVN finds a convergent call equal to no other, so such reads are marked
+/// convergent.
 
 #ifndef LANEWISE_PLUGIN_STALEREADS_H
 #define LANEWISE_PLUGIN_STALEREADS_H

@@ -11,6 +11,7 @@
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicsX86.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/PatternMatch.h"
 
@@ -127,16 +128,26 @@ bool avoidSplitIFMA(Function &F, FunctionAnalysisManager &AM) {
   return true;
 }
 
-bool asksForSSE4A(const Instruction &I) {
-  const auto *Call = dyn_cast<CallBase>(&I);
-  if (!Call)
-    return false;
-  if (const auto *Asm = dyn_cast<InlineAsm>(Call->getCalledOperand()))
-    return any_of(std::array{"extrq", "insertq", "movnts"},
-                  [&](StringRef Name) {
-                    return Asm->getAsmString().contains_insensitive(Name);
-                  });
-  return Call->getCalledOperand()->getName().starts_with("llvm.x86.sse4a");
+/// The assembler takes any instruction, whatever the features of the function.
+void spellOutSSE4A(CallBase &Call) {
+  auto Spell = [&](StringRef Text, StringRef Constraints) {
+    Call.setCalledOperand(InlineAsm::get(
+        Call.getFunctionType(), Text, Constraints, /*hasSideEffects=*/false));
+    Call.setAttributes({});
+    Call.setDoesNotThrow();
+  };
+  switch (Call.getIntrinsicID()) {
+  case Intrinsic::x86_sse4a_extrq:
+    return Spell("extrq $2, $0", "=x,0,x");
+  case Intrinsic::x86_sse4a_extrqi:
+    return Spell("extrq $3, $2, $0", "=x,0,i,i");
+  case Intrinsic::x86_sse4a_insertq:
+    return Spell("insertq $2, $0", "=x,0,x");
+  case Intrinsic::x86_sse4a_insertqi:
+    return Spell("insertq $4, $3, $2, $0", "=x,0,x,i,i");
+  default:
+    return;
+  }
 }
 
 bool avoidSSE4A(Function &F) {
@@ -149,8 +160,11 @@ bool avoidSSE4A(Function &F) {
   // FMA4 would go with it.
   bool IsSlow =
       isVectorized(F) && hasFeature(F, "+avx") && !hasFeature(F, "+fma4");
-  if (!(IsWrong || IsSlow) || any_of(instructions(F), asksForSSE4A))
+  if (!IsWrong && !IsSlow)
     return false;
+  for (Instruction &I : instructions(F))
+    if (auto *Call = dyn_cast<IntrinsicInst>(&I))
+      spellOutSSE4A(*Call);
   disable(F, "sse4a");
   return true;
 }

@@ -253,22 +253,23 @@ static bool spreadMasksAsBytes(Function &F) {
 
 PreservedAnalyses AvoidFaultsPass::run(Function &F,
                                        FunctionAnalysisManager &AM) {
-  // Plain code meets these four as well.
+  // Plain code meets these as well.
   bool Changed = pinStackRestores(F);
   Changed |= keepZAOnUntilReturn(F);
   Changed |= keepSignsOfZeros(F);
   if (hasFeature(F, "+strict-align") && goesBeyondNEON(F, AM))
     Changed |= accessAsBytes(F);
-  if (!isVectorized(F))
-    return Changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
-
   if (mayBeStreaming(F)) {
-    // The back end would do this itself, and make more of both forms.
+    // The back end would do this itself, and make more of these forms.
     Changed |= !ScalarizeMaskedMemIntrinPass().run(F, AM).areAllPreserved();
     Changed |= avoidMaskCasts(F);
     Changed |= hideInsertedScalars(F);
     Changed |= hideDeinterleaving(F, *Target::of(F, AM));
-  } else if (goesBeyondNEON(F, AM)) {
+  }
+  if (!isVectorized(F))
+    return Changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
+
+  if (!mayBeStreaming(F) && goesBeyondNEON(F, AM)) {
     std::unique_ptr<Target> Wide = Target::of(F, AM);
     Changed |= spreadMasksAsBytes(F);
     Changed |= widenShortShuffles(F, *Wide);
