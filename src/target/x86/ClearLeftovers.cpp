@@ -27,6 +27,10 @@ static SmallVector<Instruction *> findExits(Function &F) {
   for (Instruction &I : instructions(F))
     if (I.getType()->isVectorTy() && !leavesFunction(I))
       Reached.insert(&I);
+  // So few values never need the last register, and a short function is spared.
+  constexpr size_t FewVectors = 8;
+  if (Reached.size() < FewVectors)
+    return {};
   SmallVector<Instruction *> Exits;
   for (size_t Next = 0; Next < Reached.size(); ++Next) {
     Instruction *I = Reached[Next];
