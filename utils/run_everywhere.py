@@ -16,6 +16,7 @@ from pathlib import Path
 from targets import IN_CI, TARGETS, Argument, Target, select
 
 TIME_LIMIT_SECONDS = 300
+TIMED_OUT = 124
 SHOWN_CHARACTERS = 2000
 
 
@@ -26,11 +27,12 @@ class Failure(Exception):
 def run(command: Sequence[Argument]) -> subprocess.CompletedProcess[str]:
     """Captures both streams. Raises Failure unless the command succeeds."""
     line = shlex.join(map(str, command))
-    try:
-        done = subprocess.run(command, capture_output=True, text=True,
-                              errors="replace", timeout=TIME_LIMIT_SECONDS)
-    except subprocess.TimeoutExpired:
-        raise Failure(f"{line}\ndid not end in time") from None
+    # `timeout` also ends the command's children, such as a compiler that hangs.
+    done = subprocess.run(["timeout", str(TIME_LIMIT_SECONDS), *command],
+                          stdin=subprocess.DEVNULL, capture_output=True,
+                          text=True, errors="replace")
+    if done.returncode == TIMED_OUT:
+        raise Failure(f"{line}\ndid not end in time")
     if done.returncode:
         raise Failure(f"{line}\n{done.stdout[-SHOWN_CHARACTERS:]}"
                       f"{done.stderr}exit status {done.returncode}")

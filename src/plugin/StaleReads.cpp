@@ -32,6 +32,8 @@ static SmallSetVector<BasicBlock *, 4> mergedInto(BasicBlock &Join) {
 
 /// The reads at a join whose operands may depend on the path that led there.
 static SmallVector<WeakVH> findReadsAtRisk(Function &F) {
+  if (none_of(instructions(F), isUnmarkedRead))
+    return {};
   // GVN does not look round a loop.
   SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> Backedges;
   FindFunctionBackedges(F, Backedges);

@@ -29,6 +29,15 @@ inline llvm::Value *opaqueCopy(llvm::IRBuilderBase &B, llvm::Value *V,
   return Copy;
 }
 
+/// An `asm` that runs \p Text, overwrites \p Register, and stays where it is.
+inline void clobber(llvm::IRBuilderBase &B, llvm::StringRef Register,
+                    llvm::StringRef Text = "") {
+  B.CreateCall(llvm::InlineAsm::get(
+                   llvm::FunctionType::get(B.getVoidTy(), false), Text,
+                   ("~{" + Register + "}").str(), /*hasSideEffects=*/true))
+      ->setDoesNotThrow();
+}
+
 /// The vector \p V behind a fence, which costs no instruction on any target.
 /// Requires: its size is a multiple of a float's.
 inline llvm::Value *fenced(llvm::IRBuilderBase &B, llvm::Value *V) {

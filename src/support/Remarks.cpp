@@ -13,6 +13,12 @@ std::string versionLabel(const Function &F) {
   return Bits ? "at " + std::to_string(Bits) + " bits, " : "";
 }
 
+void reportSafeguard(const Function &F, StringRef Text) {
+  if (!isVectorized(F))
+    F.getContext().diagnose(
+        OptimizationRemark(AutomaticRemarks, "Safeguard", &F) << Text);
+}
+
 void Reporter::turnTo(const Function &F) {
   Subject =
       OptimizationRemarkEmitter::allowExtraAnalysis(F, Pass) ? &F : nullptr;

@@ -19,6 +19,10 @@ inline constexpr const char *LLVMRemarks = "loop-vectorize";
 /// What a remark on \p F starts with, if \p F is for one length of several.
 std::string versionLabel(const llvm::Function &F);
 
+/// For `-Rpass`: says why \p F differs from Clang's code, if nothing in it was
+/// vectorized.
+void reportSafeguard(const llvm::Function &F, llvm::StringRef Text);
+
 /// Says each thing once, though a line of source may have become several
 /// instructions.
 class Reporter {

@@ -183,10 +183,11 @@ void Weigher::add(const Sample &Where, double Weight) {
       Name.starts_with("libm.so") || Name.starts_with("libm-"))
     InMath += Weight;
   const Image &Program = imageOf(Where.Program);
-  const Image::Function *Run = nullptr;
-  for (const Image::Function &Some : reverse(Program.named(Where.Symbol)))
-    if (Some.Start.Address % PageBytes == Where.StartInPage)
-      Run = &Some;
+  ArrayRef<Image::Function> Named = Program.named(Where.Symbol);
+  const auto *Found = find_if(Named, [&](const Image::Function &Some) {
+    return Some.Start.Address % PageBytes == Where.StartInPage;
+  });
+  const Image::Function *Run = Found == Named.end() ? nullptr : Found;
   SmallVector<const Definition *> Ours =
       definitionsOf(Where.Symbol, Program, Run);
 

@@ -1,9 +1,7 @@
 #include "target/generic/SignedZeros.h"
 
-#include "support/Marks.h"
 #include "support/Remarks.h"
 
-#include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/PatternMatch.h"
@@ -34,10 +32,9 @@ bool keepSignsOfZeros(Function &F) {
       Changed = true;
     }
   }
-  if (Changed && !isVectorized(F))
-    F.getContext().diagnose(
-        OptimizationRemark(AutomaticRemarks, "Safeguard", &F)
-        << "kept LLVM from changing the sign of a zero in this function");
+  if (Changed)
+    reportSafeguard(
+        F, "kept LLVM from changing the sign of a zero in this function");
   return Changed;
 }
 

@@ -1,11 +1,10 @@
 #include "target/x86/ClearLeftovers.h"
 
 #include "support/Marks.h"
+#include "support/Opaque.h"
 #include "target/Target.h"
 
 #include "llvm/ADT/SetVector.h"
-#include "llvm/IR/IRBuilder.h"
-#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
@@ -20,17 +19,8 @@ static bool leavesFunction(const Instruction &I) {
               : isa<ReturnInst>(I);
 }
 
-/// The first call or return on each path from an instruction that makes a
-/// vector.
-static SmallVector<Instruction *> findExits(Function &F) {
-  SetVector<Instruction *> Reached;
-  for (Instruction &I : instructions(F))
-    if (I.getType()->isVectorTy() && !leavesFunction(I))
-      Reached.insert(&I);
-  // So few values never need the last register, and a short function is spared.
-  constexpr size_t FewVectors = 8;
-  if (Reached.size() < FewVectors)
-    return {};
+/// The first call or return on each path from any of \p Reached.
+static SmallVector<Instruction *> findExits(SetVector<Instruction *> Reached) {
   SmallVector<Instruction *> Exits;
   for (size_t Next = 0; Next < Reached.size(); ++Next) {
     Instruction *I = Reached[Next];
@@ -50,12 +40,18 @@ PreservedAnalyses ClearLeftoversPass::run(Function &F,
   if (!isVectorized(F) || !hasFeature(F, "+avx") ||
       !F.getParent()->getTargetTriple().isX86_64())
     return PreservedAnalyses::all();
-  for (Instruction *Exit : findExits(F)) {
+  SetVector<Instruction *> Vectors;
+  for (Instruction &I : instructions(F))
+    if (I.getType()->isVectorTy() && !leavesFunction(I))
+      Vectors.insert(&I);
+  // Our vectors fit a register each, so with these few the last one is unlikely
+  // to be taken. That spares short functions.
+  constexpr size_t FewVectors = 8;
+  if (Vectors.size() < FewVectors)
+    return PreservedAnalyses::all();
+  for (Instruction *Exit : findExits(std::move(Vectors))) {
     IRBuilder<> B(Exit);
-    B.CreateCall(InlineAsm::get(FunctionType::get(B.getVoidTy(), false),
-                                "vxorps %xmm15, %xmm15, %xmm15", "~{xmm15}",
-                                /*hasSideEffects=*/true))
-        ->setDoesNotThrow();
+    clobber(B, "xmm15", "vxorps %xmm15, %xmm15, %xmm15");
   }
   return PreservedAnalyses::allInSet<CFGAnalyses>();
 }

@@ -134,7 +134,9 @@ void spellOutSSE4A(CallBase &Call) {
     Call.setCalledOperand(InlineAsm::get(
         Call.getFunctionType(), Text, Constraints, /*hasSideEffects=*/false));
     Call.setAttributes({});
+    Call.setDoesNotAccessMemory();
     Call.setDoesNotThrow();
+    Call.addFnAttr(Attribute::WillReturn);
   };
   switch (Call.getIntrinsicID()) {
   case Intrinsic::x86_sse4a_extrq:

@@ -1,13 +1,9 @@
 /// \file
 /// Steers code round the faults of LLVM 22's back end:
 ///
-/// - Without NEON, as in streaming mode, `bitcast <16 x i1> to i16` drops the
-///   upper eight lanes.
-/// - Likewise, a load into a lane becomes NEON's `ld1` if its pointer advances.
-/// - Likewise, the zero extension of every fourth lane cannot be selected.
-/// - With SVE registers wider than 128 bits, the zero extension of a short
-///   vector that was narrowed in one of them cannot be selected, nor that of
-///   a short piece of one.
+/// - Streaming code may get wrong or illegal instructions (Streaming.h).
+/// - With SVE registers wider than 128 bits, some zero extensions cannot be
+///   selected (Extensions.h).
 /// - Likewise, a short vector from several wide ones (ShortShuffles.h).
 /// - Likewise, a long mask whose lanes are spread out from another.
 /// - With SVE, a masked access to floats that is non-temporal cannot be
@@ -21,18 +17,14 @@
 /// - `x < 0 ? x : 0` becomes a minimum (SignedZeros.h).
 /// - A copy of several registers may overwrite one of them (TupleCopies.h).
 /// - At `-O0`, GlobalISel takes quadratic time over vectors that it has to
-/// split.
+///   split.
 
 #ifndef LANEWISE_TARGET_AARCH64_FAULTS_FAULTS_H
 #define LANEWISE_TARGET_AARCH64_FAULTS_FAULTS_H
 
-#include "llvm/IR/Instructions.h"
 #include "llvm/IR/PassManager.h"
 
 namespace lanewise::aarch64 {
-
-/// \p Test without the bits of \p Mask, if it asks whether any or all are set.
-llvm::Value *asReduction(llvm::ICmpInst &Test, llvm::Value *Mask);
 
 /// Must follow the optimizer, which creates these forms from harmless ones.
 struct AvoidFaultsPass : llvm::PassInfoMixin<AvoidFaultsPass> {

@@ -1,6 +1,5 @@
 #include "target/aarch64/faults/OddLengths.h"
 
-#include "support/Marks.h"
 #include "support/Opaque.h"
 #include "support/Remarks.h"
 #include "target/aarch64/AArch64.h"
@@ -98,11 +97,9 @@ PreservedAnalyses FinishOddLengthsPass::run(Function &F,
             AM.getResult<ScalarEvolutionAnalysis>(F).getSCEV(I.getOperand(1)),
             IsaPred<SCEVVScale>))
       Remainders.push_back(&I);
-  if (!isVectorized(F) && any_of(instructions(F), isScalable))
-    F.getContext().diagnose(
-        OptimizationRemark(AutomaticRemarks, "Safeguard", &F)
-        << "kept LLVM's vector code in this function right at SVE lengths that "
-           "are no power of two");
+  if (any_of(instructions(F), isScalable))
+    reportSafeguard(F, "kept LLVM's vector code in this function right at SVE "
+                       "lengths that are no power of two");
   for (Instruction *Remainder : Remainders)
     guardRemainder(*Remainder);
   return Remainders.empty() ? PreservedAnalyses::all()

@@ -5,7 +5,7 @@
 #include "target/aarch64/AArch64.h"
 #include "target/aarch64/Lengths.h"
 #include "target/aarch64/Registers.h"
-#include "target/aarch64/faults/Faults.h"
+#include "target/aarch64/faults/Streaming.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SetVector.h"
