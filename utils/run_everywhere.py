@@ -27,7 +27,7 @@ class Failure(Exception):
 def run(command: Sequence[Argument]) -> subprocess.CompletedProcess[str]:
     """Captures both streams. Raises Failure unless the command succeeds."""
     line = shlex.join(map(str, command))
-    # `timeout` also ends the command's children, such as a compiler that hangs.
+    # `timeout` also ends what the command started, such as a hung compiler.
     done = subprocess.run(["timeout", str(TIME_LIMIT_SECONDS), *command],
                           stdin=subprocess.DEVNULL, capture_output=True,
                           text=True, errors="replace")
