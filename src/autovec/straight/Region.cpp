@@ -131,9 +131,13 @@ RegionFinder::stretchAfter(BasicBlock &Block) const {
       Waiting.push_back(To);
     }
   }
-  if (any_of(predecessors(Result.Next), [&](BasicBlock *From) {
-        return From != &Block && !Result.Blocks.contains(From);
-      }))
+  // A `goto` from further on may lead back into an arm, without making a loop.
+  auto HasWayIn = [&](BasicBlock *To) {
+    return any_of(predecessors(To), [&](BasicBlock *From) {
+      return From != &Block && !Result.Blocks.contains(From);
+    });
+  };
+  if (HasWayIn(Result.Next) || any_of(Result.Blocks, HasWayIn))
     return std::nullopt;
   return Result;
 }

@@ -163,6 +163,25 @@ static void testSwapIndices(void) {
   CHECK_INTS(Sums, 2, 5);
 }
 
+/// The cycle has two ways in, so it is no loop, and the arm is no plain arm.
+KERNEL void backIntoArm(int *A, const int *B, int N) {
+  A[0] = B[0] + 1, A[1] = B[1] + 1, A[2] = B[2] + 1, A[3] = B[3] + 1;
+  if (B[4] > N) {
+    A[12] = B[3];
+  Again:
+    A[4] += B[5], A[5] += B[6], A[6] += B[7], A[7] += B[8];
+  }
+  A[8] ^= A[4], A[9] += B[9], A[10] += B[10], A[11] += B[11];
+  if (N-- > 0)
+    goto Again;
+}
+
+static void testBackIntoArm(void) {
+  int A[13] = {0}, B[12] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11};
+  backIntoArm(A, B, 1);
+  CHECK_INTS(A, 1, 2, 3, 4, 10, 12, 14, 16, 15, 18, 20, 22, 3);
+}
+
 int main(void) {
   testEitherEntry();
   testShiftByLane();
@@ -171,4 +190,5 @@ int main(void) {
   testReplaceFrame();
   testDivideInArm();
   testSwapIndices();
+  testBackIntoArm();
 }
