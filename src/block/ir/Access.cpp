@@ -176,4 +176,6 @@ void copyAccessMetadata(Instruction &To, const Instruction *From) {
                      LLVMContext::MD_noalias});
 }
 
+void forgetAliasTags(Instruction &Load) { Load.setAAMetadata(AAMDNodes()); }
+
 } // namespace lanewise::block

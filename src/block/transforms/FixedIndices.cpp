@@ -356,7 +356,10 @@ bool Rewriter::rewrite(Value *Base, const Pattern &At, unsigned Row) {
     copyAccessMetadata(*Single, &Old);
     Old.replaceAllUsesWith(B.CreateVectorSplat(Where.Whole.size(), Single));
   } else {
-    Old.replaceAllUsesWith(B.CreateShuffleVector(New.create(B), Mask));
+    CallInst *Spanning = New.create(B);
+    if (HasGaps)
+      forgetAliasTags(*Spanning);
+    Old.replaceAllUsesWith(B.CreateShuffleVector(Spanning, Mask));
   }
   Old.eraseFromParent();
   return true;

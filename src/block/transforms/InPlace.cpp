@@ -192,11 +192,13 @@ LaneRef Merger::laneOf(Value *Member, int Lane) {
     return From;
   auto &Load = *cast<Instruction>(From.Source);
   Value *&InOrder = Reloaded[&Load];
+  unsigned Fields = Op::of(&Load).value().Fields;
   if (!InOrder) {
     IRBuilder<> At(&Load);
     InOrder = inMemoryOrder(At, Access::of(Load).value()).create(At);
+    if (std::cmp_not_equal(popcount(Fields), Units))
+      forgetAliasTags(*cast<Instruction>(InOrder));
   }
-  unsigned Fields = Op::of(&Load).value().Fields;
   unsigned Records = widthOf(&Load) / popcount(Fields);
   return {.Source = InOrder,
           .Lane = static_cast<int>(From.Lane % Records * Units +

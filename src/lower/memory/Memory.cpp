@@ -129,7 +129,7 @@ private:
   SmallVector<Piece, 1> cut(const Layout &Lanes, unsigned Register, bool Masked,
                             bool IsLoad);
   Value *access(const Piece &Part, const RegisterMask &M, Value *Stored);
-  Value *plain(Type *Ty, Value *Address, Value *Stored);
+  Value *plain(Type *Ty, Value *Address, Value *Stored, bool SpansGaps = false);
 
   /// A piece may start between lanes, or at one that is not active.
   Align alignment() const {
@@ -142,13 +142,14 @@ private:
   const Mask &Active;
 };
 
-Value *MemoryEmitter::plain(Type *Ty, Value *Address, Value *Stored) {
+Value *MemoryEmitter::plain(Type *Ty, Value *Address, Value *Stored,
+                            bool SpansGaps) {
   if (Stored) {
     Where.tag(E.CreateAlignedStore(Stored, Address, alignment()));
     return nullptr;
   }
   LoadInst *Loaded = E.CreateAlignedLoad(Ty, Address, alignment());
-  Where.tag(Loaded);
+  Where.tag(Loaded, SpansGaps);
   return Loaded;
 }
 
@@ -209,7 +210,7 @@ Value *MemoryEmitter::access(const Piece &Part, const RegisterMask &M,
     return plain(Where.Element, Part.Address, Stored);
   auto *Ty = FixedVectorType::get(Where.Element, Part.Lanes.size());
   if (!M.Active && !Part.Partial)
-    return plain(Ty, Part.Address, Stored);
+    return plain(Ty, Part.Address, Stored, is_contained(Part.Lanes, -1));
 
   Value *Enabled = E.assemble(
       map_to_vector<16>(Part.Lanes,

@@ -31,8 +31,10 @@ struct Access {
   /// The addresses in each register. Requires: \p Lanes has the shape.
   llvm::SmallVector<IndexedBy<llvm::Value *>> places(Emitter &E,
                                                      const Layout &Lanes) const;
-  void tag(llvm::Instruction *I) const {
+  void tag(llvm::Instruction *I, bool SpansGaps = false) const {
     block::copyAccessMetadata(*I, Original);
+    if (SpansGaps && I->mayReadFromMemory())
+      block::forgetAliasTags(*I);
   }
 
   llvm::Type *Element;

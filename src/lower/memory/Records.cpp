@@ -104,8 +104,9 @@ private:
   unsigned Lanes;
   unsigned PieceLanes;
   Align Alignment = commonAlignment(Where.Alignment, Size);
-  std::function<void(Instruction *)> Tag =
-      std::bind_front(&Access::tag, &Where);
+  std::function<void(Instruction *)> Tag = [this](Instruction *I) {
+    Where.tag(I, /*SpansGaps=*/!usesAll());
+  };
 };
 
 RegisterMask RecordEmitter::pieceMask(unsigned First, unsigned Start,

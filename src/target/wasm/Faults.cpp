@@ -1,6 +1,7 @@
 #include "target/wasm/Faults.h"
 
 #include "support/Marks.h"
+#include "support/Remarks.h"
 #include "support/Vectors.h"
 #include "target/Target.h"
 
@@ -146,15 +147,23 @@ PreservedAnalyses AvoidFaultsPass::run(Module &M,
     if (!hasFeature(F, "+simd128"))
       continue;
     bool IsOurs = isVectorized(F);
+    bool Changed = false;
     for (Instruction &I : make_early_inc_range(instructions(F))) {
-      if (IsRelaxed && isa<FPMathOperator>(I) && I.getType()->isVectorTy())
+      if (IsRelaxed && isa<FPMathOperator>(I) && I.getType()->isVectorTy() &&
+          I.hasAllowContract()) {
         I.setHasAllowContract(false);
+        Changed = true;
+      }
       if (Value *New =
               restate(I, IsOurs, IsRelaxed, Unoptimized || F.hasOptNone())) {
         I.replaceAllUsesWith(New);
         I.eraseFromParent();
+        Changed = true;
       }
     }
+    if (Changed)
+      reportSafeguard(F, "kept LLVM from choosing vector instructions that "
+                         "would change a result of this function");
   }
   return PreservedAnalyses::none();
 }

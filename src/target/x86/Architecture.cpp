@@ -3,6 +3,7 @@
 #include "target/x86/AlignSpills.h"
 #include "target/x86/ClearLeftovers.h"
 #include "target/x86/Faults.h"
+#include "target/x86/MaskRegisters.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -84,8 +85,10 @@ class X86Architecture final : public Architecture {
 
   void addFinalPasses(ModulePassManager &Passes, Place At,
                       OptimizationLevel Level) const override {
-    if (At != Place::BeforeLink)
+    if (At != Place::BeforeLink) {
+      protectMaskRegisters();
       Passes.addPass(RevealStoreMasksPass());
+    }
     Architecture::addFinalPasses(Passes, At, Level);
     if (At != Place::BeforeLink && Level != OptimizationLevel::O0)
       Passes.addPass(createModuleToFunctionPassAdaptor(AlignSpillsPass()));

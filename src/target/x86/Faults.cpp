@@ -5,6 +5,7 @@
 #include "support/Vectors.h"
 #include "target/Target.h"
 #include "target/generic/StackRestores.h"
+#include "target/x86/MaskShifts.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/InstructionSimplify.h"
@@ -316,6 +317,7 @@ PreservedAnalyses AvoidFaultsPass::run(Function &F,
   if (hasFeature(F, "+avx512f")) {
     Changed |= keepLoadsOutOfShuffles(F);
     Changed |= keepArithmeticOutOfShuffles(F);
+    Changed |= clearShiftedInLanes(F);
   }
   if (hasFeature(F, "+avx") && !hasFeature(F, "+avx2"))
     Changed |= keepShufflesOutOfExtremes(F);

@@ -4,6 +4,7 @@
 /// - A masked store of one known lane forgets that its value was truncated, and
 ///   overwrites what follows.
 /// - The stack pointer is restored too soon: see StackRestores.h.
+/// - Masks get wrong lanes: see MaskShifts.h and MaskRegisters.h.
 /// - A comparison is moved into a loop that uses its mask.
 /// - A masked load is folded into a shuffle that has the same mask, and that
 ///   reads the whole register from memory.

@@ -1,0 +1,109 @@
+#include "target/x86/MaskRegisters.h"
+
+#include "support/Remarks.h"
+
+#include "llvm/ADT/Sequence.h"
+#include "llvm/CodeGen/MachineFunctionPass.h"
+#include "llvm/CodeGen/MachineInstrBuilder.h"
+#include "llvm/CodeGen/Passes.h"
+#include "llvm/CodeGen/TargetInstrInfo.h"
+#include "llvm/CodeGen/TargetPassConfig.h"
+#include "llvm/CodeGen/TargetSubtargetInfo.h"
+#include "llvm/Target/RegisterTargetPassConfigCallback.h"
+
+using namespace llvm;
+
+namespace lanewise::x86 {
+
+namespace {
+
+/// LLVM does not install the list of opcodes, so they go by their names.
+const TargetInstrInfo &opcodesOf(const MachineInstr &I) {
+  return *I.getMF()->getSubtarget().getInstrInfo();
+}
+
+StringRef nameOf(const MachineInstr &I) {
+  return opcodesOf(I).getName(I.getOpcode());
+}
+
+/// `kandb k1, k0, k0` does the same as the move, and is no copy.
+bool extendByAnd(MachineInstr &I) {
+  StringRef Name = nameOf(I);
+  if (!Name.consume_front("KMOV") || !Name.drop_front().starts_with("kk") ||
+      Name.front() == 'Q')
+    return false;
+  std::string And = ("KAND" + Name.take_front() + "kk").str();
+  const TargetInstrInfo &Info = opcodesOf(I);
+  I.setDesc(Info.get(*find_if(seq(Info.getNumOpcodes()), [&](unsigned Opcode) {
+    return Info.getName(Opcode) == And;
+  })));
+  I.addOperand(MachineOperand(I.getOperand(1)));
+  I.getOperand(1).setIsKill(false);
+  return true;
+}
+
+/// A second reader, which is no instruction, keeps the pair apart.
+bool showMaskInUse(MachineInstr &I) {
+  if (!nameOf(I).starts_with("VPMOV") || !nameOf(I).ends_with("kr") ||
+      nameOf(I).ends_with("Zkr"))
+    return false;
+  Register Mask = I.getOperand(0).getReg();
+  MachineBasicBlock &Block = *I.getParent();
+  const TargetRegisterInfo *All = I.getMF()->getSubtarget().getRegisterInfo();
+  bool IsMovedOut = false;
+  for (MachineInstr &Next :
+       make_range(std::next(I.getIterator()), Block.instr_end())) {
+    bool Reads = Next.readsRegister(Mask, All) && !Next.isDebugInstr();
+    if (Next.modifiesRegister(Mask, All)) {
+      if (!Reads || !IsMovedOut)
+        return false;
+      BuildMI(Block, Next, DebugLoc(), opcodesOf(I).get(TargetOpcode::FAKE_USE))
+          .addReg(Mask);
+      return true;
+    }
+    if (Reads &&
+        (std::exchange(IsMovedOut, true) || !nameOf(Next).starts_with("KMOV")))
+      return false;
+  }
+  return false;
+}
+
+/// Calls \p Mend for each instruction, which says whether it changed anything.
+template <bool (*Mend)(MachineInstr &)>
+class MendPass : public MachineFunctionPass {
+public:
+  static inline char ID;
+  MendPass() : MachineFunctionPass(ID) {}
+
+  StringRef getPassName() const override { return "Protect mask registers"; }
+  void getAnalysisUsage(AnalysisUsage &Usage) const override {
+    Usage.setPreservesCFG();
+    MachineFunctionPass::getAnalysisUsage(Usage);
+  }
+  bool runOnMachineFunction(MachineFunction &F) override {
+    bool Changed = false;
+    if (F.getSubtarget().checkFeatures("+avx512f"))
+      for (MachineBasicBlock &Block : F)
+        for (MachineInstr &I : Block)
+          Changed |= Mend(I);
+    if (Changed)
+      reportSafeguard(F.getFunction(),
+                      "kept LLVM from losing a mask in this function");
+    return Changed;
+  }
+};
+
+} // namespace
+
+void protectMaskRegisters() {
+  static RegisterTargetPassConfigCallback Once(
+      [](TargetMachine &Machine, PassManagerBase &, TargetPassConfig *Passes) {
+        if (!Machine.getTargetTriple().isX86())
+          return;
+        // The pass manager takes each over, if the pass before it runs.
+        Passes->insertPass(&FinalizeISelID, new MendPass<extendByAnd>);
+        Passes->insertPass(&PatchableFunctionID, new MendPass<showMaskInUse>);
+      });
+}
+
+} // namespace lanewise::x86
