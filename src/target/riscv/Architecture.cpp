@@ -2,6 +2,7 @@
 #include "target/riscv/Faults.h"
 #include "target/riscv/Lengths.h"
 #include "target/riscv/RISCV.h"
+#include "target/riscv/SharedLengths.h"
 #include "target/riscv/Tails.h"
 
 using namespace llvm;
@@ -34,6 +35,7 @@ class RISCVArchitecture final : public Architecture {
                       OptimizationLevel Level) const override {
     Architecture::addFinalPasses(Passes, At, Level);
     Passes.addPass(createModuleToFunctionPassAdaptor(AvoidFaultsPass()));
+    shareVectorLengths();
     if (At == Place::BeforeBackEnd && Level != OptimizationLevel::O0)
       Passes.addPass(createModuleToFunctionPassAdaptor(ShortenTailsPass()));
   }

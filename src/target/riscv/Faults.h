@@ -5,6 +5,7 @@
 /// - The stack pointer may be restored too soon (StackRestores.h).
 /// - Where a part of a scatter's addresses is undefined, its data may be put
 ///   in those registers, which makes the instruction illegal.
+/// - It may never settle on a vector length (SharedLengths.h).
 /// - The size of a frame that holds vectors is described by the length of a
 ///   register. Before GCC 14, the unwinder cannot read that, and an exception
 ///   ends the program.

@@ -1,30 +1,16 @@
 #include "target/x86/MaskRegisters.h"
 
 #include "support/Remarks.h"
+#include "target/generic/MachinePasses.h"
 
 #include "llvm/ADT/Sequence.h"
-#include "llvm/CodeGen/MachineFunctionPass.h"
 #include "llvm/CodeGen/MachineInstrBuilder.h"
-#include "llvm/CodeGen/Passes.h"
-#include "llvm/CodeGen/TargetInstrInfo.h"
-#include "llvm/CodeGen/TargetPassConfig.h"
-#include "llvm/CodeGen/TargetSubtargetInfo.h"
-#include "llvm/Target/RegisterTargetPassConfigCallback.h"
 
 using namespace llvm;
 
 namespace lanewise::x86 {
 
 namespace {
-
-/// LLVM does not install the list of opcodes, so they go by their names.
-const TargetInstrInfo &opcodesOf(const MachineInstr &I) {
-  return *I.getMF()->getSubtarget().getInstrInfo();
-}
-
-StringRef nameOf(const MachineInstr &I) {
-  return opcodesOf(I).getName(I.getOpcode());
-}
 
 /// `kandb k1, k0, k0` does the same as the move, and is no copy.
 bool extendByAnd(MachineInstr &I) {
@@ -69,41 +55,25 @@ bool showMaskInUse(MachineInstr &I) {
 }
 
 /// Calls \p Mend for each instruction, which says whether it changed anything.
-template <bool (*Mend)(MachineInstr &)>
-class MendPass : public MachineFunctionPass {
-public:
-  static inline char ID;
-  MendPass() : MachineFunctionPass(ID) {}
-
-  StringRef getPassName() const override { return "Protect mask registers"; }
-  void getAnalysisUsage(AnalysisUsage &Usage) const override {
-    Usage.setPreservesCFG();
-    MachineFunctionPass::getAnalysisUsage(Usage);
-  }
-  bool runOnMachineFunction(MachineFunction &F) override {
-    bool Changed = false;
-    if (F.getSubtarget().checkFeatures("+avx512f"))
-      for (MachineBasicBlock &Block : F)
-        for (MachineInstr &I : Block)
-          Changed |= Mend(I);
-    if (Changed)
-      reportSafeguard(F.getFunction(),
-                      "kept LLVM from losing a mask in this function");
-    return Changed;
-  }
-};
+template <bool (*Mend)(MachineInstr &)> bool mendEach(MachineFunction &F) {
+  bool Changed = false;
+  if (F.getSubtarget().checkFeatures("+avx512f"))
+    for (MachineBasicBlock &Block : F)
+      for (MachineInstr &I : Block)
+        Changed |= Mend(I);
+  if (Changed)
+    reportSafeguard(F.getFunction(),
+                    "kept LLVM from losing a mask in this function");
+  return Changed;
+}
 
 } // namespace
 
 void protectMaskRegisters() {
-  static RegisterTargetPassConfigCallback Once(
-      [](TargetMachine &Machine, PassManagerBase &, TargetPassConfig *Passes) {
-        if (!Machine.getTargetTriple().isX86())
-          return;
-        // The pass manager takes each over, if the pass before it runs.
-        Passes->insertPass(&FinalizeISelID, new MendPass<extendByAnd>);
-        Passes->insertPass(&PatchableFunctionID, new MendPass<showMaskInUse>);
-      });
+  static auto Early =
+      addMachinePass(&Triple::isX86, &FinalizeISelID, mendEach<extendByAnd>);
+  static auto Late = addMachinePass(&Triple::isX86, &PatchableFunctionID,
+                                    mendEach<showMaskInUse>);
 }
 
 } // namespace lanewise::x86

@@ -1,13 +1,8 @@
 #include "target/aarch64/faults/TupleCopies.h"
 
+#include "target/generic/MachinePasses.h"
 #include "llvm/ADT/SmallVectorExtras.h"
-#include "llvm/CodeGen/MachineFunctionPass.h"
 #include "llvm/CodeGen/MachineInstrBuilder.h"
-#include "llvm/CodeGen/Passes.h"
-#include "llvm/CodeGen/TargetInstrInfo.h"
-#include "llvm/CodeGen/TargetPassConfig.h"
-#include "llvm/CodeGen/TargetSubtargetInfo.h"
-#include "llvm/Target/RegisterTargetPassConfigCallback.h"
 
 using namespace llvm;
 
@@ -35,23 +30,6 @@ bool isStrided(ArrayRef<MCRegister> Parts,
              Registers.getEncodingValue(Parts[1]);
 }
 
-class TupleCopies : public MachineFunctionPass {
-public:
-  static char ID;
-  TupleCopies() : MachineFunctionPass(ID) {}
-
-  StringRef getPassName() const override {
-    return "Order copies of SVE tuples";
-  }
-  void getAnalysisUsage(AnalysisUsage &Usage) const override {
-    Usage.setPreservesCFG();
-    MachineFunctionPass::getAnalysisUsage(Usage);
-  }
-  bool runOnMachineFunction(MachineFunction &F) override;
-};
-
-char TupleCopies::ID;
-
 bool split(MachineInstr &Copy, const TargetSubtargetInfo &Machine) {
   const TargetRegisterInfo &Registers = *Machine.getRegisterInfo();
   SmallVector<MCRegister, 4> To =
@@ -71,7 +49,7 @@ bool split(MachineInstr &Copy, const TargetSubtargetInfo &Machine) {
   return true;
 }
 
-bool TupleCopies::runOnMachineFunction(MachineFunction &F) {
+bool splitCopies(MachineFunction &F) {
   bool Changed = false;
   if (F.getSubtarget().checkFeatures("+sme2"))
     for (MachineBasicBlock &Block : F)
@@ -83,13 +61,8 @@ bool TupleCopies::runOnMachineFunction(MachineFunction &F) {
 } // namespace
 
 void orderTupleCopies() {
-  static RegisterTargetPassConfigCallback Once(
-      [](TargetMachine &Machine, PassManagerBase &, TargetPassConfig *Passes) {
-        // The pass manager takes it over, if the pass before it runs.
-        if (Machine.getTargetTriple().isAArch64() &&
-            Machine.getOptLevel() != CodeGenOptLevel::None)
-          Passes->insertPass(&StackSlotColoringID, new TupleCopies);
-      });
+  static auto Once =
+      addMachinePass(&Triple::isAArch64, &StackSlotColoringID, splitCopies);
 }
 
 } // namespace lanewise::aarch64
