@@ -12,10 +12,10 @@ namespace {
 class MachinePass : public MachineFunctionPass {
 public:
   static inline char ID;
-  explicit MachinePass(bool (*Run)(MachineFunction &))
-      : MachineFunctionPass(ID), Run(Run) {}
+  MachinePass(StringRef Name, bool (*Run)(MachineFunction &))
+      : MachineFunctionPass(ID), Name(Name), Run(Run) {}
 
-  StringRef getPassName() const override { return "Lanewise's safeguard"; }
+  StringRef getPassName() const override { return Name; }
   void getAnalysisUsage(AnalysisUsage &Usage) const override {
     Usage.setPreservesCFG();
     MachineFunctionPass::getAnalysisUsage(Usage);
@@ -23,19 +23,20 @@ public:
   bool runOnMachineFunction(MachineFunction &F) override { return Run(F); }
 
 private:
+  StringRef Name;
   bool (*Run)(MachineFunction &);
 };
 
 } // namespace
 
 RegisterTargetPassConfigCallback
-addMachinePass(bool (Triple::*Arch)() const, AnalysisID After,
-               bool (*Run)(MachineFunction &)) {
+addMachinePass(StringLiteral Name, bool (Triple::*Arch)() const,
+               AnalysisID After, bool (*Run)(MachineFunction &)) {
   return RegisterTargetPassConfigCallback(
       [=](TargetMachine &Machine, PassManagerBase &, TargetPassConfig *Passes) {
         // The pass manager takes it over, if the pass before it runs.
         if ((Machine.getTargetTriple().*Arch)())
-          Passes->insertPass(After, new MachinePass(Run));
+          Passes->insertPass(After, new MachinePass(Name, Run));
       });
 }
 

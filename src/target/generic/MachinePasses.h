@@ -13,11 +13,11 @@
 namespace lanewise {
 
 /// While the result lives, each back end for \p Arch that is set up calls
-/// \p Run after the pass \p After. It keeps the blocks, and returns whether it
-/// changed anything.
+/// \p Run after the pass \p After. \p Run must keep the blocks, and return
+/// whether it changed anything.
 llvm::RegisterTargetPassConfigCallback
-addMachinePass(bool (llvm::Triple::*Arch)() const, llvm::AnalysisID After,
-               bool (*Run)(llvm::MachineFunction &));
+addMachinePass(llvm::StringLiteral Name, bool (llvm::Triple::*Arch)() const,
+               llvm::AnalysisID After, bool (*Run)(llvm::MachineFunction &));
 
 inline const llvm::TargetInstrInfo &opcodesOf(const llvm::MachineInstr &I) {
   return *I.getMF()->getSubtarget().getInstrInfo();

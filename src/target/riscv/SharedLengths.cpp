@@ -30,7 +30,8 @@ static std::optional<int64_t> lengthSetBy(const MachineInstr &I) {
 }
 
 static bool shareLengths(MachineFunction &F) {
-  if (none_of(instructions(F.getFunction()), [](const Instruction &I) {
+  if (F.getFunction().hasOptNone() ||
+      none_of(instructions(F.getFunction()), [](const Instruction &I) {
         return isa<PHINode>(I) && I.getType()->isVectorTy();
       }))
     return false;
@@ -56,13 +57,15 @@ static bool shareLengths(MachineFunction &F) {
       Changed = true;
     }
   if (Changed)
-    reportSafeguard(F.getFunction(), "kept LLVM from hanging on this function");
+    reportSafeguard(F.getFunction(),
+                    "shared vector lengths on which LLVM might hang");
   return Changed;
 }
 
 void shareVectorLengths() {
   static auto Once =
-      addMachinePass(&Triple::isRISCV, &FinalizeISelID, shareLengths);
+      addMachinePass("Lanewise: share vector lengths", &Triple::isRISCV,
+                     &FinalizeISelID, shareLengths);
 }
 
 } // namespace lanewise::riscv

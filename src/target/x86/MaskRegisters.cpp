@@ -36,22 +36,24 @@ bool showMaskInUse(MachineInstr &I) {
   Register Mask = I.getOperand(0).getReg();
   MachineBasicBlock &Block = *I.getParent();
   const TargetRegisterInfo *All = I.getMF()->getSubtarget().getRegisterInfo();
+  auto UseBefore = [&](MachineBasicBlock::instr_iterator Place) {
+    BuildMI(Block, Place, DebugLoc(), opcodesOf(I).get(TargetOpcode::FAKE_USE))
+        .addReg(Mask);
+    return true;
+  };
   bool IsMovedOut = false;
   for (MachineInstr &Next :
        make_range(std::next(I.getIterator()), Block.instr_end())) {
     bool Reads = Next.readsRegister(Mask, All) && !Next.isDebugInstr();
-    if (Next.modifiesRegister(Mask, All)) {
-      if (!Reads || !IsMovedOut)
-        return false;
-      BuildMI(Block, Next, DebugLoc(), opcodesOf(I).get(TargetOpcode::FAKE_USE))
-          .addReg(Mask);
-      return true;
-    }
+    if (Next.modifiesRegister(Mask, All))
+      return Reads && IsMovedOut && UseBefore(Next.getIterator());
     if (Reads &&
         (std::exchange(IsMovedOut, true) || !nameOf(Next).starts_with("KMOV")))
       return false;
   }
-  return false;
+  auto Needs = [&](MachineBasicBlock *Each) { return Each->isLiveIn(Mask); };
+  return IsMovedOut && Needs(&Block) && any_of(Block.successors(), Needs) &&
+         UseBefore(Block.getFirstInstrTerminator());
 }
 
 /// Calls \p Mend for each instruction, which says whether it changed anything.
@@ -71,9 +73,11 @@ template <bool (*Mend)(MachineInstr &)> bool mendEach(MachineFunction &F) {
 
 void protectMaskRegisters() {
   static auto Early =
-      addMachinePass(&Triple::isX86, &FinalizeISelID, mendEach<extendByAnd>);
-  static auto Late = addMachinePass(&Triple::isX86, &PatchableFunctionID,
-                                    mendEach<showMaskInUse>);
+      addMachinePass("Lanewise: extend masks by and", &Triple::isX86,
+                     &FinalizeISelID, mendEach<extendByAnd>);
+  static auto Late =
+      addMachinePass("Lanewise: show masks in use", &Triple::isX86,
+                     &PatchableFunctionID, mendEach<showMaskInUse>);
 }
 
 } // namespace lanewise::x86

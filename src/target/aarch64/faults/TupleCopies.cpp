@@ -62,7 +62,8 @@ bool splitCopies(MachineFunction &F) {
 
 void orderTupleCopies() {
   static auto Once =
-      addMachinePass(&Triple::isAArch64, &StackSlotColoringID, splitCopies);
+      addMachinePass("Lanewise: split copies of tuples", &Triple::isAArch64,
+                     &StackSlotColoringID, splitCopies);
 }
 
 } // namespace lanewise::aarch64
