@@ -211,6 +211,8 @@ bool StageWidener::widenSpecial(Instruction &I, const Mask &Active) {
     }
   }
   if (Copy.Facts.Dereferenceable.contains(Original) && !Copy.isMasked()) {
+    if (!Active.isAll())
+      block::forgetAliasTags(I);
     if (Lanes[&I].isScalar())
       Values.define(&I, {B.CreateAlignedLoad(
                             I.getType(), Values[I.getOperand(0)].Value.scalar(),

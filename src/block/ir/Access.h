@@ -111,8 +111,9 @@ bool isSpare(const llvm::Instruction &I);
 /// Gives \p To what \p From, unless it is null, says of the memory it touches.
 void copyAccessMetadata(llvm::Instruction &To, const llvm::Instruction *From);
 
-/// For a load that also reads the gaps between its lanes, where the tags do not
-/// hold. LLVM may use it in place of a like load that wants what is there.
+/// For a load that also reads inactive lanes or the gaps between lanes, where
+/// the tags do not hold. LLVM may use it in place of a like load that wants
+/// what is there.
 void forgetAliasTags(llvm::Instruction &Load);
 
 } // namespace lanewise::block

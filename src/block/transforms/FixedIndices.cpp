@@ -311,7 +311,9 @@ bool Rewriter::rewrite(Value *Base, const Pattern &At, unsigned Row) {
   for (auto [Flat, Element] : enumerate(Mask))
     if (Element != PoisonMaskElem)
       Sources[Element] = static_cast<int>(Flat);
-  bool HasGaps = is_contained(Sources, PoisonMaskElem);
+  // Out of order, the first n lanes have later ones between them.
+  bool HasGaps = is_contained(Sources, PoisonMaskElem) ||
+                 (!Counts.empty() && !is_sorted(Mask));
   if ((HasGaps && (Where.Stored || !mayReadGaps(*Old.getFunction()))) ||
       (Where.Stored && (Span == 1 || !Counts.empty())))
     return false;

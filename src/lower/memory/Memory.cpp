@@ -209,8 +209,10 @@ Value *MemoryEmitter::access(const Piece &Part, const RegisterMask &M,
   if (Part.Lanes.size() == 1)
     return plain(Where.Element, Part.Address, Stored);
   auto *Ty = FixedVectorType::get(Where.Element, Part.Lanes.size());
+  // LLVM may drop the mask of a load, so that too may read the gaps.
+  bool SpansGaps = is_contained(Part.Lanes, -1);
   if (!M.Active && !Part.Partial)
-    return plain(Ty, Part.Address, Stored, is_contained(Part.Lanes, -1));
+    return plain(Ty, Part.Address, Stored, SpansGaps);
 
   Value *Enabled = E.assemble(
       map_to_vector<16>(Part.Lanes,
@@ -223,7 +225,7 @@ Value *MemoryEmitter::access(const Piece &Part, const RegisterMask &M,
   return accessMasked(
       E, Ty, Part.Address, alignment(),
       {.Active = Enabled, .Length = Part.InOrder ? M.Length : nullptr}, Stored,
-      [&](Instruction *I) { Where.tag(I); });
+      [&](Instruction *I) { Where.tag(I, SpansGaps); });
 }
 
 Grid MemoryEmitter::loadCompact(const Layout &Lanes) {

@@ -104,9 +104,10 @@ private:
   unsigned Lanes;
   unsigned PieceLanes;
   Align Alignment = commonAlignment(Where.Alignment, Size);
-  std::function<void(Instruction *)> Tag = [this](Instruction *I) {
-    Where.tag(I, /*SpansGaps=*/!usesAll());
-  };
+  std::function<void(Instruction *)> Tag =
+      [&Where = Where, SpansGaps = !usesAll()](Instruction *I) {
+        Where.tag(I, SpansGaps);
+      };
 };
 
 RegisterMask RecordEmitter::pieceMask(unsigned First, unsigned Start,
