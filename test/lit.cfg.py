@@ -69,6 +69,9 @@ for target in (targets.TARGETS | targets.VARIANTS).values():
     else:
         config.available_features.add(f"runs-{target.name}")
 
+if "sse4a" in targets.host_features():
+    config.available_features.add("sse4a")
+
 if qemu := targets.find_qemu("riscv64"):
     substitute("%qemu-riscv", qemu.path)
 
