@@ -63,6 +63,16 @@ KERNEL void product(float *restrict C, float *restrict D, const float *A,
   }
 }
 
+// The check must find where an unsigned counter starts to count down.
+KERNEL void downwards(int *Rows, int *Sums, const int *restrict In, int N,
+                      int M) {
+  for (unsigned I = N; I-- > 0;) {
+    for (int J = 0; J < M; ++J)
+      Rows[J * N + I] = In[I];
+    Sums[I] += In[I];
+  }
+}
+
 SCALAR int main(void) {
   enum { Page = 1 << 16 };
   size_t Span = sizeof(int) << 32;
@@ -86,5 +96,7 @@ SCALAR int main(void) {
     for (int Doubles = 0; Doubles < 2; ++Doubles)
       RECORD(N, product(FLOATS(5 * N, 0, 9), FLOATS(5 * N, 0, 9),
                         FLOATS(25, 0, 9), FLOATS(5 * N, 0, 9), 5, N, Doubles));
+    int *Rows = INTS(3 * N + 1, 0, 9);
+    RECORD(N, downwards(Rows, Rows + N + 1, INTS(N, 0, 99), N, 3));
   }
 }

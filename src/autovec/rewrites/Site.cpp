@@ -20,6 +20,14 @@ Site::Site(BasicBlock &Header, const Target &Machine,
   refresh();
 }
 
+Site::~Site() {
+  if (!Undecided)
+    return;
+  // A rewrite that has not been finished never runs.
+  Undecided->replaceAllUsesWith(Undecided->getOperand(0));
+  Undecided->eraseFromParent();
+}
+
 void Site::refresh() {
   Function &F = *Header->getParent();
   With.reset();
@@ -41,9 +49,9 @@ Loop &Site::makeFallback() {
     Entry = pssa::copyLoop(loop(), *Fork, Copies).front();
     Copy = cast<BasicBlock>(Copies[Header]);
   }
-  // It stays so if the rewrite cannot be finished.
-  Choice = BranchInst::Create(Fork->getSingleSuccessor(), Entry,
-                              ConstantInt::getFalse(Fork->getContext()));
+  Undecided = new FreezeInst(ConstantInt::getFalse(Fork->getContext()), "",
+                             Fork->getTerminator()->getIterator());
+  Choice = BranchInst::Create(Fork->getSingleSuccessor(), Entry, Undecided);
   ReplaceInstWithInst(Fork->getTerminator(), Choice);
   refresh();
   Loop &Fallback = *With->Loops.getLoopFor(Copy);

@@ -16,6 +16,8 @@ public:
   /// Puts the loop at \p Header into simplified LCSSA form.
   Site(llvm::BasicBlock &Header, const Target &Machine,
        llvm::FunctionAnalysisManager &AM, bool IsTrial);
+  Site(const Site &) = delete;
+  ~Site();
 
   llvm::Loop &loop() const { return *With->Loops.getLoopFor(Header); }
   const Analyses &with() const { return *With; }
@@ -50,6 +52,9 @@ private:
   std::optional<Analyses> With;
   /// The branch between the two versions.
   llvm::Instruction *Choice = nullptr;
+  /// Its condition until something is required. Behind a plain `false` the loop
+  /// would be dead code, of which ScalarEvolution proves anything.
+  llvm::Instruction *Undecided = nullptr;
   llvm::BasicBlock *Otherwise = nullptr;
 };
 
