@@ -9,11 +9,12 @@
 // DEFINE:   %cc %{streaming} %{flags} %s %t.o -static -o %t && %{runs} && \
 // DEFINE:   %{stops} --argument=read && %{stops} --argument=write && \
 // DEFINE:   %{stops} --argument=pointer && %{stops} --argument=callback && \
-// DEFINE:   %{stops} --argument=stale
+// DEFINE:   %{stops} --argument=stale && %{stops} --argument=jump && \
+// DEFINE:   %{stops} --argument=tail
 // RUN: %{test} && %{runs} --argument=zero
 // REDEFINE: %{flags} = -O2 -flto
 // RUN: %{test} && %{runs} --argument=zero
-// REDEFINE: %{flags} = -O0
+// REDEFINE: %{flags} = -O0 -fPIC
 // RUN: %{test} && %{runs} --argument=zero
 
 // Without the header, not even `svzero_za` reaches the sums.
@@ -21,13 +22,19 @@
 // REDEFINE: %{other} =
 // RUN: %{test} && %{stops} --argument=zero
 
+// The checks do not take a shared library out of streaming mode.
+// RUN: %cc %{streaming} -O2 -fPIC -include ripple_sme_veclib.h -DOTHER -S %s -o - | FileCheck %s
+// CHECK-LABEL: addFour:
+// CHECK-NOT: {{smstop|tlsdesc}}
+// CHECK: .size addFour
+
 #include <arm_sme.h>
 
 void addSquares(void) __arm_streaming __arm_inout("za");
 void addFour(void) __arm_streaming __arm_inout("za");
 void clear(void) __arm_streaming __arm_out("za");
 void leaveAlone(void) __arm_streaming __arm_preserves("za");
-float corner(void) __arm_streaming __arm_in("za");
+__attribute__((pure)) float corner(void) __arm_streaming __arm_in("za");
 float cornerAfterSquares(void) __arm_streaming __arm_inout("za");
 
 #ifdef OTHER
@@ -54,7 +61,9 @@ float cornerAfterSquares(void) __arm_streaming __arm_inout("za") {
 
 #include "check.h"
 #include <ripple_sme_veclib.h>
+#include <setjmp.h>
 
+static jmp_buf Back;
 static const float Values[32] = {3};
 
 void addSquares(void) __arm_streaming __arm_inout("za") {
@@ -67,11 +76,29 @@ static float first(void) __arm_streaming __arm_in("za") {
   return ripple_slice(getAccumHorizSlice_f32(Row, 0), 0);
 }
 
+static void restart(void) __arm_streaming __arm_out("za") {
+  zeroAccumulator_f32(ripple_set_block_shape(0, 32, 32));
+}
+
+static float byTailCall(void) __arm_streaming __arm_in("za") {
+  __attribute__((musttail)) return corner();
+}
+
+__attribute__((naked)) int same(int X) __arm_streaming __arm_preserves("za") {
+  __asm__("ret");
+}
+
+// clang-format off
+__arm_new("za") __arm_locally_streaming static void addAndJump(void) {
+  // clang-format on
+  addFour();
+  longjmp(Back, 1);
+}
+
 // clang-format off
 __arm_new("za") __arm_locally_streaming static void run(char Case) {
   // clang-format on
   typeof(corner) *volatile Pointer = corner;
-  ripple_block_t Tile = ripple_set_block_shape(0, 32, 32);
   switch (Case) {
   case 'r':
     addSquares();
@@ -90,8 +117,19 @@ __arm_new("za") __arm_locally_streaming static void run(char Case) {
     break;
   case 's':
     addFour();
-    zeroAccumulator_f32(Tile);
+    restart();
     CHECK_EQ(corner(), 0);
+    break;
+  case 'j':
+    if (!setjmp(Back)) {
+      addSquares();
+      longjmp(Back, 1);
+    }
+    CHECK_EQ(corner(), 9);
+    break;
+  case 't':
+    addSquares();
+    CHECK_EQ(byTailCall(), 9);
     break;
   case 'z':
     addSquares();
@@ -102,9 +140,12 @@ __arm_new("za") __arm_locally_streaming static void run(char Case) {
     // The two may take turns.
     addFour();
     CHECK_EQ(Pointer(), 4);
-    zeroAccumulator_f32(Tile);
+    restart();
     addSquares();
     leaveAlone();
+    CHECK_EQ(same(5), 5);
+    if (!setjmp(Back))
+      addAndJump();
     CHECK_EQ(first(), 9);
     svzero_za();
     addFour();

@@ -44,11 +44,11 @@ bool isAccumulator(const Value *Object) {
 }
 
 Value *StoredAccumulator::address(IRBuilderBase &B, Module &M) {
-  return threadLocal(B, M, Symbol, ArrayType::get(B.getInt8Ty(), Bytes + 1),
-                     StateAlign);
+  return threadLocal(
+      B, M, Symbol, ArrayType::get(B.getInt8Ty(), BytesWithStatus), StateAlign);
 }
 
-Value *StoredAccumulator::inUse(IRBuilderBase &B, Value *Address) {
+Value *StoredAccumulator::status(IRBuilderBase &B, Value *Address) {
   return B.CreateInBoundsPtrAdd(Address, B.getInt64(Bytes));
 }
 
@@ -58,7 +58,7 @@ Value *StoredAccumulator::owners(IRBuilderBase &B, Module &M) {
 
 void StoredAccumulator::clear(IRBuilderBase &B, Value *Address) {
   B.CreateMemSet(Address, B.getInt8(0), Bytes, StateAlign);
-  B.CreateStore(B.getTrue(), inUse(B, Address));
+  B.CreateStore(B.getInt8(1), status(B, Address));
 }
 
 Accumulator::Accumulator(Emitter &E, Value *Memory)

@@ -22,12 +22,15 @@ llvm::Value *threadLocal(llvm::IRBuilderBase &B, llvm::Module &M,
 /// The accumulator's memory as a whole.
 struct StoredAccumulator {
   static constexpr unsigned Bytes = 33 * 32 * 4;
+  static constexpr unsigned BytesWithStatus = Bytes + 1;
   static constexpr llvm::StringLiteral OwnersSymbol =
       "__ripple_accumulator_owners";
 
   static llvm::Value *address(llvm::IRBuilderBase &B, llvm::Module &M);
-  /// The flag after those bytes: whether a new owner has anything to save.
-  static llvm::Value *inUse(llvm::IRBuilderBase &B, llvm::Value *Address);
+  /// The byte after the sums, which is saved and restored with them. It is 0 if
+  /// a new owner has nothing to save. `clear` makes it 1, and a target may set
+  /// the other bits.
+  static llvm::Value *status(llvm::IRBuilderBase &B, llvm::Value *Address);
   /// A 32-bit count of the owners that the thread has entered and not left.
   static llvm::Value *owners(llvm::IRBuilderBase &B, llvm::Module &M);
   static void clear(llvm::IRBuilderBase &B, llvm::Value *Address);

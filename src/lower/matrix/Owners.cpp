@@ -25,7 +25,7 @@ AllocaInst *addLocal(Function &F, Type *Ty) {
 
 AllocaInst *addRoomForSums(Function &F) {
   return addLocal(F, ArrayType::get(Type::getInt8Ty(F.getContext()),
-                                    StoredAccumulator::Bytes));
+                                    StoredAccumulator::BytesWithStatus));
 }
 
 void makeOwner(Function &F) {
@@ -36,8 +36,9 @@ void makeOwner(Function &F) {
   Value *Owners = StoredAccumulator::owners(B, M);
   Value *Depth = B.CreateLoad(B.getInt32Ty(), Owners);
   B.CreateStore(B.CreateAdd(Depth, B.getInt32(1)), Owners);
-  Value *WasInUse =
-      B.CreateLoad(B.getInt1Ty(), StoredAccumulator::inUse(B, State));
+  Value *Status =
+      B.CreateLoad(B.getInt8Ty(), StoredAccumulator::status(B, State));
+  Value *WasInUse = B.CreateIsNotNull(Status);
 
   // An exception that no handler matches would skip its landing pad.
   for (BasicBlock &Block : F)
@@ -55,7 +56,7 @@ void makeOwner(Function &F) {
   StoredAccumulator::clear(B, State);
   for (Instruction *Exit : Exits) {
     CopyIfInUse(Exit, State, Saved);
-    B.CreateStore(WasInUse, StoredAccumulator::inUse(B, State));
+    B.CreateStore(Status, StoredAccumulator::status(B, State));
     B.CreateStore(Depth, Owners);
   }
 }
@@ -92,7 +93,7 @@ void guardSums(Function &F, ArrayRef<CallBase *> Calls) {
     NoteDepth();
     // The optimizer does not see that a `setjmp` may come back to read this.
     B.CreateMemCpy(Kept, CopyAlign, State(), CopyAlign,
-                   StoredAccumulator::Bytes,
+                   StoredAccumulator::BytesWithStatus,
                    /*isVolatile=*/F.callsFunctionThatReturnsTwice());
   }
   for (CallBase *Call : Calls)
@@ -109,7 +110,7 @@ void guardSums(Function &F, ArrayRef<CallBase *> Calls) {
         B.CreateICmpNE(B.CreateLoad(B.getInt32Ty(), Owners()), Before);
     B.SetInsertPoint(SplitBlockAndInsertIfThen(Skipped, After, false));
     B.CreateMemCpy(State(), CopyAlign, Kept, CopyAlign,
-                   StoredAccumulator::Bytes);
+                   StoredAccumulator::BytesWithStatus);
     B.CreateStore(Before, Owners());
   }
 }

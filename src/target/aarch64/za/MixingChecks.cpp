@@ -9,6 +9,7 @@
 
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicsAArch64.h"
+#include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/EscapeEnumerator.h"
@@ -19,37 +20,36 @@ namespace lanewise::aarch64 {
 
 namespace {
 
-/// The bits of a thread's state.
-enum Fact : uint8_t {
-  /// The sums in memory go with the present ZA. They do not within a function
-  /// from a file without the header.
-  Owned = 1,
-  WrittenToMemory = 2,
-  WrittenToZA = 4
-};
+using lower::StoredAccumulator;
 
-/// Emits code on that state.
-class StateBuilder : public IRBuilder<> {
+/// Bits of the sums' status.
+enum Written : uint8_t { ToMemory = 2, ToZA = 4 };
+
+/// Emits code on what the thread knows of its sums.
+class CheckBuilder : public IRBuilder<> {
 public:
-  explicit StateBuilder(Instruction *Before) : IRBuilder(Before) {}
+  explicit CheckBuilder(Instruction *Before) : IRBuilder(Before) {}
 
-  Module &module() const { return *GetInsertBlock()->getModule(); }
+  Value *sums() { return StoredAccumulator::address(*this, module()); }
+  Value *has(Written Wanted) {
+    return CreateIsNotNull(CreateAnd(status(), Wanted));
+  }
+  void note(Written New) {
+    CreateStore(CreateOr(status(), New),
+                StoredAccumulator::status(*this, sums()));
+  }
 
-  Value *state() { return CreateLoad(getInt8Ty(), stateAddress()); }
-  void setState(Value *To) { CreateStore(To, stateAddress()); }
-  void add(Fact New) { setState(CreateOr(state(), New)); }
-  Value *holds(Fact Wanted) {
-    return CreateIsNotNull(CreateAnd(state(), Wanted));
-  }
-  Value *without(Value *State, Fact Gone) {
-    return CreateAnd(State, static_cast<uint8_t>(~Gone));
-  }
+  /// Whether the sums go with the present ZA. They do not within a function
+  /// from a file without the header.
+  Value *isOwned() { return CreateLoad(getInt1Ty(), ownedFlag()); }
+  void setOwned(Value *To) { CreateStore(To, ownedFlag()); }
 
   /// The address of a pointer to the function that is being called.
   Value *handedTo() {
     return lower::threadLocal(*this, module(), "__ripple_accumulator_handed_to",
                               getPtrTy(), Align(8));
   }
+  Value *null() { return ConstantPointerNull::get(getPtrTy()); }
 
   /// Goes on in a new block, which runs if \p Condition holds.
   void enterIf(Value *Condition) {
@@ -57,7 +57,7 @@ public:
                                              /*Unreachable=*/false));
   }
 
-  void requireLongVectorsIf(Value *Condition) {
+  void stopIf(Value *Condition) {
     Instruction *After = &*GetInsertPoint();
     enterIf(Condition);
     generic::insertCheck(checkOf({.Bits = FewestBitsForZA, .OrMore = true},
@@ -66,28 +66,124 @@ public:
     SetInsertPoint(After);
   }
 
+  /// As for an intrinsic.
+  void checkDirectAccess() {
+    enterIf(isOwned());
+    stopIf(has(ToMemory));
+    note(ToZA);
+  }
+
 private:
-  Value *stateAddress() {
-    return lower::threadLocal(*this, module(), "__ripple_accumulator_state",
-                              getInt8Ty(), Align(1));
+  Module &module() const { return *GetInsertBlock()->getModule(); }
+  Value *status() {
+    return CreateLoad(getInt8Ty(), StoredAccumulator::status(*this, sums()));
+  }
+  Value *ownedFlag() {
+    return lower::threadLocal(*this, module(),
+                              "__ripple_accumulator_matches_za", getInt1Ty(),
+                              Align(1));
   }
 };
 
-void checkDirectAccess(Instruction *Before) {
-  StateBuilder B(Before);
-  B.enterIf(B.holds(Owned));
-  B.requireLongVectorsIf(B.holds(WrittenToMemory));
-  B.add(WrittenToZA);
+/// Work on that knowledge, which is done in a function of its own. In line, the
+/// optimizer would hoist the search for a thread's variables, for which a
+/// shared library leaves streaming mode.
+struct Routine {
+  StringLiteral Name;
+  void (*Emit)(CheckBuilder &B, ArrayRef<Value *> Arguments);
+
+  /// Calls it ahead of \p Before, on a machine with fewer than 512 bits.
+  void call(Instruction *Before, ArrayRef<Value *> Pointers = {}) const;
+
+private:
+  Function *define(Function &Caller, unsigned NumPointers) const;
+};
+
+Function *Routine::define(Function &Caller, unsigned NumPointers) const {
+  std::string Symbol = ("__lanewise_za_" + Name).str();
+  if (Function *Defined = Caller.getParent()->getFunction(Symbol))
+    return Defined;
+  IRBuilder<> B(Caller.getContext());
+  SmallVector<Type *> Parameters(NumPointers, B.getPtrTy());
+  Function *F = Function::createWithDefaultAttr(
+      FunctionType::get(B.getVoidTy(), Parameters, /*isVarArg=*/false),
+      GlobalValue::InternalLinkage, 0, Symbol, Caller.getParent());
+  F->addFnAttr("target-features", "+sme");
+  F->addFnAttr("aarch64_pstate_sm_compatible");
+  F->addFnAttr("aarch64_preserves_za");
+  F->addFnAttr(Attribute::NoInline);
+  F->setDoesNotThrow();
+  B.SetInsertPoint(BasicBlock::Create(B.getContext(), "", F));
+  CheckBuilder Body(B.CreateRetVoid());
+  Emit(Body, to_vector_of<Value *>(make_pointer_range(F->args())));
+  return F;
+}
+
+void Routine::call(Instruction *Before, ArrayRef<Value *> Pointers) const {
+  Function *Callee = define(*Before->getFunction(), Pointers.size());
+  IRBuilder<> B(Before);
+  Value *Doubles = B.CreateIntrinsic(Intrinsic::aarch64_sme_cntsd, {});
+  B.SetInsertPoint(SplitBlockAndInsertIfThen(
+      B.CreateICmpULT(Doubles, B.getInt64(FewestBitsForZA / 64)), Before,
+      /*Unreachable=*/false,
+      MDBuilder(B.getContext()).createUnlikelyBranchWeights()));
+  B.CreateCall(Callee, Pointers);
 }
 
 /// `svzero_za` clears the sums wherever they are.
-void clearBoth(Instruction *Before) {
-  StateBuilder B(Before);
-  B.enterIf(B.holds(Owned));
-  lower::StoredAccumulator::clear(
-      B, lower::StoredAccumulator::address(B, B.module()));
-  B.setState(B.getInt8(Owned));
-}
+constexpr Routine Clear{"clear", [](CheckBuilder &B, ArrayRef<Value *>) {
+                          B.enterIf(B.isOwned());
+                          StoredAccumulator::clear(B, B.sums());
+                        }};
+
+constexpr Routine Access{"access", [](CheckBuilder &B, ArrayRef<Value *>) {
+                           B.checkDirectAccess();
+                         }};
+
+constexpr Routine RequireOwned{"require_owned",
+                               [](CheckBuilder &B, ArrayRef<Value *>) {
+                                 B.stopIf(B.CreateNot(B.isOwned()));
+                               }};
+
+constexpr Routine Own{
+    "own", [](CheckBuilder &B, ArrayRef<Value *>) { B.setOwned(B.getTrue()); }};
+
+constexpr Routine Suspend{"suspend", [](CheckBuilder &B, ArrayRef<Value *>) {
+                            B.setOwned(B.getFalse());
+                          }};
+
+constexpr Routine Save{"save", [](CheckBuilder &B, ArrayRef<Value *> To) {
+                         B.CreateStore(B.isOwned(), To[0]);
+                       }};
+
+constexpr Routine Restore{"restore",
+                          [](CheckBuilder &B, ArrayRef<Value *> From) {
+                            B.setOwned(B.CreateLoad(B.getInt1Ty(), From[0]));
+                          }};
+
+constexpr Routine HandOver{
+    "hand_over", [](CheckBuilder &B, ArrayRef<Value *> Callee) {
+      B.CreateStore(B.CreateSelect(B.isOwned(), Callee[0], B.null()),
+                    B.handedTo());
+      B.setOwned(B.getFalse());
+    }};
+
+constexpr Routine Answer{
+    "answer", [](CheckBuilder &B, ArrayRef<Value *> Self) {
+      B.enterIf(
+          B.CreateICmpEQ(B.CreateLoad(B.getPtrTy(), B.handedTo()), Self[0]));
+      B.CreateStore(B.null(), B.handedTo());
+      B.setOwned(B.getTrue());
+    }};
+
+/// Restores after a handover. A callee that has not answered counts as an
+/// intrinsic.
+constexpr Routine TakeBack{"take_back",
+                           [](CheckBuilder &B, ArrayRef<Value *> From) {
+                             B.enterIf(B.CreateNot(B.isOwned()));
+                             Restore.Emit(B, From);
+                             B.checkDirectAccess();
+                           }};
 
 bool isCall(const Instruction &I) {
   const auto *Call = dyn_cast<CallBase>(&I);
@@ -114,8 +210,10 @@ void checkIntrinsics(Function &F) {
       Checked = IsAccess;
     }
   }
-  for_each(Clears, clearBoth);
-  for_each(Accesses, checkDirectAccess);
+  for (Instruction *I : Clears)
+    Clear.call(I);
+  for (Instruction *I : Accesses)
+    Access.call(I);
 }
 
 /// The first instruction that runs only when \p Call has returned.
@@ -127,87 +225,105 @@ Instruction *afterReturn(CallBase &Call) {
   return &*Invoke->getNormalDest()->getFirstInsertionPt();
 }
 
-bool mayLeaveFile(const CallBase &Call) {
+bool hasMustTailCall(const Function &F) {
+  return any_of(F, [](const BasicBlock &Block) {
+    return Block.getTerminatingMustTailCall();
+  });
+}
+
+/// Whether \p Call may run code that has no checks, or come back from some.
+bool mayBeUnchecked(const CallBase &Call) {
   const Function *Callee = Call.getCalledFunction();
-  return !Callee || Callee->isDeclaration() || Callee->isWeakForLinker();
+  if (!Callee)
+    return true;
+  if (Callee->hasAvailableExternallyLinkage())
+    return !Callee->hasFnAttribute(Attribute::AlwaysInline);
+  return Callee->isDeclaration() || Callee->isWeakForLinker() ||
+         Callee->hasFnAttribute(Attribute::Naked) || hasMustTailCall(*Callee);
 }
 
-/// The sums are not owned during \p Call, unless its callee takes them up.
-void suspendOwnership(CallBase &Call) {
-  StateBuilder B(&Call);
-  Value *Kept = B.state();
-  if (usesZA(Call))
-    B.CreateStore(B.CreateSelect(B.holds(Owned), Call.getCalledOperand(),
-                                 ConstantPointerNull::get(B.getPtrTy())),
-                  B.handedTo());
-  B.setState(B.without(Kept, Owned));
-  if (Call.isMustTailCall())
+/// Whether such a call may lead to \p F.
+bool isEntrance(const Function &F) {
+  if (F.hasAvailableExternallyLinkage())
+    return !F.hasFnAttribute(Attribute::AlwaysInline);
+  return !F.hasLocalLinkage() || F.hasAddressTaken() || hasMustTailCall(F);
+}
+
+/// The sums are not owned during \p Call, unless the callee shares ZA and
+/// answers. \p Owned holds whether they are owned in the caller.
+void trackCall(CallBase &Call, Value *Owned) {
+  bool Shares = usesZA(Call);
+  if (!mayBeUnchecked(Call) && (Shares || !mayJump(Call)))
     return;
-
-  B.SetInsertPoint(afterReturn(Call));
-  if (usesZA(Call))
-    B.enterIf(B.CreateNot(B.holds(Owned)));
-  B.setState(Kept);
-  if (usesZA(Call) && !Call.hasFnAttr("aarch64_preserves_za"))
-    checkDirectAccess(&*B.GetInsertPoint());
+  if (Shares) {
+    // Even a `pure` function answers.
+    Call.setMemoryEffects(MemoryEffects::unknown());
+    if (Function *Callee = Call.getCalledFunction())
+      Callee->setMemoryEffects(MemoryEffects::unknown());
+    HandOver.call(&Call, Call.getCalledOperand());
+  } else {
+    Suspend.call(&Call);
+  }
+  bool MayUseZA = Shares && !Call.hasFnAttr("aarch64_preserves_za");
+  if (!Call.isMustTailCall())
+    (MayUseZA ? TakeBack : Restore).call(afterReturn(Call), Owned);
 }
 
-void takeUpOwnership(Function &F, Instruction *Before) {
-  StateBuilder B(Before);
-  B.enterIf(B.CreateICmpEQ(B.CreateLoad(B.getPtrTy(), B.handedTo()), &F));
-  B.CreateStore(ConstantPointerNull::get(B.getPtrTy()), B.handedTo());
-  B.add(Owned);
+Value *addFlag(Function &F) {
+  return IRBuilder<>(&F.front(), gatherLocals(F))
+      .CreateAlloca(Type::getInt1Ty(F.getContext()));
+}
+
+/// Has \p F own the sums from \p Start until it is left.
+void own(Function &F, Instruction *Start) {
+  Value *OnEntry = addFlag(F);
+  Save.call(Start, OnEntry);
+  Own.call(Start);
+  SmallVector<Instruction *> Exits;
+  for (EscapeEnumerator Ways(F); IRBuilder<> *AtExit = Ways.Next();)
+    Exits.push_back(&*AtExit->GetInsertPoint());
+  for (Instruction *Exit : Exits)
+    Restore.call(Exit, OnEntry);
 }
 
 } // namespace
 
-void checkStoredAccess(Instruction &Before, SumsAccess Access) {
-  StateBuilder B(&Before);
-  switch (Access) {
-  case SumsAccess::Clear:
-    // ZA keeps what it held, so no intrinsic may follow.
-    B.setState(B.CreateOr(B.without(B.state(), WrittenToZA), WrittenToMemory));
-    return;
-  case SumsAccess::Add:
-    return B.add(WrittenToMemory);
-  case SumsAccess::Read:
-    return B.requireLongVectorsIf(B.holds(WrittenToZA));
-  }
+void noteStoredWrite(Instruction &Before) {
+  CheckBuilder(&Before).note(ToMemory);
+}
+
+void checkStoredRead(Instruction &Before) {
+  CheckBuilder B(&Before);
+  B.stopIf(B.has(ToZA));
 }
 
 void checkMixing(Function &F, bool IsOwner, bool UsesLibrary) {
-  SmallVector<CallBase *> Calls;
-  SetVector<BasicBlock *> Pads;
-  for (Instruction &I : instructions(F)) {
-    if (isCall(I) && (usesZA(I) ? mayLeaveFile(cast<CallBase>(I)) : mayJump(I)))
-      Calls.push_back(cast<CallBase>(&I));
-    if (auto *Invoke = dyn_cast<InvokeInst>(&I))
-      Pads.insert(Invoke->getUnwindDest());
-  }
+  SmallVector<Instruction *> Events;
+  for (Instruction &I : instructions(F))
+    if (isCall(I) || isa<LandingPadInst>(I))
+      Events.push_back(&I);
+  Value *Owned = addFlag(F);
+  // What is put at the entry must come ahead of a check of the first call.
+  Instruction *Start = SplitBlock(&F.front(), gatherLocals(F))
+                           ->getSinglePredecessor()
+                           ->getTerminator();
   checkIntrinsics(F);
-  for (CallBase *Call : Calls)
-    suspendOwnership(*Call);
+  for (Instruction *I : Events)
+    if (auto *Call = dyn_cast<CallBase>(I))
+      trackCall(*Call, Owned);
+    else // An exception may come from a tracked call further down.
+      Restore.call(I->getNextNode(), Owned);
 
-  Instruction *Start = &*gatherLocals(F);
-  bool IsEntrance = !IsOwner && (!F.hasLocalLinkage() || F.hasAddressTaken());
-  // A C `inline` function may have no address.
-  if (IsEntrance && !F.hasAvailableExternallyLinkage())
-    takeUpOwnership(F, Start);
-  StateBuilder B(Start);
-  if (IsEntrance && UsesLibrary)
-    B.requireLongVectorsIf(B.CreateNot(B.holds(Owned)));
-  Value *OnEntry = B.state();
-  Value *OwnedHere = IsOwner ? B.getInt8(Owned) : B.CreateAnd(OnEntry, Owned);
-  if (IsOwner)
-    B.setState(OwnedHere);
-
-  for (BasicBlock *Pad : Pads) {
-    B.SetInsertPoint(Pad->getFirstInsertionPt());
-    B.setState(B.CreateOr(B.without(B.state(), Owned), OwnedHere));
+  if (IsOwner) {
+    own(F, Start);
+  } else if (isEntrance(F)) {
+    F.setMemoryEffects(MemoryEffects::unknown());
+    Answer.call(Start, &F);
+    if (UsesLibrary)
+      RequireOwned.call(Start);
   }
-  if (IsOwner)
-    for (EscapeEnumerator Ways(F); IRBuilder<> *AtExit = Ways.Next();)
-      StateBuilder(&*AtExit->GetInsertPoint()).setState(OnEntry);
+  if (!Owned->use_empty())
+    Save.call(Start, Owned);
 }
 
 } // namespace lanewise::aarch64

@@ -1,8 +1,8 @@
 /// \file
 /// Below 512 bits the matrix library's sums are in memory, while Arm's
 /// intrinsics work on ZA. These checks stop a program before one misses what
-/// the other has written. The two may be in different files, so each thread
-/// notes which has written since ZA was last cleared.
+/// the other has written. The two may be in different files, so the sums'
+/// status tells which has written since ZA was last cleared.
 ///
 /// A function from a file without the header notes nothing, and so counts as an
 /// intrinsic. It is known by its silence:
@@ -20,10 +20,12 @@ namespace lanewise::aarch64 {
 
 constexpr unsigned FewestBitsForZA = 512;
 
-enum class SumsAccess : uint8_t { Clear, Add, Read };
+/// Notes, ahead of \p Before, that the library has written its sums in memory.
+/// This needs no check, since whatever reads them next has one.
+void noteStoredWrite(llvm::Instruction &Before);
 
-/// Notes or checks an access to the sums in memory, ahead of \p Before.
-void checkStoredAccess(llvm::Instruction &Before, SumsAccess Access);
+/// Stops, ahead of \p Before, if those sums lack what an intrinsic has written.
+void checkStoredRead(llvm::Instruction &Before);
 
 /// Checks the rest of \p F, which either owns the sums or shares ZA.
 void checkMixing(llvm::Function &F, bool IsOwner, bool UsesLibrary);

@@ -30,15 +30,16 @@ bool mayBeShort(const Function &F) {
 void emitInPlace(CallBase &Call, StringRef Name) {
   using block::Opcode;
   auto [Kind, Suffix] = Name.split('_');
-  SumsAccess Access = StringSwitch<SumsAccess>(Kind)
-                          .Case("clear", SumsAccess::Clear)
-                          .Cases({"row", "column"}, SumsAccess::Read)
-                          .Default(SumsAccess::Add);
-  checkStoredAccess(Call, Access);
+  bool Reads = Kind == "row" || Kind == "column";
+  if (Reads)
+    checkStoredRead(Call);
   IRBuilder<> B(&Call);
   Value *Sums = StoredAccumulator::address(B, *Call.getModule());
-  if (Access == SumsAccess::Clear)
-    return StoredAccumulator::clear(B, Sums);
+  if (Kind == "clear") {
+    StoredAccumulator::clear(B, Sums);
+    // ZA keeps what it held, so no intrinsic may follow.
+    return noteStoredWrite(Call);
+  }
 
   Type *Element = StringSwitch<Type *>(Suffix)
                       .Case("f32", B.getFloatTy())
@@ -49,7 +50,7 @@ void emitInPlace(CallBase &Call, StringRef Name) {
   block::Shape Line(block::AccumulatorSide * 32 /
                     Element->getScalarSizeInBits());
   auto *Ty = FixedVectorType::get(Element, Line.size());
-  if (Access == SumsAccess::Read) {
+  if (Reads) {
     block::Op Read{.Is = Kind == "row" ? Opcode::ReadRow : Opcode::ReadColumn,
                    .Whole = Line};
     B.CreateStore(Read.create(B, Ty, {Sums, Call.getArgOperand(1)}),
@@ -62,6 +63,7 @@ void emitInPlace(CallBase &Call, StringRef Name) {
   block::Op{.Is = Kind == "add" ? Opcode::AddToRows : Opcode::AddOuterProduct,
             .Whole = Line}
       .create(B, B.getVoidTy(), Operands);
+  noteStoredWrite(Call);
 }
 
 bool isOfLibrary(const Function &F) {
@@ -100,11 +102,12 @@ void storeSumsWhereShort(Module &M) {
       Owners.push_back(&F);
   lower::giveOwnAccumulator(M, Owners, mayBeShort);
 
-  for (Function &F : M) {
-    bool IsOwner = is_contained(Owners, &F);
-    if (!F.isDeclaration() && mayBeShort(F) && !isOfLibrary(F) &&
-        (IsOwner || sharesZA(F)))
-      checkMixing(F, IsOwner, Users.contains(&F));
+  // The checks add functions, which need none.
+  for (Function *F : to_vector(make_pointer_range(M))) {
+    bool IsOwner = is_contained(Owners, F);
+    if (!F->isDeclaration() && mayBeShort(*F) && !isOfLibrary(*F) &&
+        !F->hasFnAttribute(Attribute::Naked) && (IsOwner || sharesZA(*F)))
+      checkMixing(*F, IsOwner, Users.contains(F));
   }
 }
 
