@@ -258,8 +258,12 @@ void trackCall(CallBase &Call, Value *Owned) {
   if (Shares) {
     // Even a `pure` function answers.
     Call.setMemoryEffects(MemoryEffects::unknown());
-    if (Function *Callee = Call.getCalledFunction())
+    if (Function *Callee = Call.getCalledFunction()) {
       Callee->setMemoryEffects(MemoryEffects::unknown());
+      // Without PIC its address would be that of a stub, which it cannot know.
+      if (Callee->isDeclaration() && Callee->hasDefaultVisibility())
+        Callee->setDSOLocal(false);
+    }
     HandOver.call(&Call, Call.getCalledOperand());
   } else {
     Suspend.call(&Call);
