@@ -73,6 +73,21 @@ KERNEL void downwards(int *Rows, int *Sums, const int *restrict In, int N,
   }
 }
 
+// With the bound that they start with, these would never end.
+KERNEL void pastOddBound(int *Out, const int *End, const int *restrict In) {
+  for (int I = 0; I != *End; I += 2) {
+    Out[I] = In[I] + 1;
+    Out[I + 1] = In[I + 1] + 1;
+  }
+}
+
+KERNEL void upToGreatest(unsigned *Out, const unsigned *Last,
+                         const unsigned *restrict In) {
+  // CHECK-DAG: :[[@LINE+1]]:{{.*}} kept in registers
+  for (unsigned I = 0; I <= *Last; ++I)
+    Out[I] = In[I] + 1;
+}
+
 SCALAR int main(void) {
   enum { Page = 1 << 16 };
   size_t Span = sizeof(int) << 32;
@@ -98,5 +113,9 @@ SCALAR int main(void) {
                         FLOATS(25, 0, 9), FLOATS(5 * N, 0, 9), 5, N, Doubles));
     int *Rows = INTS(3 * N + 1, 0, 9);
     RECORD(N, downwards(Rows, Rows + N + 1, INTS(N, 0, 99), N, 3));
+    int *Ints = INTS(120, 65, 65);
+    RECORD(N, pastOddBound(Ints, Ints + 100, INTS(120, 119, 119)));
+    unsigned *Words = ARRAY(unsigned, N + 1, -1);
+    RECORD(N, upToGreatest(Words, Words + N, ARRAY(unsigned, N + 1, N - 1)));
   }
 }

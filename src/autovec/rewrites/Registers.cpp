@@ -18,6 +18,7 @@
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
+#include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/PromoteMemToReg.h"
 
@@ -290,6 +291,8 @@ public:
 private:
   void hoist(const SetVector<Instruction *> &Steady);
   void carry(const Place &Own);
+  Value *isKnownAt(Value *Condition, bool Wanted, const SCEV *Iteration);
+  Value *leavesAt(const SCEV *Iteration);
 
   Site &Here;
   IRBuilder<> B;
@@ -382,6 +385,54 @@ void RegisterKeeper::carry(const Place &Own) {
   }
 }
 
+/// A Boolean: that \p Condition is sure to be \p Wanted in \p Iteration.
+Value *RegisterKeeper::isKnownAt(Value *Condition, bool Wanted,
+                                 const SCEV *Iteration) {
+  using namespace PatternMatch;
+  Value *X = nullptr;
+  Value *Y = nullptr;
+  if (match(Condition, m_Not(m_Value(X))))
+    return isKnownAt(X, !Wanted, Iteration);
+  bool IsOr = match(Condition, m_LogicalOr(m_Value(X), m_Value(Y)));
+  if (IsOr || match(Condition, m_LogicalAnd(m_Value(X), m_Value(Y)))) {
+    X = isKnownAt(X, Wanted, Iteration);
+    Y = isKnownAt(Y, Wanted, Iteration);
+    return IsOr == Wanted ? B.CreateOr(X, Y) : B.CreateAnd(X, Y);
+  }
+  auto *Compare = dyn_cast<ICmpInst>(Condition);
+  if (!Compare)
+    return B.getFalse();
+  Loop &L = Here.loop();
+  ScalarEvolution &SE = Here.with().Evolution;
+  LoopToScevMapT Then{{&L, Iteration}};
+  SmallVector<Value *, 2> Sides;
+  for (Value *Side : Compare->operand_values()) {
+    const SCEV *S = SCEVLoopAddRecRewriter::rewrite(SE.getSCEV(Side), Then, SE);
+    if (!SE.isLoopInvariant(S, &L) || !isComputableAhead(S, L, SE))
+      return B.getFalse();
+    Sides.push_back(Here.expand(S));
+  }
+  return B.CreateFreeze(B.CreateICmp(Wanted ? Compare->getPredicate()
+                                            : Compare->getInversePredicate(),
+                                     Sides[0], Sides[1]));
+}
+
+/// A Boolean: that the loop is sure to have ended with \p Iteration.
+Value *RegisterKeeper::leavesAt(const SCEV *Iteration) {
+  Loop &L = Here.loop();
+  SmallVector<BasicBlock *> Exiting;
+  L.getExitingBlocks(Exiting);
+  Value *Leaves = B.getFalse();
+  for (BasicBlock *Block : Exiting)
+    if (auto *Exit = dyn_cast<BranchInst>(Block->getTerminator());
+        Exit && Here.with().Dominators.dominates(Block, L.getLoopLatch()))
+      Leaves =
+          B.CreateOr(isKnownAt(Exit->getCondition(),
+                               !L.contains(Exit->getSuccessor(0)), Iteration),
+                     Leaves);
+  return Leaves;
+}
+
 bool RegisterKeeper::run() {
   SteadyValues Found(Here.loop(), Here.with(), Here.IsTrial);
   Here.loop().getUniqueExitBlocks(Exits);
@@ -422,7 +473,10 @@ bool RegisterKeeper::run() {
     return false;
   Value *Apart = Here.check(Facts);
   B.SetInsertPoint(Here.checkpoint());
-  Here.require(B.CreateAnd(Apart, Holds));
+  // The count assumes that the loop ends. With its bound held, `i != *n` may
+  // not, where the source ends only because a store changes the bound.
+  Value *Ends = leavesAt(Facts.BackEdges);
+  Here.require(B.CreateAnd({Apart, Ends, Holds}));
   return true;
 }
 
