@@ -78,7 +78,7 @@ bool Interchanger::hasShape(bool Prepared) {
   };
   return !describeLoop(Facts, With) && Facts.RunsThrough &&
          Facts.QuickCalls.empty() && Facts.Own.Locals.empty() &&
-         Facts.ScopesHold && !hasResults(Outer) &&
+         Facts.ScopesHold && !hasResults(Outer) && Inner.getLoopLatch() &&
          Inner.getExitingBlock() == Inner.getLoopLatch() &&
          isa<BranchInst>(Inner.getLoopLatch()->getTerminator()) &&
          !isa<SCEVCouldNotCompute>(Steps) &&

@@ -62,8 +62,8 @@ std::optional<Division> divisionIn(Instruction &I, const Loop &L,
 /// The first that each iteration makes.
 std::optional<Division> firstDivision(Loop &L, const Analyses &With) {
   ScalarEvolution &SE = With.Evolution;
-  if (L.getExitingBlock() != L.getLoopLatch() || !L.isInnermost() ||
-      !isa<BranchInst>(L.getLoopLatch()->getTerminator()) ||
+  if (!L.getLoopLatch() || L.getExitingBlock() != L.getLoopLatch() ||
+      !L.isInnermost() || !isa<BranchInst>(L.getLoopLatch()->getTerminator()) ||
       !SE.hasLoopInvariantBackedgeTakenCount(&L) ||
       !isComputableAhead(SE.getBackedgeTakenCount(&L), L, SE))
     return std::nullopt;

@@ -1,0 +1,36 @@
+// Once the sum is dropped, the inner loop has two ways back to its start.
+
+// RUN: %cc %{avx2} -O2 -c %s -o %t.o
+// RUN: %cc %{streaming} -O2 -c %s -o %t.o
+
+#include <math.h>
+#include <stddef.h>
+
+typedef struct {
+  size_t M, N, K;
+  const float *A, *B;
+  float *C;
+} Job;
+
+#define INSIDE (Y < J.M && X < J.N)
+
+void deadSum(Job J, size_t X, size_t Y) {
+  float Sum = 1;
+  if (INSIDE)
+    for (size_t I = 0; I < J.K; ++I) {
+      Sum -= J.B[I * J.N + X] * J.A[Y];
+      for (size_t K = 0; K < J.K && K <= X; ++K)
+        if (X != 1) {
+          Sum += J.A[K * J.M + Y] * J.B[K * J.N + X];
+          Sum = fmaf(J.A[K * J.M + Y], -J.B[X], Sum);
+        } else {
+          if (J.B[K * J.N + X] < 2)
+            break;
+          Sum -= J.B[I * J.N + X] * J.A[Y];
+        }
+    }
+  if (INSIDE)
+    Sum = 0;
+  if (INSIDE)
+    J.C[X] += Sum;
+}
