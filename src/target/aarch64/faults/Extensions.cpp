@@ -59,7 +59,7 @@ bool hideNarrowing(Function &F, const Target &Machine) {
       // short.
       unsigned PieceBits =
           Machine.lanesOf(I.getType()->getScalarType()) * elementBits(Operand);
-      if (IsShort || (PieceBits < NEONBits / 2 && Bits % NEONBits == 0)) {
+      if (IsShort || (PieceBits <= NEONBits / 2 && Bits % NEONBits == 0)) {
         hideOrigin(Operand);
         Changed = true;
       }
