@@ -1,5 +1,6 @@
 #include "analysis/Overlap.h"
 
+#include "support/Loops.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/IR/MDBuilder.h"
@@ -58,8 +59,7 @@ std::optional<std::array<const SCEV *, 2>> distancesIn(const Loop &L,
   std::array Ends{Gap, Gap};
   if (const auto *Chain = dyn_cast<SCEVAddRecExpr>(Gap);
       Chain && Chain->getLoop() == &L && Chain->isAffine() &&
-      L.getExitingBlock() == L.getLoopLatch() &&
-      SE.loopHasNoAbnormalExits(&L) &&
+      leavesOnlyAtLatch(L) && SE.loopHasNoAbnormalExits(&L) &&
       SE.hasLoopInvariantBackedgeTakenCount(&L))
     Ends = {Chain->getStart(),
             Chain->evaluateAtIteration(SE.getBackedgeTakenCount(&L), SE)};

@@ -1,6 +1,6 @@
 #include "target/Lengths.h"
 
-#include "support/Locals.h"
+#include "support/Frames.h"
 #include "support/Marks.h"
 #include "target/Architecture.h"
 

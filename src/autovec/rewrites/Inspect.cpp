@@ -13,6 +13,7 @@
 #include "autovec/nests/Analyze.h"
 #include "autovec/rewrites/Steps.h"
 
+#include "support/Loops.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/ScalarEvolutionPatternMatch.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -148,8 +149,7 @@ bool Inspector::addLookup(const Access &A) {
   // The source reads every entry that the check reads.
   if (Through != &L &&
       (Through->getParentLoop() != &L || !Table.Form.Stride->isZero() ||
-       Table.Form.Terms.size() != 1 ||
-       Through->getExitingBlock() != Through->getLoopLatch() ||
+       Table.Form.Terms.size() != 1 || !leavesOnlyAtLatch(*Through) ||
        !(IgnoresGuards ||
          With.Dominators.dominates(Through->getHeader(), L.getLoopLatch())) ||
        !SE.hasLoopInvariantBackedgeTakenCount(Through) ||

@@ -10,6 +10,7 @@
 #include "autovec/nests/Stage.h"
 #include "autovec/rewrites/Steps.h"
 
+#include "support/Loops.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -78,8 +79,7 @@ bool Interchanger::hasShape(bool Prepared) {
   };
   return !describeLoop(Facts, With) && Facts.RunsThrough &&
          Facts.QuickCalls.empty() && Facts.Own.Locals.empty() &&
-         Facts.ScopesHold && !hasResults(Outer) && Inner.getLoopLatch() &&
-         Inner.getExitingBlock() == Inner.getLoopLatch() &&
+         Facts.ScopesHold && !hasResults(Outer) && leavesOnlyAtLatch(Inner) &&
          isa<BranchInst>(Inner.getLoopLatch()->getTerminator()) &&
          !isa<SCEVCouldNotCompute>(Steps) &&
          SE.isLoopInvariant(Steps, &Outer) &&

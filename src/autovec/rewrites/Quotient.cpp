@@ -10,6 +10,7 @@
 #include "autovec/rewrites/Steps.h"
 #include "support/Opaque.h"
 
+#include "support/Loops.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/PatternMatch.h"
@@ -62,8 +63,8 @@ std::optional<Division> divisionIn(Instruction &I, const Loop &L,
 /// The first that each iteration makes.
 std::optional<Division> firstDivision(Loop &L, const Analyses &With) {
   ScalarEvolution &SE = With.Evolution;
-  if (!L.getLoopLatch() || L.getExitingBlock() != L.getLoopLatch() ||
-      !L.isInnermost() || !isa<BranchInst>(L.getLoopLatch()->getTerminator()) ||
+  if (!leavesOnlyAtLatch(L) || !L.isInnermost() ||
+      !isa<BranchInst>(L.getLoopLatch()->getTerminator()) ||
       !SE.hasLoopInvariantBackedgeTakenCount(&L) ||
       !isComputableAhead(SE.getBackedgeTakenCount(&L), L, SE))
     return std::nullopt;

@@ -12,6 +12,7 @@
 #include "autovec/nests/Calls.h"
 #include "autovec/rewrites/Steps.h"
 
+#include "support/Loops.h"
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/Loads.h"
 #include "llvm/Analysis/LoopIterator.h"
@@ -166,7 +167,7 @@ PHINode *SteadyValues::mirrorOf(const Place &Own) const {
     if (!Store || Own.Accesses.size() != 1 || !First || !Merge ||
         First->getPointerOperand() != Store->getPointerOperand() ||
         Store->getParent()->getSingleSuccessor() != Merge->getParent() ||
-        L.getExitingBlock() != L.getLoopLatch())
+        !leavesOnlyAtLatch(L))
       continue;
     if (all_of(Merge->blocks(), [&](BasicBlock *From) {
           return Merge->getIncomingValueForBlock(From) ==
@@ -425,7 +426,7 @@ Value *RegisterKeeper::leavesAt(const SCEV *Iteration) {
   Value *Leaves = B.getFalse();
   for (BasicBlock *Block : Exiting)
     if (auto *Exit = dyn_cast<BranchInst>(Block->getTerminator());
-        Exit && Here.with().Dominators.dominates(Block, L.getLoopLatch()))
+        Exit && Here.with().runsAlways(Block, L))
       Leaves =
           B.CreateOr(isKnownAt(Exit->getCondition(),
                                !L.contains(Exit->getSuccessor(0)), Iteration),

@@ -3,6 +3,7 @@
 #include "analysis/Instructions.h"
 #include "autovec/LoopID.h"
 #include "block/ir/Access.h"
+#include "support/Loops.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -79,8 +80,7 @@ bool RegionFinder::add(BasicBlock &Block, const Loop *Around,
   const Loop *Own = Loops.getLoopFor(&Block);
   uint64_t Times = 1;
   for (const Loop *L = Own; L != Around; L = L->getParentLoop()) {
-    if (!L || !L->isLoopSimplifyForm() ||
-        L->getExitingBlock() != L->getLoopLatch() ||
+    if (!L || !L->isLoopSimplifyForm() || !leavesOnlyAtLatch(*L) ||
         isSpokenFor(L->getLoopID()))
       return false;
     unsigned Trips = With.Evolution.getSmallConstantTripCount(L);

@@ -1,5 +1,6 @@
 #include "lower/loops/CommonCase.h"
 
+#include "support/Loops.h"
 #include "llvm/Analysis/ConstantFolding.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/IR/Dominators.h"
@@ -119,8 +120,7 @@ CommonCase::CommonCase(Loop &L, ScalarEvolution &SE, LoopInfo &Loops,
 
 /// The iterations of \p Of in a full tile, or 0.
 unsigned CommonCase::guessCount(const Loop &Of) {
-  if (!Of.isLoopSimplifyForm() || !backBranchOf(Of) ||
-      Of.getExitingBlock() != Of.getLoopLatch())
+  if (!Of.isLoopSimplifyForm() || !backBranchOf(Of) || !leavesOnlyAtLatch(Of))
     return 0;
   const SCEV *Repeats = SE.getBackedgeTakenCount(&Of);
   if (!isKnownAhead(Repeats, L, SE))

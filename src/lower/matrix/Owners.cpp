@@ -2,12 +2,11 @@
 
 #include "lower/matrix/Accumulator.h"
 #include "support/Callers.h"
+#include "support/Frames.h"
 #include "support/Jumps.h"
-#include "support/Locals.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
-#include "llvm/Transforms/Utils/EscapeEnumerator.h"
 
 using namespace llvm;
 
@@ -17,15 +16,12 @@ namespace {
 
 constexpr Align CopyAlign = Align::Constant<16>();
 
-AllocaInst *addLocal(Function &F, Type *Ty) {
-  AllocaInst *Added = IRBuilder<>(&F.front(), gatherLocals(F)).CreateAlloca(Ty);
-  Added->setAlignment(CopyAlign);
-  return Added;
-}
-
 AllocaInst *addRoomForSums(Function &F) {
-  return addLocal(F, ArrayType::get(Type::getInt8Ty(F.getContext()),
-                                    StoredAccumulator::BytesWithStatus));
+  AllocaInst *Room =
+      addLocal(F, ArrayType::get(Type::getInt8Ty(F.getContext()),
+                                 StoredAccumulator::BytesWithStatus));
+  Room->setAlignment(CopyAlign);
+  return Room;
 }
 
 void makeOwner(Function &F) {
@@ -44,9 +40,7 @@ void makeOwner(Function &F) {
   for (BasicBlock &Block : F)
     if (LandingPadInst *Pad = Block.getLandingPadInst())
       Pad->setCleanup(true);
-  SmallVector<Instruction *> Exits;
-  for (EscapeEnumerator Ways(F); IRBuilder<> *AtExit = Ways.Next();)
-    Exits.push_back(&*AtExit->GetInsertPoint());
+  SmallVector<Instruction *> Exits = exposeExits(F);
   auto CopyIfInUse = [&](Instruction *Before, Value *To, Value *From) {
     B.SetInsertPoint(SplitBlockAndInsertIfThen(WasInUse, Before, false));
     B.CreateMemCpy(To, CopyAlign, From, CopyAlign, StoredAccumulator::Bytes);

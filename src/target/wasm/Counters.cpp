@@ -2,6 +2,7 @@
 
 #include "support/Marks.h"
 
+#include "support/Loops.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
@@ -33,7 +34,7 @@ static bool walksArray(const Loop &L, ScalarEvolution &Evolution) {
 static bool narrowCounter(Loop &L, ScalarEvolution &Evolution) {
   BasicBlock *Before = L.getLoopPredecessor();
   ICmpInst *Test = L.getLatchCmpInst();
-  if (!Before || !Test || L.getExitingBlock() != L.getLoopLatch())
+  if (!Before || !Test || !leavesOnlyAtLatch(L))
     return false;
   IntegerType *Ty = Test->getDataLayout().getIntPtrType(Test->getContext());
   const SCEV *Repeats = Evolution.getBackedgeTakenCount(&L);

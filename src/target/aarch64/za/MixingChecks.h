@@ -18,16 +18,7 @@
 
 namespace lanewise::aarch64 {
 
-constexpr unsigned FewestBitsForZA = 512;
-
-/// Notes, ahead of \p Before, that the library has written its sums in memory.
-/// This needs no check, since whatever reads them next has one.
-void noteStoredWrite(llvm::Instruction &Before);
-
-/// Stops, ahead of \p Before, if those sums lack what an intrinsic has written.
-void checkStoredRead(llvm::Instruction &Before);
-
-/// Checks the rest of \p F, which either owns the sums or shares ZA.
+/// Adds the checks to \p F, which either owns the sums or shares ZA.
 void checkMixing(llvm::Function &F, bool IsOwner, bool UsesLibrary);
 
 } // namespace lanewise::aarch64

@@ -5,6 +5,7 @@
 #include "lower/matrix/Owners.h"
 #include "target/aarch64/AArch64.h"
 #include "target/aarch64/za/MixingChecks.h"
+#include "target/aarch64/za/MixingRoutines.h"
 #include "target/aarch64/za/Ownership.h"
 
 #include "llvm/ADT/StringSwitch.h"
@@ -92,6 +93,7 @@ void storeSumsWhereShort(Module &M) {
   }
 
   SetVector<Function *> Users = lower::functionsWithSums(M, {});
+  // Inline assembly counts, since it may call a function too.
   auto HandsOnZA = [](const Instruction &I) {
     return isa<CallBase>(I) && !isa<IntrinsicInst>(I) && usesZA(I);
   };
