@@ -1,10 +1,13 @@
 // Once the sum is dropped, the inner loop has two ways back to its start.
 
-// RUN: %cc %{avx2} -O2 -c %s -o %t.o
+// RUN: clang -O0 -I %root/test/support %s -lm -o %t
+// RUN: %t | sort > %t.wanted
+// RUN: %run-everywhere %s --levels=2 --targets=avx2,neon | sort -u | diff %t.wanted -
 // RUN: %cc %{streaming} -O2 -c %s -o %t.o
 
+#include "Inputs/record.h"
+
 #include <math.h>
-#include <stddef.h>
 
 typedef struct {
   size_t M, N, K;
@@ -14,7 +17,7 @@ typedef struct {
 
 #define INSIDE (Y < J.M && X < J.N)
 
-void deadSum(Job J, size_t X, size_t Y) {
+KERNEL void deadSum(Job J, size_t X, size_t Y) {
   float Sum = 1;
   if (INSIDE)
     for (size_t I = 0; I < J.K; ++I) {
@@ -33,4 +36,12 @@ void deadSum(Job J, size_t X, size_t Y) {
     Sum = 0;
   if (INSIDE)
     J.C[X] += Sum;
+}
+
+SCALAR int main(void) {
+  FOR_EACH_SIZE(N)
+  for (size_t X = 0; X < 3; ++X) {
+    Job J = {2, N, 5, FLOATS(10, 0, 9), FLOATS(5 * N, 0, 30), FLOATS(N, 0, 9)};
+    RECORD(N, deadSum(J, X, 1));
+  }
 }

@@ -17,6 +17,16 @@
 // REDEFINE: %{flags} = -O0 -fPIC
 // RUN: %{test} && %{runs} --argument=zero
 
+// Without PIC, a program reaches a shared library's function through a stub.
+// RUN: %cc %{streaming} -O2 %{other} -DOTHER -fPIC -shared %s -o %t.so
+// RUN: %cc %{streaming} -O2 -fno-pic -no-pie -rdynamic %s %t.so -o %t
+// RUN: %{runs} && %{runs} --argument=zero && %{stops} --argument=read
+
+// An exception leaves the other file, and the sums are ours again.
+// RUN: %cc %{streaming} -O2 -fexceptions -DOTHER -c %s -o %t.o
+// RUN: %cxx %{streaming} -O2 %S/Inputs/catch_from_za.cpp %t.o -static -o %t
+// RUN: %{runs} && %{stops} --argument=read
+
 // Without the header, not even `svzero_za` reaches the sums.
 // REDEFINE: %{flags} = -O2
 // REDEFINE: %{other} =
@@ -50,6 +60,10 @@ void leaveAlone(void) __arm_streaming __arm_preserves("za") {}
 float corner(void) __arm_streaming __arm_in("za") {
   return svlasta(svpfalse(),
                  svread_hor_za32_m(svdup_f32(0), svptrue_b32(), 0, 0));
+}
+
+void callBack(void (*Function)(void)) __arm_streaming __arm_preserves("za") {
+  Function();
 }
 
 float cornerAfterSquares(void) __arm_streaming __arm_inout("za") {
