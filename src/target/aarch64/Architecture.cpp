@@ -3,6 +3,7 @@
 #include "target/aarch64/Lengths.h"
 #include "target/aarch64/faults/Faults.h"
 #include "target/aarch64/faults/OddLengths.h"
+#include "target/aarch64/faults/StreamingAliases.h"
 #include "target/aarch64/faults/StreamingFrames.h"
 #include "target/aarch64/faults/Tripwire.h"
 #include "target/aarch64/faults/TupleCopies.h"
@@ -139,8 +140,10 @@ class AArch64Architecture final : public Architecture {
     Passes.addPass(createModuleToFunctionPassAdaptor(FinishOddLengthsPass()));
     if (At == Place::BeforeBackEnd)
       Passes.addPass(StreamingFramesPass());
-    if (At != Place::BeforeLink)
+    if (At != Place::BeforeLink) {
+      Passes.addPass(createModuleToFunctionPassAdaptor(StreamingAliasesPass()));
       Passes.addPass(RemoveTripwirePass());
+    }
     Architecture::addFinalPasses(Passes, At, Level);
     Passes.addPass(createModuleToFunctionPassAdaptor(AvoidFaultsPass()));
     Passes.addPass(CommitLazySavesPass());

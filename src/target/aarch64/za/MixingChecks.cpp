@@ -96,7 +96,11 @@ void trackCall(CallBase &Call, Value *Owned) {
       if (Callee->isDeclaration() && Callee->hasDefaultVisibility())
         Callee->setDSOLocal(false);
     }
-    Routine::HandOver.call(&Call, Call.getCalledOperand());
+    // An ifunc has no one address, and taking it would crash LLD under LTO.
+    Value *To = Call.getCalledOperand();
+    Routine::HandOver.call(&Call, isa<GlobalIFunc>(To)
+                                      ? Constant::getNullValue(To->getType())
+                                      : To);
   } else {
     Routine::Suspend.call(&Call);
   }
