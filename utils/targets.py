@@ -213,6 +213,9 @@ TARGETS = {target.name: target for target in (
 VARIANTS = {target.name: target for target in (
     _x86("vnni", "znver4", "avx512_vnni avx512_bf16 avx512vbmi sse4a gfni"),
     _arm("i8mm", "-march=armv8.6-a+dotprod+i8mm+fp16fml+aes", "i8mm", "max"),
+    # These have SVE but not SVE2.
+    _arm("v1", "-mcpu=neoverse-v1", "sve", _sve_cpu(256)),
+    _arm("a64fx", "-mcpu=a64fx -msve-vector-bits=512", "sve", _sve_cpu(512)),
     _sme("sme2", "+sve2+sme2"),
     _arm("streaming", "-march=armv9.2-a+sve2+sme", "sme",
          *(_sme_cpu(bits) for bits in (128, 256, 512, 1024, 2048))),

@@ -100,4 +100,10 @@ GlobalVariable *byteTable(Module &M, StringRef Name, ArrayRef<uint8_t> Bytes) {
   return Table;
 }
 
+Value *addSlices(IRBuilderBase &B, Value *Sum, Value *Terms) {
+  for (unsigned First = 0; First < widthOf(Terms); First += widthOf(Sum))
+    Sum = B.CreateAdd(Sum, sliceOf(B, Terms, First, widthOf(Sum)));
+  return Sum;
+}
+
 } // namespace lanewise

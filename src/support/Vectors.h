@@ -73,6 +73,10 @@ llvm::Value *rotatedIndices(llvm::IRBuilderBase &B, llvm::Value *Vector,
 llvm::Value *compressRegister(llvm::IRBuilderBase &B, llvm::Value *Source,
                               llvm::Value *Chosen, llvm::Constant *Filler);
 
+/// A partial reduction, spelt out: \p Sum plus each slice of \p Terms.
+llvm::Value *addSlices(llvm::IRBuilderBase &B, llvm::Value *Sum,
+                       llvm::Value *Terms);
+
 /// The constant array \p Name, which is made of \p Bytes if \p M lacks it. It
 /// is aligned to 16 bytes.
 llvm::GlobalVariable *byteTable(llvm::Module &M, llvm::StringRef Name,

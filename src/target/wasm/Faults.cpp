@@ -33,12 +33,6 @@ Value *chooseNumber(IRBuilderBase &B, Intrinsic::ID KeepsNaN, Value *X,
   return B.CreateBinaryIntrinsic(KeepsNaN, First, Second);
 }
 
-Value *addSlices(IRBuilderBase &B, Value *Sum, Value *Terms) {
-  for (unsigned First = 0; First < widthOf(Terms); First += widthOf(Sum))
-    Sum = B.CreateAdd(Sum, sliceOf(B, Terms, First, widthOf(Sum)));
-  return Sum;
-}
-
 Value *shiftAsWords(IRBuilderBase &B, Value *X, Value *By) {
   Type *Words = X->getType()->getWithNewBitWidth(32);
   Value *Wide = B.CreateZExt(X, Words);

@@ -5,6 +5,7 @@
 #include "support/Vectors.h"
 #include "target/aarch64/AArch64.h"
 #include "target/aarch64/faults/Extensions.h"
+#include "target/aarch64/faults/PartialSums.h"
 #include "target/aarch64/faults/ShortShuffles.h"
 #include "target/aarch64/faults/Streaming.h"
 #include "target/generic/SignedZeros.h"
@@ -109,6 +110,7 @@ PreservedAnalyses AvoidFaultsPass::run(Function &F,
   // Plain code meets these as well.
   bool Changed = pinStackRestores(F);
   Changed |= keepZAOnUntilReturn(F);
+  Changed |= splitPartialSums(F);
   Changed |= keepSignsOfZeros(F);
   if (hasFeature(F, "+strict-align") && goesBeyondNEON(F, AM))
     Changed |= accessAsBytes(F);
