@@ -85,6 +85,10 @@ void expectTrips(Loop &L, unsigned Count) {
   addStringMetadataToLoop(&L, TripsMD, Count);
 }
 
+void expectMoreTrips(Loop &L, unsigned Times) {
+  expectTrips(L, Times * getIntLoopAttribute(&L, TripsMD, GuessedTrips));
+}
+
 bool isUnused(const Loop &L, const Analyses &With) {
   return With.Profile && With.Profile->getBlockProfileCount(L.getHeader()) == 0;
 }

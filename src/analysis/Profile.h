@@ -43,6 +43,9 @@ Trips tripsOf(const llvm::Loop &L, const Analyses &With, bool EndsSoon);
 /// Tells tripsOf that \p L goes round \p Count times, for want of better.
 void expectTrips(llvm::Loop &L, unsigned Count);
 
+/// Multiplies what tripsOf has been told of \p L, or else its guess.
+void expectMoreTrips(llvm::Loop &L, unsigned Times);
+
 /// Whether a profile says that \p L did not run.
 bool isUnused(const llvm::Loop &L, const Analyses &With);
 

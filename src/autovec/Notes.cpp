@@ -1,10 +1,13 @@
 #include "autovec/Notes.h"
 
+#include "analysis/Profile.h"
 #include "report/Journal.h"
 #include "support/Marks.h"
 
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/Support/FormatVariadic.h"
+
+#include <cmath>
 
 using namespace llvm;
 
@@ -47,15 +50,28 @@ void noteOffLimits(const Function &F, Reason Why) {
     (*Notes)[F].OffLimits = Refusal{Why}.inWords();
 }
 
-void priceLoops(Function &F, FunctionAnalysisManager &AM, unsigned Line,
+void priceLoops(Function &F, FunctionAnalysisManager &AM, PricedLoops Which,
                 function_ref<double(Loop &)> Price) {
+  constexpr double MostTrips = 1e7;
   report::Journal *Notes = report::Journal::of(F);
-  if (!Notes || Line == 0 || F.hasOptNone())
+  if (!Notes || Which.Line == 0 || F.hasOptNone())
     return;
-  for (Loop *L : AM.getResult<LoopAnalysis>(F).getLoopsInPreorder())
-    if (L->getStartLoc() && L->getStartLoc().getLine() == Line &&
-        L->isSafeToClone() && L->getLoopLatch() && L->getLoopPredecessor())
-      Notes->entryFor(*L)->Cycles = Price(*L);
+  for (Loop *L : AM.getResult<LoopAnalysis>(F).getLoopsInPreorder()) {
+    if (!L->getStartLoc() || L->getStartLoc().getLine() != Which.Line ||
+        !L->isSafeToClone() || !L->getLoopLatch() || !L->getLoopPredecessor())
+      continue;
+    unsigned Trips = Which.Trips;
+    if (Trips == 0 && F.hasProfileData())
+      Trips = std::lround(std::min(
+          MostTrips, tripsOf(*L, Analyses(F, AM), /*EndsSoon=*/false).Count));
+    // The copy that is priced has no profile.
+    if (Trips != 0)
+      expectTrips(*L, Trips);
+    double Cycles = Price(*L);
+    report::LoopCopy *Entry = Notes->entryFor(*L);
+    Entry->Cycles = Cycles;
+    Entry->Trips = Trips;
+  }
 }
 
 } // namespace lanewise::autovec

@@ -25,9 +25,20 @@ void noteNotPacked(const llvm::Function &F, const llvm::DebugLoc &Where,
 /// Says \p Why no loop of \p F is looked at.
 void noteOffLimits(const llvm::Function &F, Reason Why);
 
-/// Notes the \p Price in cycles of each loop that starts on \p Line.
+/// The loops for which `lanewise-explain` wants an estimate.
+struct PricedLoops {
+  /// They start on this line. With 0, there are none.
+  unsigned Line = 0;
+  /// Unless 0, the iterations in a run. A remedy may change the branches of a
+  /// function, and its profile then no longer applies.
+  unsigned Trips = 0;
+};
+
+/// Notes the \p Price in cycles of each of \p Which, and its trips by a
+/// profile.
 void priceLoops(llvm::Function &F, llvm::FunctionAnalysisManager &AM,
-                unsigned Line, llvm::function_ref<double(llvm::Loop &)> Price);
+                PricedLoops Which,
+                llvm::function_ref<double(llvm::Loop &)> Price);
 
 } // namespace lanewise::autovec
 

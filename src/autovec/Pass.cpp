@@ -78,7 +78,7 @@ Outcome vectorize(Function &F, FunctionAnalysisManager &AM,
       Finish({});
     return Packed;
   };
-  priceLoops(F, AM, Opts.PricedLine,
+  priceLoops(F, AM, Opts.Priced,
              [&](Loop &L) { return bestTimeOf(L, AM, *Machine, Opts); });
   bool Changed = false;
   if (Opts.Statements && !Opts.OnlyDeferred) {
@@ -135,7 +135,7 @@ void keepGainful(LengthVersions &Versions, Outcome Own,
 PreservedAnalyses NoteOffPass::run(Function &F,
                                    FunctionAnalysisManager &AM) const {
   noteOffLimits(F, Reason::Off);
-  priceLoops(F, AM, PricedLine, [&](Loop &L) {
+  priceLoops(F, AM, Priced, [&](Loop &L) {
     return scalarTimeOf(L, Analyses(F, AM),
                         *Target::of(F, AM, Target::Width::Preferred), AM);
   });

@@ -8,6 +8,7 @@
 #define LANEWISE_AUTOVEC_PASS_H
 
 #include "analysis/Refusal.h"
+#include "autovec/Notes.h"
 #include "autovec/Selection.h"
 #include "block/Stages.h"
 #include "support/Remarks.h"
@@ -29,8 +30,7 @@ struct Options {
   bool IgnoreCosts = false;
   /// For the test of what a crash prints.
   bool CrashesForTest = false;
-  /// For `lanewise-explain`: the loops that start on this line get an estimate.
-  unsigned PricedLine = 0;
+  PricedLoops Priced;
   Selection Selected;
   block::StageWatcher Stages;
 };
@@ -41,8 +41,7 @@ struct NoteOffPass : llvm::PassInfoMixin<NoteOffPass> {
                               llvm::FunctionAnalysisManager &AM) const;
   static bool isRequired() { return true; }
 
-  /// As in Options.
-  unsigned PricedLine;
+  PricedLoops Priced;
 };
 
 /// Takes the block IR of \p F to registers.

@@ -49,7 +49,9 @@ bool Options::apply(StringRef Arg) {
   else if (Arg == "record-loops")
     RecordLoops = true;
   else if (Arg.consume_front("focus="))
-    return !Arg.getAsInteger(10, Autovec.PricedLine);
+    return !Arg.getAsInteger(10, Autovec.Priced.Line);
+  else if (Arg.consume_front("focus-trips="))
+    return !Arg.getAsInteger(10, Autovec.Priced.Trips);
   else if (Arg == "crash")
     Autovec.CrashesForTest = true;
   else if (Arg == "length-versions" || Arg == "no-length-versions")

@@ -77,8 +77,8 @@ public:
   /// Ripple's block IR is transformed, and lowered to registers.
   void beforeOptimizing(ModulePassManager &Passes, OptimizationLevel Level,
                         ThinOrFullLTOPhase Phase) {
-    if (Opts.Autovec.PricedLine != 0)
-      Passes.addPass(report::FocusPass{.Line = Opts.Autovec.PricedLine});
+    if (Opts.Autovec.Priced.Line != 0)
+      Passes.addPass(report::FocusPass{.Line = Opts.Autovec.Priced.Line});
     if (!InLinker)
       Passes.addPass(createModuleToFunctionPassAdaptor(lower::LowerPass(
           Level == OptimizationLevel::O0
@@ -146,7 +146,7 @@ private:
     if (!vectorizesAt(Level, Opts) ||
         !(Opts.Autovec.Loops || Opts.Autovec.Statements))
       return Passes.addPass(
-          autovec::NoteOffPass{.PricedLine = Opts.Autovec.PricedLine});
+          autovec::NoteOffPass{.Priced = Opts.Autovec.Priced});
     // Marks the calls that -fveclib covers, as LLVM is about to.
     Passes.addPass(InjectTLIMappings());
     Passes.addPass(autovec::SuperVectorizePass(Opts.Autovec));

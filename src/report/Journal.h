@@ -42,6 +42,8 @@ struct LoopCopy {
   double Work = 0, Gain = 1;
   /// The estimate for one run of it, if that was asked for.
   double Cycles = 0;
+  /// The iterations in that run, or 0 if they are a guess.
+  unsigned Trips = 0;
 };
 
 /// Statements that we have not packed, though a later pass may.

@@ -119,7 +119,8 @@ void record(const Verdict &Own, const Function &F, const SourceText &Source) {
                      Written.Start->getScope()->getSubprogram()->getName())
          << Argument("IsQuiet", Own.IsQuiet)
          << Argument("CallsMath", Own.CallsMath) << figure("Work", Own.Work)
-         << figure("Cycles", Own.Loop->Cycles);
+         << figure("Cycles", Own.Loop->Cycles)
+         << Argument("Trips", Own.Loop->Trips);
   for (const DILocation *Call = Own.Loop->InlinedAt; Call;
        Call = Call->getInlinedAt())
     Remark << Argument("Call", Call->getLine());

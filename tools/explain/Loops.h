@@ -68,6 +68,8 @@ struct LoopRecord {
   double Work = 0;
   /// The estimate for one run of it, in a trial.
   double Cycles = 0;
+  /// The iterations in that run, or 0 if they are a guess.
+  unsigned Trips = 0;
 };
 
 struct FunctionRecord {

@@ -158,8 +158,8 @@ Expected<Project> Project::study(const Request &Asked, std::vector<Unit> Units,
   std::vector<const Row *> Hot = Whole.hottest(Asked.Top);
   inParallel("Trying remedies", Hot.size(), Asked.Jobs, [&](size_t Index) {
     Row &Own = Whole.Rows[Hot[Index] - Whole.Rows.data()];
-    Own.Remedies =
-        tryRemedies(*Own.Hottest, Whole.Units[Own.Unit], Flags, With);
+    Own.Remedies = tryRemedies(*Own.Hottest, Whole.Units[Own.Unit], Flags, With,
+                               HasProfile);
   });
   return Whole;
 }

@@ -177,12 +177,13 @@ public:
         const Compiler &With)
       : Loop(Loop), Own(Own), Flags(Flags), With(With), Idle(Loop, Own) {}
 
-  Trial run();
+  Trial run(bool HasProfile);
 
 private:
   struct Outcome {
     bool Compiles = false, HasVectors = false;
     double Cycles = 0;
+    unsigned Trips = 0;
   };
   Outcome compileWith(ArrayRef<Remedy> Some) const;
   std::vector<std::string> flagsFor(ArrayRef<Remedy> Some) const;
@@ -209,6 +210,9 @@ std::vector<std::string> Trier::flagsFor(ArrayRef<Remedy> Some) const {
   std::vector<std::string> Line = Flags;
   Line.push_back(
       formatv("-fplugin-arg-lanewise-focus={0}", startWith(Some).first));
+  if (Before)
+    Line.push_back(
+        formatv("-fplugin-arg-lanewise-focus-trips={0}", Before->Trips));
   MapVector<StringRef, std::map<unsigned, StringRef>> Insertions;
   for (const Remedy &Next : Some) {
     append_range(Line, Next.Flags);
@@ -251,6 +255,7 @@ Trier::Outcome Trier::compileWith(ArrayRef<Remedy> Some) const {
         Next.Verdict == VerdictKind::Packed && Next.Pass == "supervectorize"
             ? 0
             : Next.Cycles;
+    Found.Trips = Next.Trips;
   }
   return Found;
 }
@@ -267,11 +272,15 @@ std::optional<double> Trier::gainOf(const Outcome &After) {
 }
 
 /// Most hot scalar loops have no remedy, and one trial of all tells that.
-Trial Trier::run() {
+Trial Trier::run(bool HasProfile) {
   Trial Result;
   std::vector<Remedy> Kept = candidatesFor(Loop, Own, Idle);
   if (Kept.empty())
     return Result;
+  if (HasProfile) {
+    Before = compileWith({});
+    Result.Trips = Before->Trips;
+  }
   Outcome All = compileWith(Kept);
   // Not every `for` has the form that OpenMP needs.
   if (!All.Compiles) {
@@ -300,8 +309,9 @@ Trial Trier::run() {
 } // namespace
 
 Trial tryRemedies(const LoopRecord &Loop, const Unit &Own,
-                  ArrayRef<std::string> Flags, const Compiler &With) {
-  return Trier(Loop, Own, Flags, With).run();
+                  ArrayRef<std::string> Flags, const Compiler &With,
+                  bool HasProfile) {
+  return Trier(Loop, Own, Flags, With).run(HasProfile);
 }
 
 } // namespace lanewise::explain

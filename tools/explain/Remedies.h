@@ -27,13 +27,16 @@ struct Trial {
   std::vector<Remedy> Needed;
   /// How many times faster the loop would then be, or 0 if that is unknown.
   double Gain = 0;
+  /// The iterations in a run by the profile, or 0 if the gain is for a guess.
+  unsigned Trips = 0;
   /// The labels of those that were tried.
   std::vector<std::string> Tried;
 };
 
 /// \p Flags are those that \p Own was compiled with, beyond its own.
 Trial tryRemedies(const LoopRecord &Loop, const Unit &Own,
-                  llvm::ArrayRef<std::string> Flags, const Compiler &With);
+                  llvm::ArrayRef<std::string> Flags, const Compiler &With,
+                  bool HasProfile);
 
 } // namespace lanewise::explain
 

@@ -20,12 +20,17 @@ std::vector<std::string> describe(const Trial &Tried) {
       "Remedy: " +
       join(map_range(Tried.Needed, std::mem_fn(&Remedy::Action)), "; and ") +
       "."};
-  Said.push_back(Tried.Gain == 0
-                     ? "The loop then has vector code."
-                     : formatv("Predicted gain: {0:f1}x for this loop, less if "
-                               "its runs are short or miss the cache.",
-                               Tried.Gain)
-                           .str());
+  if (Tried.Gain == 0)
+    Said.emplace_back("The loop then has vector code.");
+  else if (Tried.Trips == 0)
+    Said.push_back(formatv("Predicted gain: {0:f1}x for this loop, less if its "
+                           "runs are short or miss the cache.",
+                           Tried.Gain));
+  else
+    Said.push_back(
+        formatv("Predicted gain: {0:f1}x for this loop in runs of {1} "
+                "iterations, less if they miss the cache.",
+                Tried.Gain, Tried.Trips));
   for (const Remedy &Next : Tried.Needed)
     if (!Next.Promise.empty())
       Said.push_back("You promise that " + Next.Promise + ".");

@@ -279,7 +279,7 @@ bool UnrolledSearch::reroll() {
     for (Instruction &I : make_early_inc_range(*Block))
       if (isHint(I))
         I.eraseFromParent();
-  expectTrips(L, Copies * GuessedTrips);
+  expectMoreTrips(L, Copies);
   EliminateUnreachableBlocks(*Latch->getParent());
   return true;
 }

@@ -195,7 +195,23 @@ run("lanewise-cc", *FLAGS, *SOURCES, "-fprofile-generate", "-lstdc++", "-o",
     "../train")
 run("../train", LLVM_PROFILE_FILE="../raw")
 run("llvm-profdata", "merge", "../raw", "-o", "../merged")
-check(explain(*SOURCES, "--profile=../merged", *FLAGS)[0], "profile")
+report, done = explain(*SOURCES, "--profile=../merged", *FLAGS)
+check(report, "profile")
+
+# The gain is for runs as long as the profile's, though the pragma outdates it.
+assert "in runs of 4000 iterations" in done.stdout
+long_gain = loop_at(report, "sum.c", 4)["remedies"]["gain"]
+Path("../short.c").write_text("""\
+float sum(const float *, int), a[40];
+int main(void) { return sum(a, 40); }
+""")
+run("lanewise-cc", *FLAGS, "src/sum.c", "../short.c", "-fprofile-generate",
+    "-o", "../train")
+run("../train", LLVM_PROFILE_FILE="../raw")
+run("llvm-profdata", "merge", "../raw", "-o", "../merged")
+report, done = explain("src/sum.c", "--profile=../merged", *FLAGS)
+assert "in runs of 40 iterations" in done.stdout
+assert loop_at(report, "sum.c", 4)["remedies"]["gain"] < 0.8 * long_gain
 
 # The least remedy is `restrict` on one parameter, and no more.
 report, _ = explain("src/look up.c", *FLAGS, "-march=x86-64-v3")
