@@ -19,6 +19,7 @@ from collections import Counter
 from pathlib import Path
 
 import block_generator
+import counter_generator
 import idiom_generator
 import nest_generator
 from run_everywhere import Failure, execute, run
@@ -30,6 +31,7 @@ KERNELS_PER_FILE = 25
 # With a smaller share vectorized, a generator would be testing Clang.
 KINDS = {"nests": (nest_generator.Generator, 1 / 3),
          "idioms": (idiom_generator.Generator, 1 / 3),
+         "counters": (counter_generator.Generator, 1 / 4),
          "blocks": (block_generator.Generator, 1 / 2)}
 # The lengths of these share no factor, so that every combination comes up.
 ROTATION = ["avx512", "avx2", "neon", "sse2", "sve256", "avx512", "avx2",

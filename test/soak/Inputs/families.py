@@ -222,5 +222,5 @@ FAMILIES = [
     Printed("expressions", 30, "block/narrow/Inputs/expressions.py"),
     OuterProducts("products", 6),
     Statements("statements", 25), Nests("nests"), Nests("idioms"),
-    Nests("blocks"), Csmith("csmith", 1), Mutants("mutants", 1),
-    OtherCPUs("cpus", 25)]
+    Nests("counters"), Nests("blocks"), Csmith("csmith", 1),
+    Mutants("mutants", 1), OtherCPUs("cpus", 25)]
