@@ -4,6 +4,7 @@
 #include "report/Journal.h"
 #include "support/Marks.h"
 
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -50,9 +51,22 @@ void noteOffLimits(const Function &F, Reason Why) {
     (*Notes)[F].OffLimits = Refusal{Why}.inWords();
 }
 
-void priceLoops(Function &F, FunctionAnalysisManager &AM, PricedLoops Which,
-                function_ref<double(Loop &)> Price) {
-  constexpr double MostTrips = 1e7;
+/// Of each loop in \p Nest, to two figures. The weights hold no more.
+static SmallVector<unsigned> profiledTrips(const Loop &Nest,
+                                           const Analyses &With) {
+  constexpr double Most = 1e7;
+  return map_to_vector(
+      Nest.getLoopsInPreorder(), [&](const Loop *L) -> unsigned {
+        double Count =
+            std::min(Most, tripsOf(*L, With, /*EndsSoon=*/false).Count);
+        double Unit =
+            std::max(1.0, std::pow(10, std::floor(std::log10(Count)) - 1));
+        return std::lround(std::round(Count / Unit) * Unit);
+      });
+}
+
+void priceLoops(Function &F, FunctionAnalysisManager &AM,
+                const PricedLoops &Which, function_ref<double(Loop &)> Price) {
   report::Journal *Notes = report::Journal::of(F);
   if (!Notes || Which.Line == 0 || F.hasOptNone())
     return;
@@ -60,17 +74,15 @@ void priceLoops(Function &F, FunctionAnalysisManager &AM, PricedLoops Which,
     if (!L->getStartLoc() || L->getStartLoc().getLine() != Which.Line ||
         !L->isSafeToClone() || !L->getLoopLatch() || !L->getLoopPredecessor())
       continue;
-    unsigned Trips = Which.Trips;
-    if (Trips == 0 && F.hasProfileData())
-      Trips = std::lround(std::min(
-          MostTrips, tripsOf(*L, Analyses(F, AM), /*EndsSoon=*/false).Count));
+    SmallVector<unsigned> Trips =
+        F.hasProfileData() ? profiledTrips(*L, Analyses(F, AM)) : Which.Trips;
     // The copy that is priced has no profile.
-    if (Trips != 0)
-      expectTrips(*L, Trips);
+    for (auto [Some, Count] : zip(L->getLoopsInPreorder(), Trips))
+      expectTrips(*Some, Count);
     double Cycles = Price(*L);
     report::LoopCopy *Entry = Notes->entryFor(*L);
     Entry->Cycles = Cycles;
-    Entry->Trips = Trips;
+    Entry->Trips = formatv("{0:$[,]}", make_range(Trips.begin(), Trips.end()));
   }
 }
 

@@ -29,15 +29,15 @@ void noteOffLimits(const llvm::Function &F, Reason Why);
 struct PricedLoops {
   /// They start on this line. With 0, there are none.
   unsigned Line = 0;
-  /// Unless 0, the iterations in a run. A remedy may change the branches of a
-  /// function, and its profile then no longer applies.
-  unsigned Trips = 0;
+  /// The iterations of each loop of the nest, in preorder. A remedy may change
+  /// the branches of a function, and its profile then no longer applies.
+  llvm::SmallVector<unsigned> Trips;
 };
 
 /// Notes the \p Price in cycles of each of \p Which, and its trips by a
 /// profile.
 void priceLoops(llvm::Function &F, llvm::FunctionAnalysisManager &AM,
-                PricedLoops Which,
+                const PricedLoops &Which,
                 llvm::function_ref<double(llvm::Loop &)> Price);
 
 } // namespace lanewise::autovec

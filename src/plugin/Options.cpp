@@ -51,7 +51,10 @@ bool Options::apply(StringRef Arg) {
   else if (Arg.consume_front("focus="))
     return !Arg.getAsInteger(10, Autovec.Priced.Line);
   else if (Arg.consume_front("focus-trips="))
-    return !Arg.getAsInteger(10, Autovec.Priced.Trips);
+    return Arg.empty() || all_of(split(Arg, ','), [&](StringRef Count) {
+             return !Count.getAsInteger(10,
+                                        Autovec.Priced.Trips.emplace_back());
+           });
   else if (Arg == "crash")
     Autovec.CrashesForTest = true;
   else if (Arg == "length-versions" || Arg == "no-length-versions")

@@ -42,8 +42,8 @@ struct LoopCopy {
   double Work = 0, Gain = 1;
   /// The estimate for one run of it, if that was asked for.
   double Cycles = 0;
-  /// The iterations in that run, or 0 if they are a guess.
-  unsigned Trips = 0;
+  /// The iterations of each loop of its nest by the profile, as in "200,8".
+  std::string Trips = {};
 };
 
 /// Statements that we have not packed, though a later pass may.

@@ -74,7 +74,7 @@ LoopRecord LoopRecord::read(const remarks::Remark &Saved) {
   Own.Text = valueOf(Saved, "Text");
   Own.Work = toFigure(valueOf(Saved, "Work"));
   Own.Cycles = toFigure(valueOf(Saved, "Cycles"));
-  valueOf(Saved, "Trips").getAsInteger(10, Own.Trips);
+  Own.Trips = valueOf(Saved, "Trips");
   for (const remarks::Argument &Next : Saved.Args)
     readItem(Own, Next.Key, Next.Val);
   return Own;

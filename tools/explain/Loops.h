@@ -68,8 +68,8 @@ struct LoopRecord {
   double Work = 0;
   /// The estimate for one run of it, in a trial.
   double Cycles = 0;
-  /// The iterations in that run, or 0 if they are a guess.
-  unsigned Trips = 0;
+  /// The iterations of each loop of its nest by the profile, as in "200,8".
+  std::string Trips;
 };
 
 struct FunctionRecord {

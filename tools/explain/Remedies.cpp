@@ -140,8 +140,7 @@ std::vector<Remedy> candidatesFor(const LoopRecord &Loop, const Unit &Own,
         return Flag == "-fno-vectorize" || Flag == "-fno-tree-vectorize";
       }))
     AddFlag("-fvectorize", "");
-  if (IsOff &&
-      is_contained(Own.Flags, "-fplugin-arg-lanewise-no-supervectorize"))
+  if (IsOff && is_contained(Own.Flags, "-fno-supervectorize"))
     AddFlag("-fsupervectorize", "");
   if (IsOff || meets(Loop, {MathCall, Errno}))
     AddFlag("-fno-math-errno", "nothing reads 'errno' after a math function");
@@ -183,7 +182,7 @@ private:
   struct Outcome {
     bool Compiles = false, HasVectors = false;
     double Cycles = 0;
-    unsigned Trips = 0;
+    std::string Trips = {};
   };
   Outcome compileWith(ArrayRef<Remedy> Some) const;
   std::vector<std::string> flagsFor(ArrayRef<Remedy> Some) const;
@@ -211,8 +210,7 @@ std::vector<std::string> Trier::flagsFor(ArrayRef<Remedy> Some) const {
   Line.push_back(
       formatv("-fplugin-arg-lanewise-focus={0}", startWith(Some).first));
   if (Before)
-    Line.push_back(
-        formatv("-fplugin-arg-lanewise-focus-trips={0}", Before->Trips));
+    Line.push_back("-fplugin-arg-lanewise-focus-trips=" + Before->Trips);
   MapVector<StringRef, std::map<unsigned, StringRef>> Insertions;
   for (const Remedy &Next : Some) {
     append_range(Line, Next.Flags);
@@ -250,11 +248,11 @@ Trier::Outcome Trier::compileWith(ArrayRef<Remedy> Some) const {
       continue;
     Best = Likeness;
     Found.HasVectors = !Next.isScalar() || Next.Verdict == VerdictKind::Outer;
-    // The estimate knows nothing of what we pack.
-    Found.Cycles =
-        Next.Verdict == VerdictKind::Packed && Next.Pass == "supervectorize"
-            ? 0
-            : Next.Cycles;
+    // The estimate knows nothing of what we pack, nor of the loops around.
+    bool IsUnpriced =
+        Next.Verdict == VerdictKind::InLanes ||
+        (Next.Verdict == VerdictKind::Packed && Next.Pass == "supervectorize");
+    Found.Cycles = IsUnpriced ? 0 : Next.Cycles;
     Found.Trips = Next.Trips;
   }
   return Found;
@@ -279,7 +277,7 @@ Trial Trier::run(bool HasProfile) {
     return Result;
   if (HasProfile) {
     Before = compileWith({});
-    Result.Trips = Before->Trips;
+    StringRef(Before->Trips).consumeInteger(10, Result.Trips);
   }
   Outcome All = compileWith(Kept);
   // Not every `for` has the form that OpenMP needs.

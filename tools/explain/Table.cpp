@@ -28,8 +28,8 @@ std::vector<std::string> describe(const Trial &Tried) {
                            Tried.Gain));
   else
     Said.push_back(
-        formatv("Predicted gain: {0:f1}x for this loop in runs of {1} "
-                "iterations, less if they miss the cache.",
+        formatv("Predicted gain: {0:f1}x for this loop at a trip count of {1}, "
+                "less if it misses the cache.",
                 Tried.Gain, Tried.Trips));
   for (const Remedy &Next : Tried.Needed)
     if (!Next.Promise.empty())

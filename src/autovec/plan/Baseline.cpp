@@ -380,8 +380,11 @@ double scalarTimeOf(Loop &L, const Analyses &With, const Target &Machine,
   Sketch Copy(With, AM);
   sketchLoop(L, With, Copy);
   Analyses Inside(Copy.function(), AM);
-  for (Loop *Some : Inside.Loops.getLoopsInPreorder())
+  for (Loop *Some : Inside.Loops.getLoopsInPreorder()) {
+    Trips Run = tripsOf(*Some, Inside, /*EndsSoon=*/false);
     Some->setLoopID(makeSettledLoopID(Copy.function().getContext()));
+    expectTrips(*Some, std::lround(Run.Count));
+  }
   return priceSketch(Copy, Gains(), Inside, Machine, AM).Time.Entry.mean();
 }
 

@@ -199,7 +199,7 @@ report, done = explain(*SOURCES, "--profile=../merged", *FLAGS)
 check(report, "profile")
 
 # The gain is for runs as long as the profile's, though the pragma outdates it.
-assert "in runs of 4000 iterations" in done.stdout
+assert "at a trip count of 4000," in done.stdout
 long_gain = loop_at(report, "sum.c", 4)["remedies"]["gain"]
 Path("../short.c").write_text("""\
 float sum(const float *, int), a[40];
@@ -210,14 +210,23 @@ run("lanewise-cc", *FLAGS, "src/sum.c", "../short.c", "-fprofile-generate",
 run("../train", LLVM_PROFILE_FILE="../raw")
 run("llvm-profdata", "merge", "../raw", "-o", "../merged")
 report, done = explain("src/sum.c", "--profile=../merged", *FLAGS)
-assert "in runs of 40 iterations" in done.stdout
-assert loop_at(report, "sum.c", 4)["remedies"]["gain"] < 0.8 * long_gain
+assert "at a trip count of 40," in done.stdout
+short_gain = loop_at(report, "sum.c", 4)["remedies"]["gain"]
+assert short_gain < 0.8 * long_gain
+
+# It is the same where the build has vectorization off.
+for off in "-fno-vectorize", "-fno-supervectorize":
+    report, _ = explain("src/sum.c", "--profile=../merged", *FLAGS, off)
+    gain = loop_at(report, "sum.c", 4)["remedies"]["gain"]
+    assert 0.8 < gain / short_gain < 1.25
 
 # The least remedy is `restrict` on one parameter, and no more.
 report, _ = explain("src/look up.c", *FLAGS, "-march=x86-64-v3")
 remedies = [loop["remedies"] for loop in report["loops"] if loop["line"] == 3]
 assert [each["action"] for each in remedies[0]["needed"]] == [
     "declare 'out' 'restrict', on line 2 of look up.c"]
+# The time is in the inner loop, which that remedy mends too.
+assert loop_at(report, "look up.c", 5)["remedies"]["needed"]
 
 # A file that does not compile is reported, and the rest are shown.
 Path("src/broken.c").write_text("int f(void) { return missing; }\n")
