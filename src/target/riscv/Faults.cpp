@@ -2,6 +2,8 @@
 
 #include "support/Jumps.h"
 #include "support/Marks.h"
+#include "support/Vectors.h"
+#include "target/Target.h"
 #include "target/generic/SignedZeros.h"
 #include "target/generic/StackRestores.h"
 
@@ -41,6 +43,34 @@ void defineLanes(SmallVector<Use *> Operands) {
   }
 }
 
+/// Bytes are always aligned.
+void maskAsBytes(IntrinsicInst &Access) {
+  bool IsStore = Access.getIntrinsicID() == Intrinsic::masked_store;
+  Value *Data = Access.getArgOperand(IsStore ? 0 : 2);
+  Value *Address = Access.getArgOperand(IsStore);
+  auto *Ty = dyn_cast<FixedVectorType>(Data->getType());
+  const DataLayout &DL = Access.getDataLayout();
+  if (!Ty || !DL.typeSizeEqualsStoreSize(Ty->getElementType()) ||
+      Access.getParamAlign(IsStore).valueOrOne() >=
+          DL.getTypeStoreSize(Ty->getElementType()))
+    return;
+  IRBuilder<> B(&Access);
+  Type *Numbers = Ty->isPtrOrPtrVectorTy() ? DL.getIntPtrType(Ty)
+                                           : VectorType::getInteger(Ty);
+  Value *Mask = B.CreateIsNotNull(asIntegers(
+      B, B.CreateSExt(Access.getArgOperand(1 + IsStore), Numbers), 8));
+  Value *Bytes = asIntegers(B, B.CreateBitOrPointerCast(Data, Numbers), 8);
+  if (IsStore) {
+    B.CreateMaskedStore(Bytes, Address, Align(1), Mask);
+  } else {
+    Bytes =
+        B.CreateMaskedLoad(Bytes->getType(), Address, Align(1), Mask, Bytes);
+    Access.replaceAllUsesWith(
+        B.CreateBitOrPointerCast(B.CreateBitCast(Bytes, Numbers), Ty));
+  }
+  Access.eraseFromParent();
+}
+
 } // namespace
 
 PreservedAnalyses AvoidFaultsPass::run(Function &F, FunctionAnalysisManager &) {
@@ -55,6 +85,13 @@ PreservedAnalyses AvoidFaultsPass::run(Function &F, FunctionAnalysisManager &) {
       Scattered.append(
           {&Call->getArgOperandUse(0), &Call->getArgOperandUse(1)});
   defineLanes(std::move(Scattered));
+  if (hasFeature(F, "+zve32x") && !hasFeature(F, "+unaligned-vector-mem"))
+    for (Instruction &I : make_early_inc_range(instructions(F)))
+      if (auto *Call = dyn_cast<IntrinsicInst>(&I);
+          Call &&
+          is_contained({Intrinsic::masked_load, Intrinsic::masked_store},
+                       Call->getIntrinsicID()))
+        maskAsBytes(*Call);
   pinStackRestores(F);
   if (any_of(instructions(F), mayJump))
     F.addFnAttr("frame-pointer", "all");
