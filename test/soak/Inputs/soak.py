@@ -61,7 +61,9 @@ def without_lines(text, still_fails):
 
 def reduce(family, seeds, target, flags, report):
     """Returns the seeds, the text and the report of a smaller failure."""
-    while len(seeds) > 1:
+    # Each trial of a hang lasts until its timeout.
+    deadline = time.monotonic() + REDUCING_SECONDS
+    while len(seeds) > 1 and time.monotonic() < deadline:
         for half in seeds[:len(seeds) // 2], seeds[len(seeds) // 2:]:
             if again := complaint(family, half, family.text(half), target,
                                   flags):
