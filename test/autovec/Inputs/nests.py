@@ -117,7 +117,8 @@ class Batch:
         execute([*self.plain, "-o", plain])
         ours, theirs = functions(code), functions(plain)
         for seed in set(self.seeds) - dict(remarks).keys():
-            if (ours[seed] != theirs[seed]
+            # A kernel that can never end may have no code at all.
+            if (ours.get(seed) != theirs.get(seed)
                     and "#pragma" not in self.generate(seed).function()):
                 verdicts[seed] = "no remark, and yet not Clang's code"
         return verdicts, {seed for seed, text in remarks
