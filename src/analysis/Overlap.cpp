@@ -1,6 +1,7 @@
 #include "analysis/Overlap.h"
 
 #include "support/Loops.h"
+
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/IR/MDBuilder.h"

@@ -12,8 +12,8 @@
 #include "autovec/LoopID.h"
 #include "autovec/nests/Analyze.h"
 #include "autovec/rewrites/Steps.h"
-
 #include "support/Loops.h"
+
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/ScalarEvolutionPatternMatch.h"
 #include "llvm/Analysis/ValueTracking.h"

@@ -9,8 +9,8 @@
 #include "autovec/nests/Analyze.h"
 #include "autovec/nests/Stage.h"
 #include "autovec/rewrites/Steps.h"
-
 #include "support/Loops.h"
+
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"

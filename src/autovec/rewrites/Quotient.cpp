@@ -8,9 +8,9 @@
 #include "analysis/Profile.h"
 #include "autovec/LoopID.h"
 #include "autovec/rewrites/Steps.h"
+#include "support/Loops.h"
 #include "support/Opaque.h"
 
-#include "support/Loops.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/PatternMatch.h"

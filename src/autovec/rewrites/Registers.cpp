@@ -11,8 +11,8 @@
 #include "autovec/nests/Analyze.h"
 #include "autovec/nests/Calls.h"
 #include "autovec/rewrites/Steps.h"
-
 #include "support/Loops.h"
+
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/Loads.h"
 #include "llvm/Analysis/LoopIterator.h"

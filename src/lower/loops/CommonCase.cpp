@@ -1,6 +1,7 @@
 #include "lower/loops/CommonCase.h"
 
 #include "support/Loops.h"
+
 #include "llvm/Analysis/ConstantFolding.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/IR/Dominators.h"

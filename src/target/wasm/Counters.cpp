@@ -1,8 +1,8 @@
 #include "target/wasm/Counters.h"
 
+#include "support/Loops.h"
 #include "support/Marks.h"
 
-#include "support/Loops.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
