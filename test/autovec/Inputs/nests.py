@@ -118,7 +118,9 @@ class Batch:
         ours, theirs = functions(code), functions(plain)
         for seed in set(self.seeds) - dict(remarks).keys():
             # A kernel that can never end may have no code at all.
-            if (ours.get(seed) != theirs.get(seed)
+            if verdicts[seed] == "untested" and seed not in ours | theirs:
+                continue
+            if (ours[seed] != theirs[seed]
                     and "#pragma" not in self.generate(seed).function()):
                 verdicts[seed] = "no remark, and yet not Clang's code"
         return verdicts, {seed for seed, text in remarks
