@@ -6,6 +6,7 @@
 #include "llvm/IR/ProfDataUtils.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 
+#include <cmath>
 #include <numeric>
 
 using namespace llvm;
@@ -15,6 +16,9 @@ namespace lanewise {
 /// Vector code cannot leave the short runs of a search inside it to scalar
 /// code.
 constexpr double GuessedSearchTrips = 24;
+
+/// A longer run gains the same, and its count might overflow when multiplied.
+constexpr unsigned MostTrips = 10'000'000;
 
 constexpr const char *TripsMD = "lanewise.trips";
 
@@ -82,7 +86,13 @@ Trips tripsOf(const Loop &L, const Analyses &With, bool EndsSoon) {
 }
 
 void expectTrips(Loop &L, unsigned Count) {
-  addStringMetadataToLoop(&L, TripsMD, Count);
+  addStringMetadataToLoop(&L, TripsMD, std::min(Count, MostTrips));
+}
+
+void expectProfiledTrips(Loop &Nest, const Analyses &With) {
+  for (Loop *L : Nest.getLoopsInPreorder())
+    if (With.Profile && !isUnused(*L, With))
+      expectTrips(*L, std::lround(tripsOf(*L, With, /*EndsSoon=*/false).Count));
 }
 
 void expectMoreTrips(Loop &L, unsigned Times) {

@@ -43,6 +43,10 @@ Trips tripsOf(const llvm::Loop &L, const Analyses &With, bool EndsSoon);
 /// Tells tripsOf that \p L goes round \p Count times, for want of better.
 void expectTrips(llvm::Loop &L, unsigned Count);
 
+/// Tells tripsOf what a profile says of each loop in \p Nest. A copy of the
+/// nest has no profile, and a rewrite outdates it.
+void expectProfiledTrips(llvm::Loop &Nest, const Analyses &With);
+
 /// Multiplies what tripsOf has been told of \p L, or else its guess.
 void expectMoreTrips(llvm::Loop &L, unsigned Times);
 

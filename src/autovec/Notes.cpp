@@ -54,11 +54,9 @@ void noteOffLimits(const Function &F, Reason Why) {
 /// Of each loop in \p Nest, to two figures. The weights hold no more.
 static SmallVector<unsigned> profiledTrips(const Loop &Nest,
                                            const Analyses &With) {
-  constexpr double Most = 1e7;
   return map_to_vector(
       Nest.getLoopsInPreorder(), [&](const Loop *L) -> unsigned {
-        double Count =
-            std::min(Most, tripsOf(*L, With, /*EndsSoon=*/false).Count);
+        double Count = tripsOf(*L, With, /*EndsSoon=*/false).Count;
         double Unit =
             std::max(1.0, std::pow(10, std::floor(std::log10(Count)) - 1));
         return std::lround(std::round(Count / Unit) * Unit);

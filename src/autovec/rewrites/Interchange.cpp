@@ -6,6 +6,7 @@
 ///       for (j...)                    =>     for (k...)
 ///         c[j] += a[k] * b[k][j];              c[j] += a[k] * b[k][j];
 
+#include "analysis/Profile.h"
 #include "autovec/nests/Analyze.h"
 #include "autovec/nests/Stage.h"
 #include "autovec/rewrites/Steps.h"
@@ -124,6 +125,9 @@ void Interchanger::run() {
     Value *Step;
   };
   std::array Loops{&Outer, &Inner};
+  double OuterTrips = tripsOf(Outer, With, /*EndsSoon=*/false).Count;
+  expectTrips(Outer, tripsOf(Inner, With, /*EndsSoon=*/false).Count);
+  expectTrips(Inner, OuterTrips);
   std::array<SmallVector<Counter, 2>, 2> Counters;
   std::array<Value *, 2> BackEdges{};
   for (auto [L, Own, Count] : zip_equal(Loops, Counters, BackEdges)) {

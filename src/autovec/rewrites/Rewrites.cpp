@@ -217,6 +217,7 @@ void Rewriter::choose(Loop &L, const Analyses &With) {
         (!Opts.IgnoreCosts && L.isInnermost() &&
          tripsOf(L, With, /*EndsSoon=*/false).Count < FewestTrips))
       continue;
+    expectProfiledTrips(L, With);
     std::optional<Cycles> After = timeWith(&Own, L, With);
     if (After)
       After = *After / Own.FromCache;
