@@ -19,6 +19,12 @@ void Command::addLibrary(StringRef Path) {
 bool Command::takeOwnFlag(StringRef Flag) {
   if (Flag.consume_front("-fripple-lib=")) {
     addLibrary(Flag);
+  } else if (Flag.consume_front("-fplugin-arg-lanewise-")) {
+    // In one list with our own spellings, so that the later of two wins.
+    if (Flag.consume_front("ripple-lib="))
+      addLibrary(Flag);
+    else
+      ForPlugin.push_back(Flag.str());
   } else if (is_contained({"-fpssa-roundtrip", "-fsupervectorize",
                            "-fno-supervectorize", "-flength-versions",
                            "-fno-length-versions"},

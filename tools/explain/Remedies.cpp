@@ -140,7 +140,8 @@ std::vector<Remedy> candidatesFor(const LoopRecord &Loop, const Unit &Own,
         return Flag == "-fno-vectorize" || Flag == "-fno-tree-vectorize";
       }))
     AddFlag("-fvectorize", "");
-  if (IsOff && is_contained(Own.Flags, "-fno-supervectorize"))
+  if (IsOff &&
+      is_contained(Own.Flags, "-fplugin-arg-lanewise-no-supervectorize"))
     AddFlag("-fsupervectorize", "");
   if (IsOff || meets(Loop, {MathCall, Errno}))
     AddFlag("-fno-math-errno", "nothing reads 'errno' after a math function");

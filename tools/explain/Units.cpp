@@ -112,12 +112,8 @@ std::vector<std::string> cleanFlags(ArrayRef<std::string> Words,
     else
       append_range(Kept, Rest.take_front(Next - First));
   }
-  // A remedy's flag overrides one of these only if both are the driver's.
-  for (StringRef Own : Split.ForPlugin)
-    Kept.push_back(Own.starts_with("ripple-lib=") ||
-                           Own.ends_with("supervectorize")
-                       ? "-f" + Own.str()
-                       : "-fplugin-arg-lanewise-" + Own.str());
+  for (const std::string &Own : Split.ForPlugin)
+    Kept.push_back("-fplugin-arg-lanewise-" + Own);
   return Kept;
 }
 

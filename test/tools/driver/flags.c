@@ -16,6 +16,11 @@
 // CHECK-SAME: "ripple-disable-link"
 // CHECK-SAME: "-mllvm" "-other"
 
+// The two spellings of our flags keep their order, so that the later wins.
+// RUN: %cc -### -c %s -fplugin-arg-lanewise-no-supervectorize -fsupervectorize 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=ORDER
+// ORDER: "no-supervectorize" {{.*}}"supervectorize"
+
 // A response file may be longer than a command line.
 // RUN: %python -c "print(('-DUNUSED=' + 'x' * 999 + ' ') * 9000, '-fenable-ripple')" > %t.long
 // RUN: echo TEXT | %cc -E - @%t.long '-DTEXT="a \\ $b"' | grep -F '"a \\ $b"'
