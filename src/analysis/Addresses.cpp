@@ -11,6 +11,11 @@ namespace lanewise {
 
 using namespace PatternMatch;
 
+bool isUsableCount(const SCEV *Count) {
+  return !isa<SCEVCouldNotCompute>(Count) &&
+         Count->getType()->getScalarSizeInBits() <= 64;
+}
+
 namespace {
 
 constexpr unsigned MaxOptions = 8;
@@ -169,8 +174,7 @@ void AddressFinder::addBounds() {
   for (const Loop *Inner : loopsInside(L)) {
     const SCEV *Most = SE.getConstantMaxBackedgeTakenCount(Inner);
     const SCEV *Count = SE.getSymbolicMaxBackedgeTakenCount(Inner);
-    if (isa<SCEVCouldNotCompute>(Count) ||
-        SE.getTypeSizeInBits(Count->getType()) > 64)
+    if (!isUsableCount(Count))
       continue;
     if (isa<SCEVCouldNotCompute>(SE.getBackedgeTakenCount(Inner)) &&
         !SE.isKnownNonNegative(SE.applyLoopGuards(Count, Inner)))

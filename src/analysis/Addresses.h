@@ -9,6 +9,10 @@
 
 namespace lanewise {
 
+/// Whether \p Count, of a loop's iterations, is known and has at most 64 bits.
+/// Where `i <= n` on 64 bits might never fail, its count has 128.
+bool isUsableCount(const llvm::SCEV *Count);
+
 /// Base + Stride * i + the sum of the terms, where i counts the iterations of
 /// the loop being vectorized. Every part is invariant in that loop.
 struct Linear {

@@ -190,24 +190,19 @@ std::optional<Refusal> Analyzer::readBody() {
 std::optional<Refusal> Analyzer::findExits() {
   auto Exiting = filter_to_vector(
       Facts.Order, [&](BasicBlock *Block) { return L.isLoopExiting(Block); });
-  // Where `i <= n` on 64 bits might never fail, its count has 128.
-  auto IsKnown = [&](const SCEV *Count) {
-    return !isa<SCEVCouldNotCompute>(Count) &&
-           SE.getTypeSizeInBits(Count->getType()) <= 64;
-  };
   SmallVector<const SCEV *> Counts;
   for (BasicBlock *Block : Exiting) {
     if (With.Loops.getLoopFor(Block) != &L)
       return Refusal{.Why = Reason::JumpFromInnerLoop,
                      .At = Block->getTerminator()};
     const SCEV *Count = SE.getExitCount(&L, Block);
-    if (!IsKnown(Count) || !runsAlways(Block) ||
+    if (!isUsableCount(Count) || !runsAlways(Block) ||
         !isa<BranchInst>(Block->getTerminator())) {
       Facts.EarlyExits.insert(Block);
       // As in `i < n && a[i]`. Loads are dereferenceable only up to this bound.
       Count = SE.getExitCount(&L, Block, ScalarEvolution::SymbolicMaximum);
     }
-    if (IsKnown(Count))
+    if (isUsableCount(Count))
       Counts.push_back(
           SE.getNoopOrZeroExtend(Count, Type::getInt64Ty(SE.getContext())));
   }
