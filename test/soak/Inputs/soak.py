@@ -39,9 +39,8 @@ def crashes(report):
     return bool(re.search(r"Stack dump|fatal error: error in backend", report))
 
 
-def without_lines(text, still_fails):
+def without_lines(text, still_fails, deadline):
     """Drops runs of lines, from long ones to single ones, while it can."""
-    deadline = time.monotonic() + REDUCING_SECONDS
     lines = text.splitlines(keepends=True)
     length = len(lines)
     while length:
@@ -80,7 +79,7 @@ def reduce(family, seeds, target, flags, report):
     text = family.text(seeds)
     # Cutting a kernel that has a reference of its own would part the two.
     if crashes(report) or (family.is_own_reference and len(seeds) == 1):
-        text = without_lines(text, still_fails)
+        text = without_lines(text, still_fails, deadline)
     return seeds, text, report
 
 
