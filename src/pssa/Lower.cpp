@@ -221,7 +221,14 @@ SmallVector<BasicBlock *> Lowering::run(ArrayRef<BasicBlock *> Old) {
   return Blocks;
 }
 
-void lower(std::unique_ptr<Function> Body) {
+static void defineSkippedReals(BasicBlock &Join) {
+  for (PHINode &Phi : Join.phis())
+    for (Use &Incoming : Phi.incoming_values())
+      if (Phi.getType()->isFPOrFPVectorTy() && isa<UndefValue>(Incoming))
+        Incoming = ConstantFP::get(Phi.getType(), 1);
+}
+
+void lower(std::unique_ptr<Function> Body, SkippedReals Skipped) {
   std::vector<BasicBlock *> Old = Body->Region;
   if (Old.empty())
     append_range(Old, make_pointer_range(Body->source()));
@@ -236,6 +243,9 @@ void lower(std::unique_ptr<Function> Body) {
     Dead->dropAllReferences();
   for (BasicBlock *Dead : Old)
     Dead->eraseFromParent();
+  if (Skipped == SkippedReals::One)
+    for (BasicBlock *Join : New)
+      defineSkippedReals(*Join);
   tidy(New);
 }
 

@@ -46,6 +46,19 @@ KERNEL void packedConversions(int *restrict Out, const double *A,
   CONVERT(0) CONVERT(1) CONVERT(2) CONVERT(3) CONVERT(4)
 }
 
+KERNEL __attribute__((const)) double measure(int Size) { return Size * 0.5; }
+
+/// A lane that makes no call must not compare what its register held before.
+KERNEL void packedComparisons(double Unused, double *restrict Out,
+                              const int *Size, const double *Limit) {
+#define COMPARE(J)                                                             \
+  if (Size[J]) {                                                               \
+    double Own = measure(Size[J]);                                             \
+    Out[J] = Own < Limit[J] ? Own * Limit[J] : 0;                              \
+  }
+  COMPARE(0) COMPARE(1) COMPARE(2) COMPARE(3)
+}
+
 /// LLVM would vectorize an inner loop itself, and trap.
 KERNEL void guardedRoots(double *restrict Out, const double *A, int N,
                          int Times) {
@@ -69,6 +82,10 @@ static void checkGuards(void) {
   packedConversions(Whole, (double[]){2, 3, 1e300, 1, 5, 6},
                     (int[]){1, 0, 0, 1, 1});
   CHECK_INTS(Whole, 6, 0, 0, 5, 30);
+  __auto_type volatile Compare = packedComparisons;
+  double Products[4] = {0};
+  Compare(NAN, Products, (int[]){0, 2, 0, 8}, (double[]){3, 3, 3, 3});
+  CHECK_EQ(Products[1] + Products[3], 3);
   volatile int Times = 2;
   guardedRoots(Roots, Doubles, Count, Times);
   fedisableexcept(FE_ALL_EXCEPT);

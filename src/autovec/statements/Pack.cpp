@@ -349,7 +349,8 @@ bool packStatements(Function &F, FunctionAnalysisManager &AM,
   if (Changed) {
     if (Opts.Stages.Verify)
       pssa::verifyAfter("packing", *Body);
-    pssa::lower(std::move(Body));
+    // Most packs run in every lane, whatever their statements' conditions.
+    pssa::lower(std::move(Body), pssa::SkippedReals::One);
     pssa::moveBody(Copy, F);
     Machine.reserveRegisters(F);
     AM.getResult<AssumptionAnalysis>(F).clear();
