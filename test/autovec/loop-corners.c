@@ -138,6 +138,20 @@ KERNEL void tableByState(const int *A, const float *Table, float *restrict Out,
   }
 }
 
+/// The copy becomes a call, and what is left of the loop counts down. One step
+/// of LLVM's vectors takes its longest run, so they have no counter.
+static __attribute__((noinline)) int
+copyShortTail(const char *In, char *restrict Out, size_t Length, int End) {
+  int To = End - 1;
+  for (int Done = 0; Done < (int)Length; --To, ++Done)
+    Out[To] = In[Length - Done - 1];
+  return To;
+}
+
+KERNEL int copyIfShort(const char *In, char *Out, size_t Length, int End) {
+  return Length <= 15 ? copyShortTail(In, Out, Length, End) : 0;
+}
+
 SCALAR int main(void) {
   RECORD_VALUE(100, overwriteBest(ARRAY(int, 100, I), INTS(100, 200, 300)));
   RECORD_VALUE(100, searchToEnd(ARRAY(int, 100, 0)));
@@ -154,6 +168,7 @@ SCALAR int main(void) {
                                   ARRAY(double, N, 0), ARRAY(double, N, 0), N));
     RECORD(N, tableByState(INTS(N, 0, 99), ARRAY(float, 6, I + 1),
                            ARRAY(float, N, 0), N));
+    RECORD_VALUE(N, copyIfShort(ARRAY(char, N, I), ARRAY(char, N, 0), N, N));
     RECORD(N, lagBehindScan(INTS(N, 0, 0), INTS(N, 0, 99), N));
     RECORD(N, scansThatShareAStep(ARRAY(unsigned, N, 0), INTS(N, 0, 99), N));
     RECORD(N, readErrno(ARRAY(float, N, I == 21 ? -1 : I), INTS(N, 0, 0), N));

@@ -144,8 +144,8 @@ void copyNest(const LoopFacts &Facts, const Gains &Inner, const Analyses &With,
 double evaluate(Value *V, const Target &Machine) {
   uint64_t Figure = 0;
   Value *Rest = nullptr;
-  if (match(V, m_ConstantInt(Figure)))
-    return Figure;
+  if (const auto *Fixed = dyn_cast<ConstantInt>(V))
+    return Fixed->getValue().signedRoundToDouble();
   if (match(V, m_Shl(m_Value(Rest), m_ConstantInt(Figure))))
     return std::ldexp(evaluate(Rest, Machine), Figure);
   if (match(V, m_Mul(m_Value(Rest), m_ConstantInt(Figure))))
@@ -165,8 +165,15 @@ double stepOf(const Loop &L, const Target &Machine) {
   for (Instruction &I : *L.getHeader())
     if (match(&I, m_Intrinsic<Intrinsic::experimental_get_vector_length>()))
       return evaluate(&I, Machine);
-  if (!Count || !L.getLoopLatch() ||
-      !match(Count->getIncomingValueForBlock(L.getLoopLatch()),
+  const BasicBlock *Latch = L.getLoopLatch();
+  if (!Count || !Latch)
+    return 1;
+  // It drops the count where one step takes the longest run.
+  if (std::optional<Forecast> Own = Forecast::of(L.getLoopID());
+      Own && match(Latch->getTerminator(),
+                   m_Br(m_ConstantInt(), m_BasicBlock(), m_BasicBlock())))
+    return std::max(2.0, std::exp2(std::ceil(std::log2(Own->Run.Count))));
+  if (!match(Count->getIncomingValueForBlock(Latch),
              m_c_Add(m_Specific(Count), m_Value(Step))))
     return 1;
   return std::max(1.0, evaluate(Step, Machine));
