@@ -141,10 +141,11 @@ class Generator(nest_generator.Generator):
                     f"{self.table(type)})[{index}])")
 
         x, y = number("R", i), number("R", self.pick(i, i, "0"))
+        # The guard may take the last of the arrays.
+        result = number("W", i)
         # An infinity takes the product to the run-time library.
         scale = self.pick("", "", f" * ({type.name})1e38")
-        self.emit(f"{self.guarded(0.2)}{number('W', i)} "
-                  f"{self.pick('=', '=', '+=')} "
+        self.emit(f"{self.guarded(0.2)}{result} {self.pick('=', '=', '+=')} "
                   f"{x}{scale} {self.pick(*'***/-')} {y};")
 
     def halves(self):
