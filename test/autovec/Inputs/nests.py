@@ -128,7 +128,11 @@ class Batch:
 
 
 def functions(code):
-    listing = execute(["llvm-objdump-22", "-d", "--no-addresses", code])
+    listing = execute(["llvm-objdump-22", "-dr", "--no-addresses", code])
+    # WebAssembly fills in an operand that the linker will change, with a
+    # figure that depends on the other kernels.
+    listing = re.sub(r".*\t(\S+) *\t.*\n(?=.*R_WASM_)", r"\1\n", listing)
+    listing = re.sub(r".*\bR_[A-Z].*\n", "", listing)
     return {int(seed): text for seed, text in re.findall(
         r"<vectorized(\d+)>:\n((?:.+\n)*)", re.sub(r"label\d+", "", listing))}
 
