@@ -1,6 +1,7 @@
 # The part that needs only LLVM.
 set(pipeline_sources
-  Options.cpp Passes.cpp PassNames.cpp Pipeline.cpp StaleReads.cpp)
+  Options.cpp Passes.cpp PassNames.cpp Pipeline.cpp StaleReads.cpp
+  UnrolledDifferences.cpp)
 add_library(lanewise-pipeline OBJECT ${pipeline_sources})
 target_link_libraries(lanewise-pipeline
   PUBLIC lanewise-ripple lanewise-autovec lanewise-roundtrip)

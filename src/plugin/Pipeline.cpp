@@ -13,6 +13,7 @@
 #include "lower/Pass.h"
 #include "plugin/Passes.h"
 #include "plugin/StaleReads.h"
+#include "plugin/UnrolledDifferences.h"
 #include "report/Journal.h"
 #include "report/Pass.h"
 #include "roundtrip/Passes.h"
@@ -196,8 +197,10 @@ void extendPipelines(PassBuilder &Builder, const Options &Opts) {
   Builder.registerOptimizerLastEPCallback(At(&Pipeline::atEnd));
   Builder.registerFullLinkTimeOptimizationLastEPCallback(
       At(&Pipeline::afterLink));
-  if (auto *Callbacks = Builder.getPassInstrumentationCallbacks())
+  if (auto *Callbacks = Builder.getPassInstrumentationCallbacks()) {
     avoidStaleReads(*Callbacks);
+    unrollDifferencesAsSums(*Callbacks);
+  }
 }
 
 } // namespace lanewise::plugin
