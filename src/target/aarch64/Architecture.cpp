@@ -2,6 +2,7 @@
 
 #include "target/aarch64/Lengths.h"
 #include "target/aarch64/faults/Faults.h"
+#include "target/aarch64/faults/ModeChanges.h"
 #include "target/aarch64/faults/OddLengths.h"
 #include "target/aarch64/faults/StreamingAliases.h"
 #include "target/aarch64/faults/StreamingFrames.h"
@@ -141,6 +142,7 @@ class AArch64Architecture final : public Architecture {
     if (At == Place::BeforeBackEnd)
       Passes.addPass(StreamingFramesPass());
     if (At != Place::BeforeLink) {
+      keepValuesAcrossModeChanges();
       Passes.addPass(createModuleToFunctionPassAdaptor(StreamingAliasesPass()));
       Passes.addPass(RemoveTripwirePass());
     }

@@ -15,6 +15,7 @@
 /// - A function that owns ZA may turn it off between a comparison and its
 ///   branch, and the comparison is then deleted.
 /// - A call through an alias ignores its callee's mode (StreamingAliases.h).
+/// - A value may be lost where a call changes the mode (ModeChanges.h).
 /// - Without SVE2, a widening sum may lose terms (PartialSums.h).
 /// - `x < 0 ? x : 0` becomes a minimum (SignedZeros.h).
 /// - A copy of several registers may overwrite one of them (TupleCopies.h).

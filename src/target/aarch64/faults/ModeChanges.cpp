@@ -1,0 +1,50 @@
+#include "target/aarch64/faults/ModeChanges.h"
+
+#include "target/generic/MachinePasses.h"
+#include "llvm/CodeGen/MachineInstrBuilder.h"
+
+using namespace llvm;
+
+namespace lanewise::aarch64 {
+
+namespace {
+
+/// LLVM marks each float that crosses a change of mode. It drops no pair of
+/// changes that has an unknown instruction between them, even an empty one.
+bool keepModeForFloats(MachineFunction &F) {
+  bool Changed = false;
+  for (MachineBasicBlock &Block : F)
+    for (MachineInstr &I : Block)
+      if (nameOf(I).starts_with("COALESCER_BARRIER")) {
+        BuildMI(Block, I, I.getDebugLoc(),
+                opcodesOf(I).get(TargetOpcode::MEMBARRIER));
+        Changed = true;
+      }
+  return Changed;
+}
+
+bool clobberLinkRegister(MachineFunction &F) {
+  MCRegister Link = F.getSubtarget().getRegisterInfo()->getRARegister();
+  bool Changed = false;
+  for (MachineBasicBlock &Block : F)
+    for (MachineInstr &I : Block)
+      if (is_contained({"RestoreZAPseudo", "CommitZASavePseudo"}, nameOf(I))) {
+        I.addRegisterDead(Link, F.getSubtarget().getRegisterInfo(),
+                          /*AddIfNotFound=*/true);
+        Changed = true;
+      }
+  return Changed;
+}
+
+} // namespace
+
+void keepValuesAcrossModeChanges() {
+  static auto Floats =
+      addMachinePass("Lanewise: keep the mode for floats", &Triple::isAArch64,
+                     &FinalizeISelID, keepModeForFloats);
+  static auto Link =
+      addMachinePass("Lanewise: clobber the link register", &Triple::isAArch64,
+                     &PHIEliminationID, clobberLinkRegister);
+}
+
+} // namespace lanewise::aarch64
