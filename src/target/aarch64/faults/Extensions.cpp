@@ -68,6 +68,24 @@ bool hideNarrowing(Function &F, const Target &Machine) {
   return Changed;
 }
 
+bool hidePlainNarrowing(Function &F) {
+  bool Changed = false;
+  for (Instruction &I : instructions(F)) {
+    if (!isa<ZExtInst, UIToFPInst>(I) || sizeOf(&I, F) != NEONBits)
+      continue;
+    Use &Operand = I.getOperandUse(0);
+    Value *Wide = nullptr;
+    if (match(Operand.get(), m_CombineOr(m_Trunc(m_Value(Wide)),
+                                         m_Intrinsic<Intrinsic::masked_gather>(
+                                             m_Value(Wide)))) &&
+        sizeOf(Wide, F) > NEONBits && sizeOf(Operand, F) <= NEONBits / 2) {
+      hideOrigin(Operand);
+      Changed = true;
+    }
+  }
+  return Changed;
+}
+
 /// The back end moves shuffles through arithmetic, so any short vector is
 /// hidden. It cuts a longer one into such, if the registers are short.
 bool hideDeinterleaving(Function &F, const Target &Machine) {

@@ -14,6 +14,10 @@ namespace lanewise::aarch64 {
 /// one of them, or a short piece of one. Returns whether \p F changed.
 bool hideNarrowing(llvm::Function &F, const Target &Machine);
 
+/// The same for the code of LLVM's vectorizers, which has only a few such
+/// forms. The rest stays as Clang would have it. Returns whether \p F changed.
+bool hidePlainNarrowing(llvm::Function &F);
+
 /// For streaming code: every fourth lane of a vector. Returns whether \p F
 /// changed.
 bool hideDeinterleaving(llvm::Function &F, const Target &Machine);

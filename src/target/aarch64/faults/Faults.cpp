@@ -116,14 +116,19 @@ PreservedAnalyses AvoidFaultsPass::run(Function &F,
     Changed |= accessAsBytes(F);
   if (mayBeStreaming(F))
     Changed |= avoidStreamingFaults(F, AM);
-  if (!isVectorized(F))
+  std::unique_ptr<Target> Machine = Target::of(F, AM);
+  bool IsWide = Machine->registerBits() > NEONBits;
+  bool MixesWithNEON = IsWide && !mayBeStreaming(F);
+  if (!isVectorized(F)) {
+    Changed |= MixesWithNEON && hidePlainNarrowing(F);
     return Changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
+  }
 
-  if (!mayBeStreaming(F) && goesBeyondNEON(F, AM)) {
-    std::unique_ptr<Target> Wide = Target::of(F, AM);
+  if (IsWide)
     Changed |= spreadMasksAsBytes(F);
-    Changed |= widenShortShuffles(F, *Wide);
-    Changed |= hideNarrowing(F, *Wide);
+  if (MixesWithNEON) {
+    Changed |= widenShortShuffles(F, *Machine);
+    Changed |= hideNarrowing(F, *Machine);
   }
   Changed |= dropTemporalHints(F);
   return Changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
