@@ -74,7 +74,7 @@ class Batch:
             for choices in (rotation, COSTS, LEVELS, OTHERS))
         if self.target.why_not_runnable():
             self.target = TARGETS["sse2"]
-        self.source = work / "kernels.c"
+        self.source, self.reference = work / "kernels.c", work / "reference.o"
         self.flags = [*self.target.flags, "-ffp-contract=off", *others, "-w",
                       "-ffunction-sections", "-I", HERE, "-c", self.source]
         self.plain = ["clang-22", level, "-Rpass=supervectorize",
@@ -96,33 +96,47 @@ class Batch:
             f"const Kernel Kernels[] = {{\n{table}{{0}}}};\n#endif\n")
         return starts
 
+    def verdicts_on(self, code):
+        program = self.work / "program"
+        execute(self.target.build_command(
+            [runner(self.target, self.work), self.reference, code], program))
+        output = execute(self.target.run_commands(program)[-1])
+        return dict(zip(self.seeds, (
+            line.partition(" ")[2] for line in output.splitlines()),
+            strict=True))
+
+    def changed(self, seeds, code, verdicts):
+        """The seeds whose code is not Clang's, though Clang's is as good."""
+        plain = self.work / "plain.o"
+        try:
+            execute([*self.plain, "-o", plain])
+        except Failure as failure:
+            if "error in backend" not in str(failure):
+                raise
+            return []
+        ours, theirs = functions(code), functions(plain)
+        return [
+            seed for seed in seeds
+            # A kernel that can never end may have no code at all.
+            if (verdicts[seed] != "untested" or seed in ours | theirs)
+            and ours[seed] != theirs[seed]
+            and "#pragma" not in self.generate(seed).function()
+            and self.verdicts_on(plain)[seed] == verdicts[seed]]
+
     def test(self):
         """Returns a verdict for each seed, and the vectorized seeds."""
         starts = self.write()
-        reference, code, plain, program = (self.work / name for name in (
-            "reference.o", "code.o", "plain.o", "program"))
-        execute(["clang-22", *REFERENCE, *self.flags, "-o", reference])
+        code = self.work / "code.o"
+        execute(["clang-22", *REFERENCE, *self.flags, "-o", self.reference])
         remarks = [
             (self.seeds[bisect.bisect(starts, int(line)) - 1], text)
             for line, text in re.findall(r"kernels\.c:(\d+):\d+: remark: (.*)",
                                          run([*self.ours, "-o", code]).stderr)
             if "-missed" not in text or "could never run" in text]
-        execute(self.target.build_command(
-            [runner(self.target, self.work), reference, code], program))
-        output = execute(self.target.run_commands(program)[-1])
-        verdicts = dict(zip(self.seeds, (
-            line.partition(" ")[2] for line in output.splitlines()),
-            strict=True))
-
-        execute([*self.plain, "-o", plain])
-        ours, theirs = functions(code), functions(plain)
-        for seed in set(self.seeds) - dict(remarks).keys():
-            # A kernel that can never end may have no code at all.
-            if verdicts[seed] == "untested" and seed not in ours | theirs:
-                continue
-            if (ours[seed] != theirs[seed]
-                    and "#pragma" not in self.generate(seed).function()):
-                verdicts[seed] = "no remark, and yet not Clang's code"
+        verdicts = self.verdicts_on(code)
+        for seed in self.changed(set(self.seeds) - dict(remarks).keys(),
+                                 code, verdicts):
+            verdicts[seed] = "no remark, and yet not Clang's code"
         return verdicts, {seed for seed, text in remarks
                           if "LLVM" not in text and "-missed" not in text}
 
