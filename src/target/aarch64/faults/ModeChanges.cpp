@@ -42,9 +42,10 @@ void keepValuesAcrossModeChanges() {
   static auto Floats =
       addMachinePass("Lanewise: keep the mode for floats", &Triple::isAArch64,
                      &FinalizeISelID, keepModeForFloats);
+  // Any earlier, it would discard the liveness that LLVM's pass relies on.
   static auto Link =
       addMachinePass("Lanewise: clobber the link register", &Triple::isAArch64,
-                     &PHIEliminationID, clobberLinkRegister);
+                     &TwoAddressInstructionPassID, clobberLinkRegister);
 }
 
 } // namespace lanewise::aarch64
