@@ -14,8 +14,8 @@
 // RUN: %cc %{flags} -static %t.ll -o %t && %{runs}
 
 // No other function changes, though one of them has a split frame.
-// RUN: %cc %{flags} -S %S/Inputs/frames.c -o %t.ours.s
-// RUN: clang %{flags} -S %S/Inputs/frames.c -o - | diff - %t.ours.s
+// RUN: %cc %{flags} -c %S/Inputs/frames.c -o %t.ours.o
+// RUN: clang %{flags} -c %S/Inputs/frames.c -o - | cmp - %t.ours.o
 // RUN: %cc %{flags} -S -include %s %S/Inputs/frames.c -o - | FileCheck %s
 // CHECK-LABEL: {{^}}split:
 // CHECK:       str p{{[0-9]+}}, [sp
