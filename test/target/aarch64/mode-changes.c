@@ -6,6 +6,10 @@
 
 __attribute__((weak)) double halve(double X) { return X / 2; }
 
+__attribute__((weak)) long exponentOf(long Bits) { return (Bits >> 52) - 1023; }
+
+__attribute__((weak)) void nothing(void) {}
+
 __attribute__((weak)) long useZA(long X) {
   __arm_za_disable();
   return X;
@@ -19,6 +23,15 @@ __attribute__((noinline)) double halveFirsts(svfloat64_t A,
   double First = halve(X), Second = halve(Y);
   return svaddv(svptrue_pat_b64(SV_VL2), svadd_x(svptrue_b64(), A, B)) + First +
          Second;
+}
+
+/// Such a lane is passed in an integer register.
+__attribute__((noinline)) double passAsBits(svfloat64_t A,
+                                            svfloat64_t B) __arm_streaming {
+  double Y = B[0];
+  nothing();
+  long Exponent = exponentOf(__builtin_bit_cast(long, Y));
+  return Exponent + halve(Y) + A[1] + B[1];
 }
 
 /// Only the link register is left for the result of the call.
@@ -38,6 +51,7 @@ __attribute__((noinline)) long throughLink(long X) __arm_inout("za") {
 __arm_new("za") __arm_locally_streaming static void run(void) {
   // clang-format on
   CHECK(halveFirsts(svdup_f64(2), svdup_f64(8)) == 25);
+  CHECK(passAsBits(svdup_f64(2), svdup_f64(8)) == 17);
   CHECK_EQ(throughLink(42), 42);
 }
 

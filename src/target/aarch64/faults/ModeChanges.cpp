@@ -2,6 +2,7 @@
 
 #include "target/generic/MachinePasses.h"
 #include "llvm/CodeGen/MachineInstrBuilder.h"
+#include "llvm/CodeGen/MachineRegisterInfo.h"
 
 using namespace llvm;
 
@@ -9,17 +10,35 @@ namespace lanewise::aarch64 {
 
 namespace {
 
-/// LLVM marks each float that crosses a change of mode. It drops no pair of
-/// changes that has an unknown instruction between them, even an empty one.
+bool isFloat(const MachineOperand &Operand) {
+  if (!Operand.isReg() || !Operand.getReg().isVirtual())
+    return false;
+  const MachineRegisterInfo &Registers =
+      Operand.getParent()->getMF()->getRegInfo();
+  const TargetRegisterClass *Class = Registers.getRegClass(Operand.getReg());
+  return !StringRef(Registers.getTargetRegisterInfo()->getRegClassName(Class))
+              .contains("GPR");
+}
+
+/// LLVM drops no pair of changes that has an unknown instruction between them,
+/// even an empty one.
 bool keepModeForFloats(MachineFunction &F) {
   bool Changed = false;
-  for (MachineBasicBlock &Block : F)
-    for (MachineInstr &I : Block)
-      if (nameOf(I).starts_with("COALESCER_BARRIER")) {
+  for (MachineBasicBlock &Block : F) {
+    bool SawChange = false, SawFloat = false;
+    for (MachineInstr &I : Block) {
+      if (!nameOf(I).starts_with("MSRpstate")) {
+        SawFloat |= SawChange && any_of(I.operands(), isFloat);
+        continue;
+      }
+      if (SawFloat)
         BuildMI(Block, I, I.getDebugLoc(),
                 opcodesOf(I).get(TargetOpcode::MEMBARRIER));
-        Changed = true;
-      }
+      Changed |= SawFloat;
+      SawChange = true;
+      SawFloat = false;
+    }
+  }
   return Changed;
 }
 
