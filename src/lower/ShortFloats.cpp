@@ -196,18 +196,15 @@ static Value *rewrite(IRBuilderBase &B, Instruction &I, Type *Short) {
       Short);
 }
 
-static void lower(Function &F, Type *Short, bool OnlyVectors,
-                  bool KeepsRounding) {
-  auto IsShort = [&](const Value *V) {
-    return isOf(V, Short) && (!OnlyVectors || V->getType()->isVectorTy());
-  };
+bool lowerShortFloats(Function &F, Type *Short,
+                      function_ref<bool(const Instruction &)> Picks) {
+  auto IsShort = [&](const Value *V) { return isOf(V, Short); };
   SmallVector<Instruction *> Found;
   for (Instruction &I : instructions(F))
-    if ((IsShort(&I) || any_of(I.operand_values(), IsShort)) &&
-        !(KeepsRounding && !onlyMoves(I) && isOf(&I, Short)))
+    if ((IsShort(&I) || any_of(I.operand_values(), IsShort)) && Picks(I))
       Found.push_back(&I);
   if (Found.empty())
-    return;
+    return false;
 
   for (Instruction *I : Found) {
     IRBuilder<> B(I);
@@ -225,14 +222,24 @@ static void lower(Function &F, Type *Short, bool OnlyVectors,
     if (Value *Bits = nullptr; match(&I, m_BitCast(m_BitCast(m_Value(Bits)))) &&
                                Bits->getType() == I.getType())
       I.replaceAllUsesWith(Bits);
+  return true;
 }
 
 void lowerShortFloats(Function &F, const Target &Machine, bool OnlyVectors) {
-  lower(F, Type::getBFloatTy(F.getContext()), OnlyVectors,
+  auto Lower = [&](Type *Short, bool KeepsRounding) {
+    auto IsVector = [&](const Value *V) {
+      return isOf(V, Short) && V->getType()->isVectorTy();
+    };
+    lowerShortFloats(F, Short, [&](const Instruction &I) {
+      return (!OnlyVectors || IsVector(&I) ||
+              any_of(I.operand_values(), IsVector)) &&
+             !(KeepsRounding && !onlyMoves(I) && isOf(&I, Short));
+    });
+  };
+  Lower(Type::getBFloatTy(F.getContext()),
         /*KeepsRounding=*/OnlyVectors && Machine.flushesBFloats());
   if (!Machine.convertsHalves())
-    lower(F, Type::getHalfTy(F.getContext()), OnlyVectors,
-          /*KeepsRounding=*/false);
+    Lower(Type::getHalfTy(F.getContext()), /*KeepsRounding=*/false);
 }
 
 } // namespace lanewise::lower

@@ -37,51 +37,64 @@ static void hideOrigin(Use &Operand) {
   Operand.set(B.CreateTrunc(opaqueCopy(B, B.CreateSExt(Operand, Half)), Ty));
 }
 
+/// The operands that the back end extends with zeros for \p I.
+static User::op_range extendedBy(Instruction &I) {
+  bool Extends = is_contained<unsigned>({Instruction::ZExt, Instruction::UIToFP,
+                                         Instruction::UDiv, Instruction::URem},
+                                        I.getOpcode());
+  return {Extends ? I.op_begin() : I.op_end(), I.op_end()};
+}
+
+static bool isShort(Value *V, const Function &F) {
+  uint64_t Bits = sizeOf(V, F);
+  return Bits > 0 && Bits <= NEONBits / 2 &&
+         is_contained({2U, 4U, 8U}, widthOf(V));
+}
+
 bool hideNarrowing(Function &F, const Target &Machine) {
   if (none_of(instructions(F),
               [&](const Instruction &I) { return sizeOf(&I, F) > NEONBits; }))
     return false;
 
   bool Changed = false;
-  for (Instruction &I : instructions(F)) {
-    if (!is_contained<unsigned>({Instruction::ZExt, Instruction::UIToFP,
-                                 Instruction::UDiv, Instruction::URem},
-                                I.getOpcode()))
-      continue;
-    for (Use &Operand : I.operands()) {
+  for (Instruction &I : instructions(F))
+    for (Use &Operand : extendedBy(I)) {
       uint64_t Bits = sizeOf(Operand, F);
       if (Bits == 0 || (elementBits(Operand) < 8 && !isa<UIToFPInst>(I)) ||
           isLoaded(Operand))
         continue;
-      bool IsShort =
-          is_contained({2U, 4U, 8U}, widthOf(Operand)) && Bits <= NEONBits / 2;
       // A result of several registers is extended in pieces, which may be
       // short.
       unsigned PieceBits =
           Machine.lanesOf(I.getType()->getScalarType()) * elementBits(Operand);
-      if (IsShort || (PieceBits <= NEONBits / 2 && Bits % NEONBits == 0)) {
+      if (isShort(Operand, F) ||
+          (PieceBits <= NEONBits / 2 && Bits % NEONBits == 0)) {
         hideOrigin(Operand);
         Changed = true;
       }
     }
-  }
   return Changed;
 }
 
-bool hidePlainNarrowing(Function &F) {
+static bool isNarrowedInSVE(Value *V, const Function &F) {
+  return (isa<TruncInst, FPToUIInst, FPToSIInst>(V) ||
+          match(V, m_Intrinsic<Intrinsic::masked_gather>())) &&
+         sizeOf(cast<Instruction>(V)->getOperand(0), F) > NEONBits;
+}
+
+bool hidePlainNarrowing(Function &F, const Target &Machine) {
   bool Changed = false;
   for (Instruction &I : instructions(F)) {
-    if (!isa<ZExtInst, UIToFPInst>(I) || sizeOf(&I, F) != NEONBits)
+    // Such a result is extended in its SVE register, which works.
+    uint64_t Bits = sizeOf(&I, F);
+    if (Bits > NEONBits && Bits <= Machine.registerBits())
       continue;
-    Use &Operand = I.getOperandUse(0);
-    Value *Wide = nullptr;
-    if (match(Operand.get(), m_CombineOr(m_Trunc(m_Value(Wide)),
-                                         m_Intrinsic<Intrinsic::masked_gather>(
-                                             m_Value(Wide)))) &&
-        sizeOf(Wide, F) > NEONBits && sizeOf(Operand, F) <= NEONBits / 2) {
-      hideOrigin(Operand);
-      Changed = true;
-    }
+    for (Use &Operand : extendedBy(I))
+      if (isShort(Operand, F) && elementBits(Operand) >= 8 &&
+          isNarrowedInSVE(Operand, F)) {
+        hideOrigin(Operand);
+        Changed = true;
+      }
   }
   return Changed;
 }

@@ -16,7 +16,7 @@ bool hideNarrowing(llvm::Function &F, const Target &Machine);
 
 /// The same for the code of LLVM's vectorizers, which has only a few such
 /// forms. The rest stays as Clang would have it. Returns whether \p F changed.
-bool hidePlainNarrowing(llvm::Function &F);
+bool hidePlainNarrowing(llvm::Function &F, const Target &Machine);
 
 /// For streaming code: every fourth lane of a vector. Returns whether \p F
 /// changed.

@@ -1,5 +1,6 @@
 #include "target/aarch64/faults/Faults.h"
 
+#include "lower/ShortFloats.h"
 #include "support/Marks.h"
 #include "support/Opaque.h"
 #include "support/Vectors.h"
@@ -87,6 +88,23 @@ bool accessAsBytes(Function &F) {
   return Changed;
 }
 
+/// Ours are gone by now, so these are LLVM's or the user's.
+bool lowerBFloatVectors(Function &F, const Target &Machine) {
+  unsigned RoundedBits =
+      hasFeature(F, "+bf16") ? Machine.registerBits() : NEONBits;
+  auto IsFixed = [](const Value *V) {
+    return isa<FixedVectorType>(V->getType());
+  };
+  return lower::lowerShortFloats(
+      F, Type::getBFloatTy(F.getContext()), [&](const Instruction &I) {
+        // One instruction rounds a register of floats.
+        if (isa<FPTruncInst>(I) && IsFixed(&I) &&
+            elementBits(I.getOperand(0)) == 32)
+          return 32 * widthOf(&I) > RoundedBits;
+        return IsFixed(&I) || any_of(I.operand_values(), IsFixed);
+      });
+}
+
 /// A use of ZA before each return keeps the `smstop` there.
 bool keepZAOnUntilReturn(Function &F) {
   if (!F.hasFnAttribute("aarch64_new_za"))
@@ -119,8 +137,9 @@ PreservedAnalyses AvoidFaultsPass::run(Function &F,
   std::unique_ptr<Target> Machine = Target::of(F, AM);
   bool IsWide = Machine->registerBits() > NEONBits;
   bool MixesWithNEON = IsWide && !mayBeStreaming(F);
+  Changed |= MixesWithNEON && lowerBFloatVectors(F, *Machine);
   if (!isVectorized(F)) {
-    Changed |= MixesWithNEON && hidePlainNarrowing(F);
+    Changed |= MixesWithNEON && hidePlainNarrowing(F, *Machine);
     return Changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
   }
 

@@ -6,6 +6,7 @@
 ///   selected (Extensions.h).
 /// - Likewise, a short vector from several wide ones (ShortShuffles.h).
 /// - Likewise, a long mask whose lanes are spread out from another.
+/// - Likewise, many operations on vectors of `bfloat`.
 /// - With SVE, a masked access to floats that is non-temporal cannot be
 ///   selected.
 /// - With wide SVE registers and `-mstrict-align`, an access to elements that

@@ -1,0 +1,54 @@
+// LLVM's own vectors of `__bf16` are longer than NEON's registers.
+// RUN: %run-everywhere %s --targets=sve256,sve512 --levels=2 -fno-supervectorize
+// RUN: %run-everywhere %s --targets=sve256,sve512 --levels=2 -mcpu=neoverse-v1
+
+// An intrinsic keeps its instruction.
+// RUN: %cc %{neon} -mcpu=neoverse-v1 -msve-vector-bits=256 -O2 -S %s -o - | FileCheck %s
+
+#include "check.h"
+#include <arm_neon.h>
+
+// CHECK-LABEL: {{^}}roundFour:
+// CHECK:       bfcvtn
+__attribute__((target("bf16"))) bfloat16x4_t roundFour(float32x4_t Floats) {
+  return vcvt_bf16_f32(Floats);
+}
+
+#define VECTORIZE _Pragma("clang loop vectorize_width(16)")
+
+#define DEFINE(Name, Type, Statement)                                          \
+  KERNEL void Name(const Type *In, __bf16 *restrict Out, int Count) {          \
+    VECTORIZE for (int I = 0; I < Count; ++I) Statement;                       \
+  }                                                                            \
+  __attribute__((optnone)) static void Name##Check(void) {                     \
+    enum { Count = 101 };                                                      \
+    Type In[Count];                                                            \
+    __bf16 Out[Count], Found[Count];                                           \
+    for (int I = 0; I < Count; ++I) {                                          \
+      In[I] = (Type)(randomInt(-100000, 100000) / 1000.0);                     \
+      Out[I] = Found[I] = (__bf16)(float)randomInt(-100, 100);                 \
+    }                                                                          \
+    Name(In, Found, Count);                                                    \
+    for (int I = 0; I < Count; ++I) {                                          \
+      Statement;                                                               \
+      CHECK((float)Found[I] == (float)Out[I]);                                 \
+    }                                                                          \
+  }
+
+DEFINE(fromBytes, int8_t, Out[I] = In[I])
+DEFINE(fromWords, int, Out[I] = In[I] * 1001)
+DEFINE(fromFloats, float, Out[I] = In[I])
+DEFINE(fromDoubles, double, Out[I] = In[I])
+DEFINE(product, __bf16, Out[I] *= In[I])
+DEFINE(smaller, __bf16, Out[I] = In[I] < Out[I] ? In[I] : Out[I])
+DEFINE(positives, __bf16, if (In[I] > 0) Out[I] = In[I])
+
+int main(void) {
+  fromBytesCheck();
+  fromWordsCheck();
+  fromFloatsCheck();
+  fromDoublesCheck();
+  productCheck();
+  smallerCheck();
+  positivesCheck();
+}
