@@ -18,8 +18,9 @@ void lowerShortFloats(llvm::Function &F, const Target &Machine,
 
 /// The same for the instructions on \p Short that \p Picks. Returns whether it
 /// picked any.
-bool lowerShortFloats(llvm::Function &F, llvm::Type *Short,
-                      llvm::function_ref<bool(const llvm::Instruction &)> Picks);
+bool lowerShortFloats(
+    llvm::Function &F, llvm::Type *Short,
+    llvm::function_ref<bool(const llvm::Instruction &)> Picks);
 
 } // namespace lanewise::lower
 

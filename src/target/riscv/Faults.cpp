@@ -1,5 +1,6 @@
 #include "target/riscv/Faults.h"
 
+#include "lower/ShortFloats.h"
 #include "support/Jumps.h"
 #include "support/Marks.h"
 #include "support/Vectors.h"
@@ -71,11 +72,20 @@ void maskAsBytes(IntrinsicInst &Access) {
   Access.eraseFromParent();
 }
 
+bool reducesScalable(const Instruction &I) {
+  const auto *Call = dyn_cast<IntrinsicInst>(&I);
+  return Call && Call->getType()->isBFloatTy() &&
+         any_of(Call->args(),
+                [](const Value *V) { return V->getType()->isScalableTy(); });
+}
+
 } // namespace
 
 PreservedAnalyses AvoidFaultsPass::run(Function &F, FunctionAnalysisManager &) {
-  // Plain code meets this as well.
+  // Plain code meets these as well.
   bool Changed = keepSignsOfZeros(F);
+  Changed |= lower::lowerShortFloats(F, Type::getBFloatTy(F.getContext()),
+                                     reducesScalable);
   if (!isVectorized(F))
     return Changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
   SmallVector<Use *> Scattered;

@@ -7,6 +7,7 @@
 ///   in those registers, which makes the instruction illegal.
 /// - A masked access to elements that may not be aligned takes a branch for
 ///   each lane, and a few thousand of those take minutes to compile.
+/// - The largest lane of a scalable vector of `bfloat` cannot be selected.
 /// - It may never settle on a vector length (SharedLengths.h).
 /// - The size of a frame that holds vectors is described by the length of a
 ///   register. Before GCC 14, the unwinder cannot read that, and an exception

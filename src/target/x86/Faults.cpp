@@ -1,5 +1,6 @@
 #include "target/x86/Faults.h"
 
+#include "lower/ShortFloats.h"
 #include "support/Marks.h"
 #include "support/Opaque.h"
 #include "support/Vectors.h"
@@ -307,6 +308,20 @@ bool keepMasksOutOfLoops(Function &F, FunctionAnalysisManager &AM) {
   return Changed;
 }
 
+bool convertsOrFindsExtremes(const Instruction &I) {
+  if (I.getNumOperands() == 0 || !I.getOperand(0)->getType()->isVectorTy())
+    return false;
+  if (const auto *Call = dyn_cast<IntrinsicInst>(&I))
+    return is_contained(
+        {Intrinsic::minnum, Intrinsic::maxnum, Intrinsic::minimum,
+         Intrinsic::maximum, Intrinsic::minimumnum, Intrinsic::maximumnum,
+         Intrinsic::vector_reduce_fmin, Intrinsic::vector_reduce_fmax,
+         Intrinsic::vector_reduce_fminimum, Intrinsic::vector_reduce_fmaximum},
+        Call->getIntrinsicID());
+  return isa<SIToFPInst, UIToFPInst, FPToSIInst, FPToUIInst>(I) ||
+         (isa<FCmpInst>(I) && any_of(I.users(), IsaPred<SelectInst>));
+}
+
 } // namespace
 
 PreservedAnalyses AvoidFaultsPass::run(Function &F,
@@ -319,6 +334,9 @@ PreservedAnalyses AvoidFaultsPass::run(Function &F,
     Changed |= keepArithmeticOutOfShuffles(F);
     Changed |= clearShiftedInLanes(F);
   }
+  if (hasFeature(F, "+avx10.2"))
+    Changed |= lower::lowerShortFloats(F, Type::getBFloatTy(F.getContext()),
+                                       convertsOrFindsExtremes);
   if (hasFeature(F, "+avx") && !hasFeature(F, "+avx2"))
     Changed |= keepShufflesOutOfExtremes(F);
   if (isVectorized(F)) {

@@ -14,6 +14,8 @@
 ///   maximum of 64-bit lanes whose halves have been shuffled.
 /// - Where 512-bit registers are split, a product of small 64-bit integers may
 ///   become an IFMA instruction that cannot be.
+/// - With AVX10.2, the minimum or maximum of vectors of `bfloat` cannot be
+///   selected, nor can their conversion to or from integers.
 /// - Shuffles become `insertq` and `extrq`, which have no AVX encoding. Among
 ///   instructions that do, each costs as much as a hundred others.
 /// - Without SSE4.1, lanes are widened by `extrq`, which cannot reach the upper
