@@ -111,7 +111,7 @@ class Batch:
         try:
             execute([*self.plain, "-o", plain])
         except Failure as failure:
-            if "error in backend" not in str(failure):
+            if not re.search("error in backend|Code generation", str(failure)):
                 raise
             return []
         ours, theirs = functions(code), functions(plain)

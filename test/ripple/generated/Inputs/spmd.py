@@ -231,6 +231,10 @@ class Model:
             through = self.random.choice(["f32", "f64"])
             operand = self.pointwise(f"{operand.text} & 63",
                                      lambda _, x: x & 63, operand)
+        else:
+            # A bare sum is refused if it starts with fewer dimensions.
+            operand = self.pointwise(f"{operand.text} | 0",
+                                     lambda _, x: x, operand)
 
         def infer(shapes):
             nonlocal own
