@@ -1,6 +1,7 @@
 #include "target/Architecture.h"
 
 #include "target/aarch64/AArch64.h"
+#include "target/generic/HoistedExtensions.h"
 #include "target/generic/LengthChecks.h"
 #include "target/generic/ThawLoads.h"
 #include "target/generic/WideMasks.h"
@@ -67,6 +68,7 @@ void Architecture::addFinalPasses(ModulePassManager &Passes, Place At,
     Passes.addPass(generic::FinishLengthChecksPass());
   if (At == Place::BeforeLink)
     return;
+  generic::distrustHoistedExtensions();
   if (Level != OptimizationLevel::O0)
     Passes.addPass(createModuleToFunctionPassAdaptor(generic::WideMasksPass()));
   Passes.addPass(createModuleToFunctionPassAdaptor(generic::ThawLoadsPass()));
