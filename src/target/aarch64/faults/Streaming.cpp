@@ -55,15 +55,22 @@ bool avoidMaskCasts(Function &F) {
   return !Casts.empty();
 }
 
+/// The back end inserts nothing for a splat. But it makes that of a mask's bits
+/// by joining copies of the mask, which may come to sixteen lanes.
+bool startsPlainSplat(Instruction &I) {
+  Value *Mask = nullptr;
+  return match(&I, m_InsertElt(m_Undef(), m_Value(), m_Zero())) &&
+         !(match(I.getOperand(1), m_BitCast(m_Value(Mask))) &&
+           Mask->getType()->isIntOrIntVectorTy(1));
+}
+
 /// The back end makes loads out of other operations, so any scalar is hidden.
 bool hideInsertedScalars(Function &F) {
   bool Changed = false;
   for (Instruction &I : instructions(F)) {
-    // The start of a splat is no insertion to the back end.
     if (!isa<InsertElementInst>(I) || !isa<FixedVectorType>(I.getType()) ||
         !is_contained({8U, 16U, 32U, 64U}, elementBits(&I)) ||
-        isa<Constant>(I.getOperand(1)) ||
-        match(&I, m_InsertElt(m_Undef(), m_Value(), m_Zero())))
+        isa<Constant>(I.getOperand(1)) || startsPlainSplat(I))
       continue;
     IRBuilder<> B(&I);
     I.setOperand(1, opaqueCopy(B, I.getOperand(1)));
