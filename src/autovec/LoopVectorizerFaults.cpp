@@ -1,5 +1,6 @@
 #include "autovec/LoopVectorizerFaults.h"
 
+#include "support/Opaque.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/AssumptionCache.h"
@@ -85,6 +86,8 @@ struct Remedies {
   SetVector<std::pair<Instruction *, Loop *>> Choices;
   /// The exits whose counts must not be used.
   SetVector<std::pair<BranchInst *, Loop *>> Bounds;
+  /// The loads that must not be given what an earlier iteration stored.
+  SetVector<std::pair<LoadInst *, Loop *>> Reloads;
 };
 
 /// Has analyses of its own, since those of LLVM's passes remember what they
@@ -107,6 +110,7 @@ private:
   bool losesWrapTest(const Loop &L);
   bool loadsPastLastField(Loop &L, const LoopAccessInfo &Memory);
   bool isAlwaysAccessed(const Value *Address, const Loop &L) const;
+  void findReloads(Loop &L, const MemoryDepChecker &Order);
   void findFarStarts(Loop &L, const RuntimePointerChecking &Checks);
   void findHugeBounds(Loop &L, const RuntimePointerChecking &Checks);
 
@@ -178,6 +182,24 @@ bool FaultFinder::isAlwaysAccessed(const Value *Address, const Loop &L) const {
   });
 }
 
+void FaultFinder::findReloads(Loop &L, const MemoryDepChecker &Order) {
+  using Dependence = MemoryDepChecker::Dependence;
+  if (!Order.getDependences())
+    return;
+  SmallVector<LoadInst *> Loads;
+  for (const Dependence &Each : *Order.getDependences()) {
+    Instruction *From = Each.getSource(Order), *To = Each.getDestination(Order);
+    auto *Load = dyn_cast<LoadInst>(isa<LoadInst>(From) ? From : To);
+    if (Load && (Each.isBackward() || Each.isForward()) &&
+        SE.getSCEV(getLoadStorePointerOperand(From)) !=
+            SE.getSCEV(getLoadStorePointerOperand(To)))
+      Loads.push_back(Load);
+  }
+  if (!Loads.empty() && losesWrapTest(L))
+    for (LoadInst *Load : Loads)
+      Found.Reloads.insert({Load, &L});
+}
+
 void FaultFinder::findFarStarts(Loop &L, const RuntimePointerChecking &Checks) {
   for (const RuntimePointerChecking::PointerInfo &Range : Checks.Pointers) {
     if (!startsFarBelowBase(Range.Start))
@@ -221,11 +243,12 @@ void FaultFinder::findHugeBounds(Loop &L,
 
 Remedies FaultFinder::run() {
   for (Loop *L : Loops.getLoopsInPreorder()) {
-    if (!L->isInnermost() || !L->getLoopPredecessor() || !L->getLoopLatch() ||
-        (hasVectorizeTransformation(L) & TM_Disable))
+    if (!L->isInnermost() || !L->getLoopPredecessor() || !L->getLoopLatch())
       continue;
     const LoopAccessInfo &Memory = Accesses.getInfo(*L);
-    if (!Memory.canVectorizeMemory())
+    findReloads(*L, Memory.getDepChecker());
+    if ((hasVectorizeTransformation(L) & TM_Disable) ||
+        !Memory.canVectorizeMemory())
       continue;
     if (losesWrapTest(*L)) {
       Found.KeepOff[L] = MissesWrap;
@@ -296,16 +319,25 @@ LoopVectorizerFaultsPass::run(Function &F, FunctionAnalysisManager &AM) const {
         }))
       addStringMetadataToLoop(L, IsVectorizedMD, 1);
   }
-  auto [KeepOff, Helped, Choices, Bounds] = FaultFinder(F, AM).run();
+  auto [KeepOff, Helped, Choices, Bounds, Reloads] = FaultFinder(F, AM).run();
+  MapVector<const Loop *, std::string> Changed;
+  for (auto [Load, L] : Reloads) {
+    Use &Address = Load->getOperandUse(LoadInst::getPointerOperandIndex());
+    IRBuilder<> B(Load);
+    Address.set(opaqueCopy(B, Address));
+    Changed[L] = ("kept LLVM from reusing what this loop has stored, since " +
+                  MissesWrap)
+                     .str();
+  }
   if (BeforeLink) {
     Helped.insert_range(KeepOff.keys());
     for (Loop *L : Helped) {
       addStringMetadataToLoop(L, UntilLinkMD, 1);
       addStringMetadataToLoop(L, IsVectorizedMD, 1);
     }
-    return PreservedAnalyses::all();
+    return Changed.empty() ? PreservedAnalyses::all()
+                           : PreservedAnalyses::allInSet<CFGAnalyses>();
   }
-  MapVector<const Loop *, std::string> Changed;
   for (auto [Choice, L] : Choices) {
     separateArms(*Choice, *L);
     Changed[L] = "had LLVM's vectorizer check each address that this loop may "

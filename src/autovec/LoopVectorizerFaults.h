@@ -3,7 +3,9 @@
 /// whether they are the programmer's or what we leave behind:
 ///
 /// - It takes the test that a wide index does not wrap round to cover a narrow
-///   one too, and so runs past the end of `w` in `w[i % 16] += b[k + i]`.
+///   one too, and so runs past the end of `w` in `w[i % 16] += b[k + i]`. So
+///   does the pass after it, which hands a stored value on to the next
+///   iteration.
 /// - It hoists an overlap check out of the loop around, over as many iterations
 ///   as that loop's bound allows. If another exit comes first, the bound may be
 ///   so large that the range of addresses wraps round.

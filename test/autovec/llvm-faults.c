@@ -54,6 +54,13 @@ KERNEL void foldBytes(short *W, const short *B, unsigned Start, unsigned N) {
     W[(uint8_t)I] += B[Start + I];
 }
 
+/// `W[I % 4]` is what the last iteration stored only until it wraps round.
+KERNEL void reuseFirstFour(int *restrict W, const int *B, unsigned Start,
+                           size_t N) {
+  for (unsigned I = 0; I < N; ++I)
+    W[I + 1] = W[I % 4] * 3 + B[Start + I];
+}
+
 unsigned char Cells[1024];
 static const ptrdiff_t Far = (ptrdiff_t)1 << 47;
 
@@ -114,6 +121,7 @@ SCALAR int main(void) {
            foldRow(ARRAY(unsigned, 16, I), ARRAY(unsigned, N + 32, I), 2, N));
     RECORD(N, foldByMask(ARRAY(long, 32, I), ARRAY(long, N + 3, I * I), 3, N));
     RECORD(N, foldBytes(ARRAY(short, 256, I), ARRAY(short, N + 3, I), 3, N));
+    RECORD(N, reuseFirstFour(INTS(N + 1, 0, 99), INTS(N + 3, 0, 99), 3, N));
     RECORD_VALUE(N, evenElements(INTS(N, 0, 99), N, 400));
     RECORD(N, lastFields(INTS(400, 0, 0), (void *)INTS(3 * N, 0, 99),
                          ARRAY(int, 400, I < N), 400));
